@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.24)
+project(DebugPrint VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Print tensors from CUDA kernels with an attribute")
+
+option(DEBUG_PRINT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DEBUG_PRINT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>)
+
+# The build tree is laid out as an install is, so the tool and the plugin find the rest the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(plugin)
+add_subdirectory(tools)
+install(DIRECTORY include/debug_print DESTINATION include)
+
+if(DEBUG_PRINT_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,9 @@
+# Writes lib/debug_print/wrap.txt: the linker's --wrap for each watched call of the CUDA runtime.
+set(watched_calls ${PROJECT_SOURCE_DIR}/runtime/cuda/watched_calls.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${watched_calls})
+file(READ ${watched_calls} text)
+string(REGEX MATCHALL "X\\(_*cuda[A-Za-z0-9_]+" flags "${text}")
+list(TRANSFORM flags REPLACE "X\\(" "--wrap=")
+list(JOIN flags "\n" flags)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/debug_print/wrap.txt CONTENT "${flags}\n")
+install(FILES ${PROJECT_BINARY_DIR}/lib/debug_print/wrap.txt DESTINATION lib/debug_print)

@@ -1,0 +1,35 @@
+// The public header. Annotated code needs no include; this is for DEBUG_PRINT_SHOW and for
+// specializing debug_print::tensor_traits, and works without the plugin too.
+#ifndef DEBUG_PRINT_DEBUG_PRINT_H
+#define DEBUG_PRINT_DEBUG_PRINT_H
+
+// The user's warning flags are not meant for our templates.
+#ifndef DEBUG_PRINT_SELF_CHECK
+#pragma GCC system_header
+#endif
+
+#include "adapters/numbers.h"
+#include "tensor_traits.h"
+
+#include "adapters/dlpack.h"
+#include "adapters/standard.h"
+#include "detail/module.h"
+#include "detail/probe.h"
+
+namespace debug_print::detail {
+
+// A temporary is returned by value, so that the result may be bound to a reference.
+template <class T>
+DEBUG_PRINT_FN constexpr T show(const site& where, T&& value)
+    DEBUG_PRINT_CHECKED(remove_reference<T>, option_set<>) {
+  dump(where, option_set<>{}, value);
+  return static_cast<T&&>(value);
+}
+
+} // namespace debug_print::detail
+
+// Dumps an expression, evaluated once, and yields its value.
+#define DEBUG_PRINT_SHOW(...)                                                                      \
+  ::debug_print::detail::show(DEBUG_PRINT_SITE(#__VA_ARGS__, __FILE__, __LINE__, 0), (__VA_ARGS__))
+
+#endif

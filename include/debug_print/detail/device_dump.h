@@ -1,0 +1,87 @@
+// Dumps from inside a kernel, by the thread that reached the site.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_DUMP_H
+#define DEBUG_PRINT_DETAIL_DEVICE_DUMP_H
+
+#include "device_record.h"
+
+// The runtime finds this by name in a kernel's module before the first launch, and sets it. It
+// stays null while debug_print is off. Without relocatable device code, each file has its own.
+extern "C" {
+#if defined(__NVCC__) && !defined(__CUDACC_RDC__)
+[[maybe_unused]] static __constant__ debug_print::detail::channel* debug_print_channel_v1;
+#elif defined(__NVCC__) || defined(__CUDA_ARCH__)
+inline __attribute__((constant)) debug_print::detail::channel* debug_print_channel_v1;
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
+
+// Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
+// an object that has no address of its own.
+template <class View, class Options>
+DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const request& r,
+                                       gather_scope gather, const Options& options,
+                                       const View& view, bool copied) {
+  record_front<items<View>::rank> front{};
+  record_header& header = front.header;
+  start_header<Options>(header, r);
+  items<View>::describe(view, header, front.axes);
+  if (copied)
+    header.space = memory_space::registers;
+  else if ((view.flags & has_address) != 0)
+    header.space = space_of(view.address);
+
+  const thread_place place = this_thread(0);
+  u32 thread[3];
+  read_tid(thread);
+  read_ctaid(header.block);
+  for (int i = 0; i < 3; ++i)
+    header.thread[i] = static_cast<u16>(thread[i]);
+  header.linear_thread = static_cast<u16>(place.thread);
+  header.block_threads = static_cast<u16>(place.block_threads);
+  header.launch = t.launch->plan.label;
+  header.election = t.election;
+  header.sender = t.sender;
+  header.gather = gather;
+  header.pass = t.pass;
+  header.flags |= t.counted_pass ? has_pass : 0;
+
+  const element_counts counts =
+      select_elements(header, front.axes, ch.options.elements, max_solo_scan);
+  if (copied)
+    header.flags &= ~has_address;
+
+  record_texts<View> texts(r, options, view);
+  // Whoever sees this flag takes a later position than the record that carried the text.
+  const bool described = machine::load(&t.entry->described) != 0;
+  if (described)
+    texts.slots[site_text].size = 0;
+
+  const view_reader<View> reader{view, front.axes};
+  const record_source<view_reader<View>> source(header, texts.slots, reader, counts);
+  message m{unnamed_message, header.launch.serial, source.items_end, true};
+  if (send(ch.records, solo{}, m, m.total_quads, source) && !described)
+    machine::store(&t.entry->described, 1);
+}
+
+// An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.
+template <class T> struct snapshot {
+  alignas(alignof(T) > 16 ? alignof(T) : 16) u8 bytes[sizeof(T)];
+
+  DEBUG_PRINT_DEVICE_FN const T& of(const T& object) {
+    __builtin_memcpy(bytes, untyped(__builtin_addressof(object)), sizeof bytes);
+    void* copy = bytes;
+    asm volatile("" : "+l"(copy) : : "memory"); // or the optimizer would merge the two again
+    return *static_cast<const T*>(copy);
+  }
+};
+
+constexpr u64 max_snapshot_bytes = 4096;
+
+} // namespace debug_print::detail
+#endif
+
+#endif

@@ -1,0 +1,183 @@
+// Turns a tensor into the quads of a record, on the device.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_RECORD_H
+#define DEBUG_PRINT_DETAIL_DEVICE_RECORD_H
+
+#include "gate.h"
+#include "items.h"
+
+#define DEBUG_PRINT_READ_REGISTER(name)                                                            \
+  DEBUG_PRINT_DEVICE_FN u32 name##_x() {                                                           \
+    u32 value;                                                                                     \
+    asm("mov.u32 %0, %%" #name ".x;" : "=r"(value));                                               \
+    return value;                                                                                  \
+  }                                                                                                \
+  DEBUG_PRINT_DEVICE_FN void read_##name(u32* xyz) {                                               \
+    xyz[0] = name##_x();                                                                           \
+    asm("mov.u32 %0, %%" #name ".y;" : "=r"(xyz[1]));                                              \
+    asm("mov.u32 %0, %%" #name ".z;" : "=r"(xyz[2]));                                              \
+  }
+
+namespace debug_print::detail {
+
+DEBUG_PRINT_READ_REGISTER(tid)
+DEBUG_PRINT_READ_REGISTER(ntid)
+DEBUG_PRINT_READ_REGISTER(ctaid)
+DEBUG_PRINT_READ_REGISTER(nctaid)
+#undef DEBUG_PRINT_READ_REGISTER
+
+DEBUG_PRINT_DEVICE_FN u32 active_lanes() {
+  u32 mask;
+  asm volatile("activemask.b32 %0;" : "=r"(mask));
+  return mask;
+}
+
+DEBUG_PRINT_DEVICE_FN void reconverge(u32 mask) {
+  asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory");
+}
+
+DEBUG_PRINT_DEVICE_FN u64 grid_id() {
+  u64 id;
+  asm("mov.u64 %0, %%gridid;" : "=l"(id));
+  return id;
+}
+
+DEBUG_PRINT_DEVICE_FN thread_place this_thread(u32 active) {
+  u32 thread[3], threads[3], block[3], blocks[3]; // NOLINT(readability-isolate-declaration)
+  read_tid(thread);
+  read_ntid(threads);
+  read_ctaid(block);
+  read_nctaid(blocks);
+  const u32 linear = (((thread[2] * threads[1]) + thread[1]) * threads[0]) + thread[0];
+  return {grid_id(), (u64{(block[2] * blocks[1]) + block[1]} * blocks[0]) + block[0],
+          linear,    threads[0] * threads[1] * threads[2],
+          blocks[0], (active & ((1U << (linear % 32)) - 1)) == 0};
+}
+
+DEBUG_PRINT_DEVICE_FN memory_space space_of(const void* address) {
+  u32 space;
+  asm("{ .reg .pred p; mov.u32 %0, %2;"
+      " isspacep.const p, %1; @p mov.u32 %0, %3;"
+      " isspacep.shared p, %1; @p mov.u32 %0, %4;"
+      " isspacep.local p, %1; @p mov.u32 %0, %5; }"
+      : "=r"(space)
+      : "l"(address), "n"(int(memory_space::global)), "n"(int(memory_space::constant)),
+        "n"(int(memory_space::shared)), "n"(int(memory_space::registers)));
+  return static_cast<memory_space>(space);
+}
+
+template <int Rank> struct record_front {
+  record_header header;
+  axis axes[Rank > 0 ? Rank : 1];
+};
+
+// Gives any quad of a record, so that one thread or many can write it in any order. `Reader` has
+// item_bytes(), verbatim(), and read(position, among_kept, item).
+template <class Reader> struct record_source {
+  const record_header& header; // followed by its axes
+  const text* texts;
+  const Reader& reader;
+  element_counts counts;
+  u32 text_start;
+  u32 items_start;
+  u32 items_end;
+
+  DEBUG_PRINT_DEVICE_FN record_source(record_header& front, const text* slots, const Reader& items,
+                                      const element_counts& selected)
+      : header(front), texts(slots), reader(items), counts(selected) {
+    u32 text_bytes = 0;
+    DEBUG_PRINT_ROLLED
+    for (int i = 0; i < text_slots; ++i) {
+      front.text_bytes[i] = static_cast<u16>(smaller<u32>(slots[i].size, 0xffff));
+      text_bytes += front.text_bytes[i];
+    }
+    text_start = (sizeof(record_header) + (front.rank * sizeof(axis))) / sizeof(quad);
+    items_start = text_start + divide_up<u32>(text_bytes, sizeof(quad));
+    items_end = items_start +
+                static_cast<u32>(divide_up<u64>(counts.kept * items.item_bytes(), sizeof(quad)));
+    counts.dense = counts.dense && items.verbatim() && front.address % sizeof(quad) == 0;
+  }
+
+  DEBUG_PRINT_DEVICE_FN quad operator()(u32 index) const {
+    if (index >= items_start)
+      return item_quad(index - items_start);
+    if (index >= text_start)
+      return text_quad(index - text_start);
+    return load_quad(reinterpret_cast<const quad*>(&header) + index);
+  }
+
+private:
+  DEBUG_PRINT_DEVICE_FN static quad load_quad(const void* from) {
+    quad value;
+    asm volatile("ld.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(value.low), "=l"(value.high)
+                 : "l"(from)
+                 : "memory");
+    return value;
+  }
+
+  // Shifts `bits` of `value` in at the top.
+  DEBUG_PRINT_DEVICE_FN static void push(quad& q, u64 value, u32 bits) {
+    q.low = bits == 64 ? q.high : (q.low >> bits) | (q.high << (64 - bits));
+    q.high = bits == 64 ? value : (q.high >> bits) | (value << (64 - bits));
+  }
+
+  DEBUG_PRINT_DEVICE_FN quad text_quad(u32 index) const {
+    quad result{};
+    u32 offset = index * sizeof(quad);
+    int slot = 0;
+    DEBUG_PRINT_ROLLED
+    for (u32 i = 0; i < sizeof(quad); ++i, ++offset) {
+      DEBUG_PRINT_ROLLED
+      while (slot < text_slots && offset >= header.text_bytes[slot])
+        offset -= header.text_bytes[slot++];
+      push(result, slot < text_slots ? static_cast<u8>(texts[slot].data[offset]) : 0, 8);
+    }
+    return result;
+  }
+
+  DEBUG_PRINT_DEVICE_FN quad item_quad(u64 index) const {
+    const u32 bytes = reader.item_bytes();
+    if (counts.dense && (index + 1) * sizeof(quad) <= counts.kept * bytes)
+      return load_quad(bit_copy<const quad*>(header.address) + index);
+    if (bytes >= sizeof(quad)) {
+      const u32 quads = divide_up<u32>(bytes, sizeof(quad));
+      quad item[Reader::max_item_quads];
+      reader.read(index / quads, true, item);
+      return item[index % quads];
+    }
+    quad result{};
+    const u32 count = sizeof(quad) / bytes;
+    DEBUG_PRINT_ROLLED
+    for (u64 position = index * count; position < (index + 1) * count; ++position) {
+      quad item[Reader::max_item_quads] = {};
+      if (position < counts.kept)
+        reader.read(position, true, item);
+      push(result, item[0].low, bytes * 8);
+    }
+    return result;
+  }
+};
+
+template <class View> struct view_reader {
+  using source = items<View>;
+  static constexpr u32 max_item_quads = divide_up<u32>(source::item_bytes(), sizeof(quad));
+
+  const View& view;
+  const axis* axes;
+
+  DEBUG_PRINT_DEVICE_FN static constexpr u32 item_bytes() { return source::item_bytes(); }
+  DEBUG_PRINT_DEVICE_FN static constexpr bool verbatim() { return source::verbatim; }
+  DEBUG_PRINT_DEVICE_FN static constexpr dtype type() { return source::traits::type; }
+
+  DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
+    i64 index[source::rank + 1];
+    DEBUG_PRINT_UNROLLED
+    for (int i = source::rank - 1; i >= 0; --i)
+      index[i] = take_index(position, axes[i], among_kept, i == 0);
+    source::read(view, index, item);
+  }
+};
+
+} // namespace debug_print::detail
+
+#endif

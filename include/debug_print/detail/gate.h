@@ -1,0 +1,189 @@
+// Decides whether a thread that has reached a site dumps. Every thread runs this, so the way to
+// "no" takes a few cached loads and no atomic.
+#ifndef DEBUG_PRINT_DETAIL_GATE_H
+#define DEBUG_PRINT_DETAIL_GATE_H
+
+#include "channel.h"
+
+namespace debug_print::detail {
+
+struct thread_place {
+  u64 grid_id;
+  u64 block; // linear
+  u32 thread;
+  u32 block_threads;
+  u32 grid_width;
+  bool first_active_lane;
+};
+
+// One arrival at a site.
+struct visit {
+  site where;
+  moment when;
+  u32 step; // tells apart the statements at which `write` and `sync` dump; else zero
+  gather_scope gather;
+  bool chosen; // by a `when` that holds
+};
+
+struct ticket {
+  launch_slot* launch; // null if the thread does not dump
+  site_entry* entry;
+  u64 election;
+  role sender;
+  bool counted_pass;
+  u32 pass;
+};
+
+// The slot of the open marker with the highest id below `grid_id`, or max_launches.
+DEBUG_PRINT_FN u32 search_announcements(const channel& ch, u64 grid_id, bool& exact) {
+  u32 best = max_launches;
+  u64 best_marker = 0;
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < max_launches; ++i) {
+    const auto index = static_cast<u32>((grid_id + i) % max_launches);
+    exact = machine::peek(&ch.announcements[index].expected) == grid_id;
+    if (exact)
+      return index;
+    const u64 marker = machine::peek(&ch.announcements[index].marker);
+    if (marker < grid_id && marker > best_marker) {
+      best = index;
+      best_marker = marker;
+    }
+  }
+  return best;
+}
+
+DEBUG_PRINT_FN void report_unseen_launch(channel& ch) {
+  if (machine::peek(&ch.unseen_launch) == 0 && machine::claim(&ch.unseen_launch, 1) == 0)
+    machine::store(&ch.records.host->unseen_launch, 1);
+}
+
+DEBUG_PRINT_FN launch_slot* find_launch(channel& ch, const thread_place& place) {
+  bool exact = false;
+  const u32 index = search_announcements(ch, place.grid_id, exact);
+  if (index != max_launches) {
+    const launch_plan& plan = ch.slots[index].plan;
+    if (exact || (plan.grid[0] == place.grid_width &&
+                  plan.block[0] * plan.block[1] * plan.block[2] == place.block_threads))
+      return &ch.slots[index];
+  }
+  report_unseen_launch(ch);
+  return nullptr;
+}
+
+// The word's value, which becomes `value` if it was zero. A word that is set stays so for the
+// launch, so a cached copy that is not zero is right.
+DEBUG_PRINT_FN u64 settle(u64* word, u64 value) {
+  u64 held = machine::peek(word);
+  if (held == 0)
+    held = machine::load(word);
+  if (held == 0)
+    held = machine::claim(word, value);
+  return held == 0 ? value : held;
+}
+
+template <class Entry, u32 Size>
+DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64 key) {
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < 64; ++i) {
+    Entry& entry = table[(key + i) % Size];
+    if (settle(&entry.key, key) == key)
+      return &entry;
+  }
+  machine::raise_to(&launch.trouble, table_full);
+  return nullptr;
+}
+
+// `init` and `exit` share a key, so that one thread shows both.
+DEBUG_PRINT_FN u64 key_of(const visit& v) { return mix(v.where.id, v.step); }
+
+DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v) {
+  site_entry* entry = find_or_add(launch, launch.sites, key_of(v));
+  if (entry != nullptr && machine::peek(&entry->id) == 0) {
+    machine::store(&entry->line, v.where.line);
+    machine::store(&entry->id, v.where.id);
+  }
+  return entry;
+}
+
+DEBUG_PRINT_FN bool is_muted(const channel& ch, const launch_slot& launch, const site& where) {
+  return launch.muted || ch.muted_sites[where.id % muted_buckets] == where.id;
+}
+
+// Whether this thread, or its group if the site gathers, is the one that dumps for its election.
+DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, ticket& t, u64 candidate,
+                                       bool may_claim) {
+  constexpr u64 leader_came = ~u64{0};
+  cell* seat = find_or_add(launch, launch.cells, t.election);
+  if (seat == nullptr)
+    return t.sender == role::leader;
+  if (t.sender == role::leader) {
+    machine::store(&seat->value, leader_came);
+    return true;
+  }
+  return (may_claim ? settle(&seat->value, candidate) : machine::peek(&seat->value)) == candidate;
+}
+
+// Counts the pass, and applies DEBUG_PRINT_HIT and DEBUG_PRINT_LIMIT.
+DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, ticket& t,
+                               const visit& v, const thread_place& place) {
+  u64* admitted = &t.entry->admitted[t.sender == role::understudy][v.when == moment::exit];
+  t.counted_pass = options.hits.active || v.gather != gather_scope::none;
+  if (t.counted_pass) {
+    const u64 key = mix(mix(key_of(v), (place.block << 10) + place.thread), u64(v.when));
+    cell* own = find_or_add(launch, launch.cells, key);
+    if (own == nullptr)
+      return false;
+    // The low half counts this thread's passes, the high half those that were wanted.
+    const u64 counts = machine::load(&own->value);
+    t.pass = static_cast<u32>(counts);
+    const bool wanted = options.hits.passes(t.pass);
+    machine::store(&own->value, counts + 1 + (wanted ? u64{1} << 32 : 0));
+    if (!wanted)
+      return false;
+    if (v.gather != gather_scope::none) {
+      // A group's threads must all stop at the same pass, however far apart they run.
+      machine::raise_to(admitted, (counts >> 32) + 1);
+      return (counts >> 32) < options.limit;
+    }
+  }
+  return machine::add(admitted, 1) < options.limit;
+}
+
+DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& place) {
+  ticket t{};
+  launch_slot* launch = find_launch(ch, place);
+  if (launch == nullptr)
+    return t;
+
+  const u32 group_mask = v.gather == gather_scope::none   ? 0
+                         : v.gather == gather_scope::warp ? 31
+                                                          : 1023;
+  const u32 group = place.thread & ~group_mask;
+  const range_filter& blocks = launch->plan.blocks;
+  const range_filter& threads = launch->plan.threads;
+  bool dumps = !is_muted(ch, *launch, v.where);
+  if (blocks.active || threads.active)
+    dumps = dumps && blocks.passes(place.block) && threads.passes(group, group | group_mask);
+
+  t.election = key_of(v);
+  if (dumps && !v.chosen && !(blocks.active && threads.active)) {
+    // Where a filter picks blocks, each picks a thread; where it picks threads, each picks a block.
+    if (blocks.active || threads.active)
+      t.election = mix(t.election, blocks.active ? place.block : group);
+    const bool leads = (blocks.active || place.block == 0) && (threads.active || group == 0);
+    t.sender = leads ? role::leader : role::understudy;
+    const bool may_claim = place.first_active_lane || threads.active || group_mask != 0;
+    if (!stand_for_election(*launch, t, (place.block << 10) + group + 1, may_claim))
+      return t;
+  }
+
+  t.entry = enter_site(*launch, v);
+  if (dumps && t.entry != nullptr && count_pass(ch.options, *launch, t, v, place))
+    t.launch = launch;
+  return t;
+}
+
+} // namespace debug_print::detail
+
+#endif

@@ -1,0 +1,106 @@
+// Dumps a tensor with a whole grid: a kernel's parameter, or device memory that host code names.
+#ifndef DEBUG_PRINT_DETAIL_GRID_DUMP_H
+#define DEBUG_PRINT_DETAIL_GRID_DUMP_H
+
+#include "device_record.h"
+#include "summary.h"
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+// A full warp, or a single thread where blocks are smaller than a warp.
+struct warp_team {
+  u32 lane;
+  u32 lanes;
+  u32 index;
+  u32 teams;
+  bool takes_part;
+
+  DEBUG_PRINT_DEVICE_FN explicit warp_team(const thread_place& place) {
+    u32 blocks[3];
+    read_nctaid(blocks);
+    lanes = place.block_threads < 32 ? 1 : 32;
+    lane = place.thread % lanes;
+    const u32 per_block = place.block_threads / lanes;
+    takes_part = place.thread / lanes < per_block;
+    // Consecutive chunks go to different multiprocessors.
+    const u32 block_count = blocks[0] * blocks[1] * blocks[2];
+    index = ((place.thread / lanes) * block_count) + static_cast<u32>(place.block);
+    teams = per_block * block_count;
+  }
+
+  DEBUG_PRINT_DEVICE_FN u64 from_lane(u64 value, u32 source) const {
+    if (lanes != 1)
+      asm volatile("{ .reg .b32 l, h; mov.b64 {l, h}, %0;"
+                   " shfl.sync.idx.b32 l, l, %1, 31, -1; shfl.sync.idx.b32 h, h, %1, 31, -1;"
+                   " mov.b64 %0, {l, h}; }"
+                   : "+l"(value)
+                   : "r"(source));
+    return value;
+  }
+  DEBUG_PRINT_DEVICE_FN u64 share(u64 value) const { return from_lane(value, 0); }
+  DEBUG_PRINT_DEVICE_FN void meet() const {
+    if (lanes != 1)
+      reconverge(~0U);
+  }
+};
+
+// The statistics of this team's share of the selected elements, in every lane.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN summary summarize_share(const warp_team& team, const Reader& reader,
+                                              u64 count, u32 teams) {
+  constexpr u32 words = sizeof(summary) / sizeof(u64);
+  const dtype_facts type = facts_of(reader.type());
+  summary own;
+  DEBUG_PRINT_ROLLED
+  for (u64 i = (u64{team.index} * team.lanes) + team.lane; i < count;
+       i += u64{teams} * team.lanes) {
+    quad item[Reader::max_item_quads] = {};
+    reader.read(i, false, item);
+    own.add(type, item[0].low, i);
+  }
+  DEBUG_PRINT_ROLLED
+  for (u32 distance = team.lanes / 2; distance > 0; distance /= 2) {
+    u64 other[words];
+    __builtin_memcpy(other, &own, sizeof own);
+    DEBUG_PRINT_UNROLLED
+    for (u64& word : other)
+      word = team.from_lane(word, team.lane ^ distance);
+    own.merge(bit_copy<summary>(other));
+  }
+  return own;
+}
+
+// Every thread of the grid calls this with the same header, which its axes follow.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, const launch_slot& launch,
+                                          const thread_place& place, record_header& header,
+                                          const text* texts, const Reader& reader) {
+  const warp_team team(place);
+  if (!team.takes_part)
+    return;
+  header.launch = launch.plan.label;
+  header.sender = role::grid;
+  const element_counts counts =
+      select_elements(header, reinterpret_cast<axis*>(&header + 1), ch.options.elements, 0);
+  if (counts.kept < counts.selected && facts_of(reader.type()).is_real())
+    header.summaries = static_cast<u32>(smaller<u64>(team.teams, (counts.selected / 4096) + 1));
+
+  constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
+  const record_source<Reader> source(header, texts, reader, counts);
+  message m{mix(mix(header.site, header.launch.serial), u64(header.when)), header.launch.serial,
+            source.items_end + (header.summaries * summary_quads), false};
+  send(ch.records, team, m, source.items_end, source, team.index, team.teams);
+  if (team.index < header.summaries) {
+    const summary share = summarize_share(team, reader, counts.selected, header.summaries);
+    const u32 first = source.items_end + (team.index * summary_quads);
+    send_chunk(ch.records, team, m, first, summary_quads, [&](u32 index) {
+      return bit_copy<quad>(reinterpret_cast<const u8(*)[sizeof(quad)]>(&share)[index - first]);
+    });
+  }
+}
+
+} // namespace debug_print::detail
+#endif
+
+#endif

@@ -1,0 +1,100 @@
+// The memory operations and clocks under the channel. Each has a device form and a host form, so
+// that host threads can stand in for a GPU in tests.
+#ifndef DEBUG_PRINT_DETAIL_MACHINE_H
+#define DEBUG_PRINT_DETAIL_MACHINE_H
+
+#include "record.h"
+
+namespace debug_print::detail::machine {
+
+#ifdef __CUDA_ARCH__
+
+// May be served by the multiprocessor's own cache, and so be out of date.
+DEBUG_PRINT_FN u64 peek(const u64* from) {
+  u64 value;
+  asm volatile("ld.ca.u64 %0, [%1];" : "=l"(value) : "l"(from));
+  return value;
+}
+
+DEBUG_PRINT_FN u64 load(const u64* from) { return *static_cast<const volatile u64*>(from); }
+
+DEBUG_PRINT_FN void store(u64* to, u64 value) { *static_cast<volatile u64*>(to) = value; }
+
+DEBUG_PRINT_FN u64 add(u64* to, u64 value) {
+  u64 old;
+  asm volatile("atom.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(to), "l"(value) : "memory");
+  return old;
+}
+
+DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
+  asm volatile("red.max.u64 [%0], %1;" : : "l"(to), "l"(value) : "memory");
+}
+
+// Stores `value` if the word is zero. Returns what it held.
+DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
+  u64 old;
+  asm volatile("atom.cas.b64 %0, [%1], 0, %2;" : "=l"(old) : "l"(word), "l"(value) : "memory");
+  return old;
+}
+
+// Makes this thread's earlier stores visible to the host before its later ones.
+DEBUG_PRINT_FN void fence() { asm volatile("membar.sys;" : : : "memory"); }
+
+// Spelled out because Clang splits the store in two, at a tenth of the speed across the bus.
+DEBUG_PRINT_FN void store_quad(void* to, quad value) {
+  asm volatile("st.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(value.low), "l"(value.high) : "memory");
+}
+
+DEBUG_PRINT_FN u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+DEBUG_PRINT_FN void pause([[maybe_unused]] u32 nanoseconds) {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+#endif
+}
+
+#else
+
+DEBUG_PRINT_FN u64 load(const u64* from) { return __atomic_load_n(from, __ATOMIC_ACQUIRE); }
+
+DEBUG_PRINT_FN u64 peek(const u64* from) { return load(from); }
+
+// NOLINTBEGIN(readability-non-const-parameter): the builtins write through these pointers.
+DEBUG_PRINT_FN void store(u64* to, u64 value) { __atomic_store_n(to, value, __ATOMIC_RELEASE); }
+
+DEBUG_PRINT_FN u64 add(u64* to, u64 value) {
+  return __atomic_fetch_add(to, value, __ATOMIC_ACQ_REL);
+}
+
+DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
+  u64 old = load(to);
+  while (old < value &&
+         !__atomic_compare_exchange_n(to, &old, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+  }
+}
+
+DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
+  u64 old = 0;
+  __atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return old;
+}
+// NOLINTEND(readability-non-const-parameter)
+
+// store() releases, which is all the order that the channel needs.
+DEBUG_PRINT_FN void fence() {}
+
+DEBUG_PRINT_FN void store_quad(void* to, quad value) { __builtin_memcpy(to, &value, sizeof value); }
+
+// Defined by the tests that run producers on the host.
+DEBUG_PRINT_HOST_DEVICE u64 nanoseconds();
+DEBUG_PRINT_HOST_DEVICE void pause(u32 nanoseconds);
+
+#endif
+
+} // namespace debug_print::detail::machine
+
+#endif

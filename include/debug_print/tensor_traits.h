@@ -1,0 +1,119 @@
+// The extension point for tensor types. docs/types.md is its manual.
+#ifndef DEBUG_PRINT_TENSOR_TRAITS_H
+#define DEBUG_PRINT_TENSOR_TRAITS_H
+
+#include "detail/element.h"
+#include "detail/record.h"
+
+namespace debug_print {
+
+// Specialize this with `static auto view(const T&)`, returning strided(...) or indexed(...).
+// Optionally, `static constexpr storage kept` says where the elements are.
+template <class T, class = void> struct tensor_traits {};
+
+enum class storage : detail::u8 {
+  elsewhere, // the object points to its elements
+  embedded,  // they are part of the object
+  registers, // they are part of the object, and taking its address would slow the kernel down
+};
+
+// For a partial specialization that names its type as text, and so needs no declaration of it.
+template <class T, class... Names> DEBUG_PRINT_FN constexpr bool is_named(Names... names) {
+  return detail::is_named<T>(names...);
+}
+template <bool Condition> using only_if = detail::enable_if<Condition>;
+
+// Extents, strides or an index, outermost first.
+template <int Rank> struct dims {
+  index_t values[Rank > 0 ? Rank : 1] = {};
+
+  constexpr dims() = default;
+  DEBUG_PRINT_ANY_SIDE
+  template <class First, class... Rest, class = decltype(index_t(detail::declval<const First&>()))>
+  DEBUG_PRINT_FN constexpr explicit dims(const First& first, const Rest&... rest)
+      : values{static_cast<index_t>(first), static_cast<index_t>(rest)...} {}
+
+  DEBUG_PRINT_FN constexpr index_t& operator[](int axis) { return values[axis]; }
+  DEBUG_PRINT_FN constexpr index_t operator[](int axis) const { return values[axis]; }
+};
+
+template <class... T> dims(const T&...) -> dims<sizeof...(T)>;
+template <int Rank> dims(const dims<Rank>&) -> dims<Rank>;
+
+template <int Rank> DEBUG_PRINT_FN constexpr dims<Rank> row_major(const dims<Rank>& shape) {
+  dims<Rank> stride;
+  detail::u64 step = 1; // unsigned, so that an absurd shape is reported and not undefined
+  for (int axis = Rank - 1; axis >= 0; --axis) {
+    stride[axis] = static_cast<index_t>(step);
+    step *= static_cast<detail::u64>(shape[axis]);
+  }
+  return stride;
+}
+
+namespace detail {
+struct by_stride {};
+} // namespace detail
+
+template <class Element, int Rank, class Read = detail::by_stride, class Notation = detail::none>
+struct tensor_view {
+  using element_type = Element;
+  using read_type = Read;
+  using notation_type = Notation;
+  static constexpr int rank = Rank;
+
+  dims<Rank> shape;
+  Read read;
+  Notation notation = {}; // a composite that spells the layout in the type's own way
+  dims<Rank> stride = {};
+  const void* address = nullptr;
+  int first_bit = 0; // of packed elements that start within a byte
+  detail::u8 flags = 0;
+  detail::view_status status = detail::view_status::ok;
+
+  // For the header of an indexed view. The address is also checked for null.
+  DEBUG_PRINT_FN tensor_view at(const volatile void* base) const {
+    tensor_view result = *this;
+    result.address = detail::untyped(base);
+    result.flags |= detail::has_address;
+    return result;
+  }
+  DEBUG_PRINT_FN tensor_view with_stride(const dims<Rank>& steps) const {
+    tensor_view result = *this;
+    result.stride = steps;
+    result.flags |= detail::has_stride;
+    return result;
+  }
+  template <class Other>
+  DEBUG_PRINT_FN tensor_view<Element, Rank, Read, Other> with_notation(const Other& other) const {
+    return {shape, read, other, stride, address, first_bit, flags, status};
+  }
+};
+
+// Elements at base[index[0] * stride[0] + ...]. Name the element type to reinterpret the memory.
+template <class Element = detail::none, class Stored, int Rank>
+DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape, const dims<Rank>& stride) {
+  using element = detail::conditional<detail::is_same<Element, detail::none>, Stored, Element>;
+  return tensor_view<element, Rank>{shape, {}}.at(base).with_stride(stride);
+}
+
+template <class Element = detail::none, class Stored, int Rank>
+DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape) {
+  return strided<Element>(base, shape, row_major(shape));
+}
+
+// Elements as `read(dims<Rank>)` gives them, converted to `Element`.
+template <class Element, int Rank, class Read>
+DEBUG_PRINT_FN auto indexed(const dims<Rank>& shape, const Read& read) {
+  return tensor_view<Element, Rank, Read>{shape, read};
+}
+
+namespace detail {
+
+template <class T> using traits_view = decltype(tensor_traits<bare<T>>::view(declval<bare<T>&>()));
+template <class T> using traits_storage = decltype(tensor_traits<bare<T>>::kept);
+template <class T> inline constexpr bool has_traits = supports<T, traits_view>;
+
+} // namespace detail
+} // namespace debug_print
+
+#endif

@@ -1,0 +1,62 @@
+# Records, their text and the channel's host end: all that the runtime shares with the tool and tests.
+add_library(debug_print_core STATIC
+  channel/arbiter.cpp
+  channel/decode.cpp
+  channel/gather.cpp
+  channel/inbox.cpp
+  channel/ring_reader.cpp
+  core/options.cpp
+  core/record.cpp
+  core/text.cpp
+  format/formatter.cpp
+  format/header.cpp
+  format/value.cpp
+  format/values.cpp)
+target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only)
+
+set(ptx ${CMAKE_CURRENT_BINARY_DIR}/device_code.ptx)
+add_custom_command(OUTPUT ${ptx}.cpp
+  COMMAND ${DEBUG_PRINT_CLANG} -x cuda --cuda-device-only --offload-arch=sm_70 -nocudainc -nocudalib
+    --cuda-feature=+ptx77 --cuda-path=${CMAKE_CURRENT_BINARY_DIR}/no-toolkit
+    -std=c++17 -O2 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
+    -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${ptx}.d -MT ${ptx}.cpp
+    -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device_code.cu -o ${ptx}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${ptx}.cpp
+    -DNAME=debug_print::detail::device_code_ptx -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS cuda/device_code.cu
+  DEPFILE ${ptx}.d
+  VERBATIM)
+
+add_library(debug_print SHARED
+  c_api.cpp
+  cuda/captures.cpp
+  cuda/device_channel.cpp
+  cuda/driver.cpp
+  cuda/hooks.cpp
+  cuda/intercept.cpp
+  cuda/kernels.cpp
+  cuda/launch.cpp
+  cuda/loaded_objects.cpp
+  cuda/queued_dump.cpp
+  entry_points.cpp
+  process/host_memory.cpp
+  process/output.cpp
+  process/printer.cpp
+  process/session.cpp
+  process/site_book.cpp
+  ${ptx}.cpp)
+set_target_properties(debug_print PROPERTIES SOVERSION 1
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(debug_print SYSTEM PRIVATE ${DEBUG_PRINT_DLPACK_DIR})
+target_link_libraries(debug_print PRIVATE debug_print_core Threads::Threads ${CMAKE_DL_LIBS})
+# Never unloaded: its thread runs on, and other libraries' calls lead into it.
+target_link_options(debug_print PRIVATE LINKER:-z,nodelete LINKER:-z,defs
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+add_library(debug_print_wrap STATIC cuda/wrappers.cpp)
+target_include_directories(debug_print_wrap PRIVATE .)
+set_target_properties(debug_print_wrap PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+include(${PROJECT_SOURCE_DIR}/cmake/WrapFlags.cmake)
+
+install(TARGETS debug_print debug_print_wrap LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)

@@ -1,0 +1,95 @@
+#include "channel/arbiter.h"
+
+namespace debug_print::runtime {
+namespace {
+
+// Past this, the oldest record is printed undecided: too much is better than unbounded memory.
+constexpr u64 max_held_bytes = u64{32} << 20;
+
+u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view.size(); }
+
+} // namespace
+
+void arbiter::add(const record_header& header, record r) {
+  if (header.sender == role::leader)
+    led_.insert(header.election);
+  const bool is_understudy = header.sender == role::understudy;
+  if (held_.empty() && !is_understudy && header.gather == gather_scope::none) {
+    deliver_(std::move(r));
+    return;
+  }
+
+  const std::pair sender(r.thread ? r.thread->block : std::array<u32, 3>{}, header.linear_thread);
+  if (r.kind == record_kind::coordinates) {
+    coordinates_.insert_or_assign(sender, std::move(r));
+    return;
+  }
+  held_bytes_ += weight_of(r);
+  entry& into = entry_for(header, r);
+  into.parts.push_back({header.linear_thread, std::move(r), {}});
+  fragment& part = into.parts.back();
+  if (auto node = coordinates_.extract(sender);
+      node && node.mapped().site == part.values.site && node.mapped().pass == part.values.pass)
+    part.coordinates = std::move(node.mapped());
+  release_decided();
+}
+
+arbiter::entry& arbiter::entry_for(const record_header& header, const record& r) {
+  entry fresh{{},
+              {},
+              {header.linear_thread, 1},
+              header.election,
+              header.sender == role::understudy,
+              clock::now()};
+  if (header.gather == gather_scope::none || !r.thread)
+    return held_.emplace_back(std::move(fresh));
+
+  const u32 width = header.gather == gather_scope::warp ? 32 : header.block_threads;
+  const u32 first = header.linear_thread / width * width;
+  fresh.threads = {first, std::min(width, header.block_threads - first)};
+  fresh.group = {header.election, header.when, header.pass, r.thread->block, first};
+  entry*& open = open_groups_[*fresh.group];
+  if (open == nullptr)
+    open = &held_.emplace_back(std::move(fresh));
+  return *open;
+}
+
+void arbiter::release_decided() {
+  while (!held_.empty()) {
+    const entry& front = held_.front();
+    const bool decided = front.is_understudy ? led_.contains(front.election)
+                                             : front.parts.size() == front.threads.size;
+    // One large record is let through, or its leader's copy would be printed after it.
+    if (!decided && (held_bytes_ <= max_held_bytes || held_.size() == 1))
+      break;
+    release_front();
+  }
+}
+
+void arbiter::release_front() {
+  entry front = std::move(held_.front());
+  held_.pop_front();
+  for (const fragment& part : front.parts)
+    held_bytes_ -= weight_of(part.values);
+  if (front.group)
+    open_groups_.erase(*front.group);
+  if (front.is_understudy && led_.contains(front.election))
+    return;
+  if (!front.group) {
+    deliver_(std::move(front.parts.front().values));
+    return;
+  }
+  for (record& joined : join(std::move(front.parts), front.threads))
+    deliver_(std::move(joined));
+}
+
+void arbiter::release_all() {
+  while (!held_.empty())
+    release_front();
+}
+
+std::optional<arbiter::clock::time_point> arbiter::holding_since() const {
+  return held_.empty() ? std::nullopt : std::optional(held_.front().since);
+}
+
+} // namespace debug_print::runtime

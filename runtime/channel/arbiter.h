@@ -1,0 +1,59 @@
+// Holds back a launch's records while what to print is undecided, and keeps their order.
+//
+// Two things are undecided for a time. An understudy's record is printed only if the leader does
+// not come. A gathered tensor waits for the rest of its threads.
+#ifndef DEBUG_PRINT_CHANNEL_ARBITER_H
+#define DEBUG_PRINT_CHANNEL_ARBITER_H
+
+#include "channel/gather.h"
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <map>
+#include <unordered_set>
+
+namespace debug_print::runtime {
+
+class arbiter {
+public:
+  using clock = std::chrono::steady_clock;
+  using consumer = std::function<void(record)>;
+
+  explicit arbiter(consumer deliver) : deliver_(std::move(deliver)) {}
+
+  void add(const record_header& header, record r);
+
+  // Delivers all that is held, because the launch has ended or seems to hang.
+  void release_all();
+
+  std::optional<clock::time_point> holding_since() const;
+
+private:
+  // The place, pass, block and first thread of a gathered tensor.
+  using group_key = std::tuple<u64, moment, u32, std::array<u32, 3>, u32>;
+
+  struct entry {
+    std::vector<fragment> parts; // just one, unless gathered
+    std::optional<group_key> group;
+    thread_group threads;
+    u64 election;
+    bool is_understudy;
+    clock::time_point since;
+  };
+
+  entry& entry_for(const record_header& header, const record& r);
+  void release_decided();
+  void release_front();
+
+  consumer deliver_;
+  std::deque<entry> held_;
+  u64 held_bytes_ = 0;
+  std::map<group_key, entry*> open_groups_;
+  std::unordered_set<u64> led_; // elections whose leader has come
+  std::map<std::pair<std::array<u32, 3>, u32>, record> coordinates_; // by block and thread
+};
+
+} // namespace debug_print::runtime
+
+#endif

@@ -1,0 +1,105 @@
+#include "channel/decode.h"
+
+#include "core/text.h"
+#include "format/value.h"
+
+#include <cstring>
+
+namespace debug_print::runtime {
+namespace {
+
+std::string expression_of(const record_header& header, std::string_view source) {
+  if (header.arguments <= 1)
+    return std::string(source);
+  const std::vector<std::string_view> pieces = split(source, ',');
+  if (pieces.size() == header.arguments)
+    return std::string(pieces[header.argument]);
+  return fmt::format("{}[{}]", source, header.argument);
+}
+
+void read_notation(record& r, std::string_view schema, std::string_view values) {
+  text_buffer filled;
+  write_composite(filled, schema, {reinterpret_cast<const u8*>(values.data()), values.size()}, {});
+  std::string_view rest = filled.view();
+  for (std::string* field : {&r.shape_text, &r.stride_text, &r.remark}) {
+    *field = rest.substr(0, rest.find(schema_separator));
+    rest.remove_prefix(std::min(field->size() + 1, rest.size()));
+  }
+}
+
+size_t padded(size_t bytes) { return divide_up(bytes, sizeof(quad)) * sizeof(quad); }
+
+} // namespace
+
+record describe(const record_header& header, const axis* axes, const text_views& texts) {
+  record r;
+  r.kind = header.kind;
+  const size_t name_end = texts[site_text].find('\0');
+  r.expression = expression_of(header, texts[site_text].substr(0, name_end));
+  r.file = texts[site_text].substr(name_end + 1);
+  if (texts[title_text].empty())
+    r.name = r.expression;
+  else if ((header.flags & title_is_prefix) != 0)
+    r.name = fmt::format("{}: {}", texts[title_text], r.expression);
+  else
+    r.name = texts[title_text];
+  r.line = header.line;
+  r.site = header.site;
+  r.when = header.when;
+  r.pass = header.pass;
+
+  r.type = header.type;
+  r.schema = texts[element_schema];
+  r.item_bytes = header.item_bytes;
+  r.axes.assign(axes, axes + header.rank);
+  if ((header.flags & has_address) != 0)
+    r.address = header.address;
+  r.has_stride = (header.flags & has_stride) != 0;
+  r.space = header.space;
+  if (!texts[layout_schema].empty())
+    read_notation(r, texts[layout_schema], texts[layout_values]);
+  r.status = header.status;
+  r.has_elements = (header.flags & has_elements) != 0;
+  r.gather = header.gather;
+  return r;
+}
+
+record decoder::decode(const record_header& header, const shared_bytes& message) {
+  std::span<const u8> rest = message.view.subspan(sizeof header);
+  std::array<axis, max_rank> axes; // NOLINT(*-member-init): the first header.rank are filled
+  std::memcpy(axes.data(), rest.data(), header.rank * sizeof(axis));
+  rest = rest.subspan(header.rank * sizeof(axis));
+
+  text_views texts;
+  size_t text_bytes = 0;
+  for (size_t i = 0; i < texts.size(); text_bytes += texts[i++].size())
+    texts[i] = {reinterpret_cast<const char*>(rest.data()) + text_bytes, header.text_bytes[i]};
+  rest = rest.subspan(padded(text_bytes));
+  if (texts[site_text].empty())
+    texts[site_text] = text_of_site(header.site);
+  else
+    site_texts_.try_emplace(header.site, texts[site_text]);
+
+  record r = describe(header, axes.data(), texts);
+  if (header.sender != role::grid)
+    r.thread = {{header.block[0], header.block[1], header.block[2]},
+                {header.thread[0], header.thread[1], header.thread[2]}};
+  if (r.has_elements)
+    r.elements = {rest.first(r.kept_count() * r.item_bytes), message.owner};
+  rest = rest.subspan(padded(r.elements.view.size()));
+
+  if (header.summaries != 0) {
+    summary total;
+    for (u32 i = 0; i < header.summaries; ++i)
+      total.merge(bit_copy<summary>(rest[i * sizeof(summary)]));
+    r.grid_summary = total;
+  }
+  return r;
+}
+
+std::string_view decoder::text_of_site(u64 id) const {
+  const auto found = site_texts_.find(id);
+  return found == site_texts_.end() ? std::string_view() : found->second;
+}
+
+} // namespace debug_print::runtime

@@ -1,0 +1,30 @@
+// From what injected code sends (detail/record.h) to a record.
+#ifndef DEBUG_PRINT_CHANNEL_DECODE_H
+#define DEBUG_PRINT_CHANNEL_DECODE_H
+
+#include "core/record.h"
+
+#include <unordered_map>
+
+namespace debug_print::runtime {
+
+using text_views = std::array<std::string_view, text_slots>;
+
+// Everything but the elements, the launch and the thread.
+record describe(const record_header& header, const axis* axes, const text_views& texts);
+
+class decoder {
+public:
+  // Leaves the launch to the caller, who knows the kernels' names.
+  record decode(const record_header& header, const shared_bytes& message);
+
+  // Its name, a NUL and its file; empty if no record has carried them.
+  std::string_view text_of_site(u64 id) const;
+
+private:
+  std::unordered_map<u64, std::string> site_texts_;
+};
+
+} // namespace debug_print::runtime
+
+#endif

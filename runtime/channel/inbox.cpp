@@ -1,0 +1,145 @@
+#include "channel/inbox.h"
+
+#include <debug_print/detail/channel.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace debug_print::runtime {
+namespace {
+
+constexpr u64 batch_bytes = u64{1} << 20;
+
+// How long a record waits for a leader, or for the rest of its group, while the kernel runs on.
+constexpr std::chrono::seconds max_hold{1};
+
+std::string describe_launch(const launch_origin& origin) {
+  return fmt::format("launch {} of {}{}", origin.number, origin.kernel,
+                     origin.replay ? fmt::format(", replay {}", *origin.replay) : "");
+}
+
+} // namespace
+
+inbox::inbox(const ring_memory& memory, int device, u64 limit, recipient& to)
+    : memory_(memory), device_(device), limit_(limit), to_(to),
+      reader_(memory,
+              [this](const shared_bytes& message, u32 serial) { receive(message, serial); }) {}
+
+bool inbox::read() { return reader_.read(batch_bytes); }
+
+bool inbox::pump() {
+  if (read())
+    return true;
+  const arbiter::clock::time_point now = arbiter::clock::now();
+  for (auto& [serial, launch] : launches_)
+    if (now - launch.held.holding_since().value_or(now) > max_hold)
+      launch.held.release_all();
+  if (launches_.empty())
+    report_losses();
+  return false;
+}
+
+inbox::open_launch& inbox::launch_for(u32 serial) {
+  auto found = launches_.find(serial);
+  if (found == launches_.end())
+    found =
+        launches_
+            .emplace(serial, open_launch{arbiter([this](record r) { to_.deliver(std::move(r)); })})
+            .first;
+  return found->second;
+}
+
+launch_origin inbox::origin_of(const launch_label& label) {
+  return {to_.kernel_name(label.kernel), label.number,
+          label.replay == not_replayed ? std::nullopt : std::optional(label.replay), device_};
+}
+
+void inbox::receive(const shared_bytes& message, u32 serial) {
+  const u8& start = message.view.front();
+  if (static_cast<record_kind>(start) == record_kind::launch_end) {
+    end_launch(bit_copy<launch_report>(start));
+    return;
+  }
+  open_launch& launch = launch_for(serial);
+  if (static_cast<record_kind>(start) == record_kind::tally) {
+    const auto tally = bit_copy<site_tally>(start);
+    to_.site_was_reached(tally.site);
+    if (tally.withheld != 0)
+      launch.over_limit.push_back(tally);
+    return;
+  }
+
+  const auto header = bit_copy<record_header>(start);
+  record r = decoder_.decode(header, message);
+  if (!launch.origin)
+    launch.origin = origin_of(header.launch);
+  r.launch = launch.origin;
+  if (header.sender != role::grid && header.gather == gather_scope::none) {
+    const u64 place = mix(header.election, static_cast<u64>(header.when));
+    ++launch.printed[mix(place, static_cast<u64>(header.sender))];
+    const u64 block = mix(mix(header.block[0], 0), (u64{header.block[1]} << 32) | header.block[2]);
+    if ((header.flags & has_pass) == 0)
+      r.pass = launch.passes[mix(mix(place, block), header.linear_thread)]++;
+  }
+  launch.held.add(header, std::move(r));
+}
+
+void inbox::end_launch(const launch_report& report) {
+  open_launch& launch = launch_for(report.launch.serial);
+  launch.held.release_all();
+  const auto which = [&] { return describe_launch(origin_of(report.launch)); };
+  for (const site_tally& tally : launch.over_limit) {
+    const std::string_view text = decoder_.text_of_site(tally.site);
+    const size_t name_end = text.find('\0');
+    to_.warn(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} records of {} ({}:{}) in {}",
+                         limit_, tally.withheld, tally.admitted, text.substr(0, name_end),
+                         base_name(text.substr(name_end + 1)), tally.line, which()));
+  }
+  if ((report.trouble & table_full) != 0)
+    to_.warn(fmt::format("records are missing from {}: a launch can track {} sites, and about {} "
+                         "threads or blocks; narrow DEBUG_PRINT_BLOCK or DEBUG_PRINT_NAME",
+                         which(), max_sites, max_cells));
+  if ((report.trouble & parameters_missed) != 0)
+    to_.warn(fmt::format("the tensor parameters of {} were not dumped; annotate a local copy of "
+                         "the parameter instead",
+                         which()));
+  if (const u64 lost = reader_.abandon(report.launch.serial); lost != 0)
+    to_.warn(fmt::format("dropped {} unfinished records of {}: the output stalled", lost, which()));
+  launches_.erase(report.launch.serial);
+  report_losses();
+}
+
+void inbox::close_launches() {
+  salvage(memory_.capacity());
+  for (auto& [serial, launch] : launches_) {
+    launch.held.release_all();
+    if (launch.origin &&
+        std::ranges::any_of(launch.printed, [&](const auto& p) { return p.second >= limit_; }))
+      to_.warn(fmt::format("DEBUG_PRINT_LIMIT={} was reached in {}, which did not finish; what it "
+                           "withheld was not counted",
+                           limit_, describe_launch(*launch.origin)));
+  }
+  launches_.clear();
+  const u64 cut_short = reader_.abandon(std::nullopt);
+  if (cut_short != 0 || (reader_.is_behind_hole() && !std::exchange(reported_hole_, true)))
+    to_.warn(fmt::format("lost at least {} records that were being written when the kernel stopped",
+                         std::max<u64>(cut_short, 1)));
+  report_losses();
+}
+
+void inbox::report_losses() {
+  if (const u64 dropped = machine::load(&memory_.box().dropped); dropped > reported_drops_) {
+    to_.warn(fmt::format("dropped {} records because the ring was full; raise DEBUG_PRINT_BUFFER, "
+                         "or check that the output is being read",
+                         dropped - reported_drops_));
+    reported_drops_ = dropped;
+  }
+  if (!reported_unseen_ && machine::load(&memory_.box().unseen_launch) != 0) {
+    to_.warn("a kernel's annotations were skipped, because its launch could not be followed: it "
+             "came from a driver function pointer, from the device or from a hand-built graph "
+             "node, or more than 128 launches were running");
+    reported_unseen_ = true;
+  }
+}
+
+} // namespace debug_print::runtime

@@ -1,0 +1,69 @@
+// All that arrives from one device context: reads its ring, and passes on records and losses.
+#ifndef DEBUG_PRINT_CHANNEL_INBOX_H
+#define DEBUG_PRINT_CHANNEL_INBOX_H
+
+#include "channel/arbiter.h"
+#include "channel/decode.h"
+#include "channel/ring_reader.h"
+
+namespace debug_print::runtime {
+
+class recipient {
+public:
+  virtual ~recipient() = default;
+  virtual void deliver(record r) = 0;
+  virtual void warn(std::string_view message) = 0;
+  virtual void site_was_reached(u64 id) = 0;
+  virtual std::string kernel_name(u32 kernel) = 0;
+};
+
+// Not thread-safe.
+class inbox {
+public:
+  inbox(const ring_memory& memory, int device, u64 limit, recipient& to);
+
+  // Reads a batch. Returns whether there was one.
+  bool read();
+
+  // The same; if there was none, it prints what has been held too long.
+  bool pump();
+
+  // Reads what lies behind unfinished chunks.
+  void salvage(u64 distance) { reader_.read_past_holes(distance); }
+
+  // For when the device will send nothing more: prints all that is held, and counts what is lost.
+  void close_launches();
+
+  void beat() { reader_.beat(); }
+  u64 position() const { return reader_.position(); }
+
+private:
+  struct open_launch {
+    arbiter held;
+    std::optional<launch_origin> origin = {};
+    std::unordered_map<u64, u32> passes = {};  // by place and thread
+    std::unordered_map<u64, u64> printed = {}; // by place
+    std::vector<site_tally> over_limit = {};
+  };
+
+  void receive(const shared_bytes& message, u32 serial);
+  void end_launch(const launch_report& report);
+  open_launch& launch_for(u32 serial);
+  launch_origin origin_of(const launch_label& label);
+  void report_losses();
+
+  const ring_memory& memory_;
+  int device_;
+  u64 limit_;
+  recipient& to_;
+  ring_reader reader_;
+  decoder decoder_;
+  std::map<u32, open_launch> launches_;
+  u64 reported_drops_ = 0;
+  bool reported_unseen_ = false;
+  bool reported_hole_ = false;
+};
+
+} // namespace debug_print::runtime
+
+#endif

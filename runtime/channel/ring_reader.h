@@ -1,0 +1,86 @@
+// The host's end of the ring: reads chunks in order, and joins them into messages.
+#ifndef DEBUG_PRINT_CHANNEL_RING_READER_H
+#define DEBUG_PRINT_CHANNEL_RING_READER_H
+
+#include "core/record.h"
+
+#include <debug_print/detail/ring.h>
+
+#include <functional>
+#include <unordered_map>
+
+namespace debug_print::runtime {
+
+// Memory for a ring and its mailbox. It is ours rather than CUDA's, so it outlives a device reset.
+class ring_memory {
+public:
+  explicit ring_memory(u64 capacity);
+  ~ring_memory();
+  ring_memory(const ring_memory&) = delete;
+  ring_memory& operator=(const ring_memory&) = delete;
+
+  u8* data() const { return data_; }
+  u64 size() const { return capacity_ + mailbox_bytes; }
+  u64 capacity() const { return capacity_; }
+  u64 salt() const { return salt_; }
+  mailbox& box() const { return *reinterpret_cast<mailbox*>(data_ + capacity_); }
+
+  // The producers' state, for producers that see this memory at `mapped`.
+  ring producer_state(u8* mapped, bool drop_when_full, u64 patience) const;
+
+private:
+  static constexpr u64 mailbox_bytes = 4096;
+
+  u64 capacity_;
+  u64 salt_;
+  u8* data_;
+};
+
+class ring_reader {
+public:
+  using consumer = std::function<void(shared_bytes message, u32 launch)>;
+
+  ring_reader(const ring_memory& memory, consumer deliver)
+      : memory_(memory), deliver_(std::move(deliver)) {}
+
+  // Reads up to about `budget` bytes. Returns whether it found a chunk.
+  bool read(u64 budget);
+
+  // Also reads the complete chunks within `distance` bytes that lie behind one whose writer has
+  // died or is slow. Their room stays taken until the chunks before them are complete.
+  void read_past_holes(u64 distance);
+
+  // Forgets the unfinished messages of a launch, or of all. Returns how many that loses.
+  u64 abandon(std::optional<u32> launch);
+
+  // Tells waiting producers that the reader is alive.
+  void beat();
+
+  u64 position() const { return tail_; }
+
+  // Whether read_past_holes() has passed a chunk that is still unfinished.
+  bool is_behind_hole() const { return tail_ < furthest_; }
+
+private:
+  struct partial {
+    std::shared_ptr<u8[]> bytes;
+    u32 missing_quads;
+    u32 launch;
+    bool has_start;
+  };
+
+  chunk_header* complete_chunk_at(u64 position) const;
+  // Copies a chunk out. Returns its message if that is now whole.
+  std::optional<shared_bytes> take(const chunk_header& header, u64 position);
+
+  const ring_memory& memory_;
+  consumer deliver_;
+  u64 tail_ = 0;
+  u64 furthest_ = 0;
+  u64 pulse_ = 0;
+  std::unordered_map<u64, partial> partials_;
+};
+
+} // namespace debug_print::runtime
+
+#endif

@@ -1,0 +1,302 @@
+#include "core/options.h"
+
+#include "core/text.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace debug_print::runtime {
+namespace {
+
+using std::string_view;
+
+template <class Value>
+bool parse_choice(string_view word, Value& into,
+                  std::initializer_list<std::pair<string_view, Value>> choices) {
+  const auto* found = std::ranges::find_if(
+      choices, [&](const auto& choice) { return equal_ignoring_case(word, choice.first); });
+  if (found != choices.end())
+    into = found->second;
+  return found != choices.end();
+}
+
+bool parse_switch(string_view word, bool& into) {
+  return parse_choice(word, into,
+                      {{"1", true},
+                       {"on", true},
+                       {"true", true},
+                       {"yes", true},
+                       {"0", false},
+                       {"off", false},
+                       {"false", false},
+                       {"no", false}});
+}
+
+template <class Number>
+bool parse_number(string_view digits, Number& into, Number least,
+                  Number most = std::numeric_limits<Number>::max()) {
+  const std::optional<Number> value = to_number<Number>(digits);
+  into = value.value_or(into);
+  return value && least <= *value && *value <= most;
+}
+
+bool parse_count(string_view word, u64& into, u64 least) {
+  return parse_choice(word, into, {{"none", no_limit}}) || parse_number(word, into, least);
+}
+
+bool add_range(string_view word, range_filter& into) {
+  range r{0, no_limit};
+  const std::vector<string_view> ends = split(word, '-');
+  const bool open_ended = ends.size() == 2 && ends[1].empty();
+  if (!equal_ignoring_case(word, "all") &&
+      !(ends.size() <= 2 && parse_number<u64>(ends.front(), r.first, 0) &&
+        (open_ended || parse_number(ends.back(), r.last, r.first))))
+    return false;
+  if (into.count == max_ranges)
+    return false;
+  into.ranges[into.count++] = r;
+  return true;
+}
+
+bool parse_ranges(string_view list, range_filter& into) {
+  into = {true, 0, {}};
+  return std::ranges::all_of(split(list, ','), [&](auto word) { return add_range(word, into); });
+}
+
+bool add_point(string_view word, place_filter& into) {
+  const std::vector<string_view> parts = split(word.substr(1, word.size() - 2), ',');
+  std::array<u32, 3> point{};
+  for (size_t i = 0; i < parts.size(); ++i)
+    if (i == point.size() || !parse_number<u32>(parts[i], point[i], 0))
+      return false;
+  into.points.push_back(point);
+  return true;
+}
+
+bool parse_places(string_view list, place_filter& into) {
+  into = {{true, 0, {}}, {}};
+  for (const string_view word : split(list, ',')) {
+    const bool is_point = word.starts_with('(') && word.ends_with(')');
+    if (!(is_point ? add_point(word, into) : add_range(word, into.linear)))
+      return false;
+  }
+  return into.linear.count + into.points.size() <= max_ranges;
+}
+
+bool parse_slice(string_view word, slice& into) {
+  constexpr i64 far = std::numeric_limits<i64>::max();
+  const std::vector<string_view> parts = split(word, ':');
+  const auto bound = [&](size_t i, i64& value) {
+    return i >= parts.size() || parts[i].empty() || parse_number(parts[i], value, -far);
+  };
+  if (parts.size() > 3 || word.empty() || !bound(2, into.step) || into.step == 0)
+    return false;
+  if (into.step < 0)
+    into = {far, -far, into.step};
+  if (!bound(0, into.start) || !bound(1, into.stop))
+    return false;
+  if (parts.size() == 1) // an index keeps its axis, so that the header still describes the values
+    into.stop = into.start == -1 || into.start == far ? far : into.start + 1;
+  return true;
+}
+
+bool parse_slices(string_view list, std::vector<slice>& into) {
+  if (list.starts_with('[') && list.ends_with(']'))
+    list = list.substr(1, list.size() - 2);
+  into.clear();
+  for (const string_view word : split(list, ','))
+    if (!parse_slice(word, into.emplace_back()))
+      return false;
+  return into.size() <= max_rank;
+}
+
+bool parse_size(string_view word, u64& into) {
+  const size_t digits = std::min(word.find_first_not_of("0123456789"), word.size());
+  const string_view unit = trim(word.substr(digits));
+  int shift = 0;
+  u64 count = 0;
+  const bool known_unit =
+      unit.empty() || (parse_choice(unit.substr(0, 1), shift, {{"k", 10}, {"m", 20}, {"g", 30}}) &&
+                       (unit.size() == 1 || equal_ignoring_case(unit.substr(1), "b") ||
+                        equal_ignoring_case(unit.substr(1), "ib")));
+  if (!known_unit || !parse_number<u64>(word.substr(0, digits), count, 1, (u64{4} << 30) >> shift))
+    return false;
+  into = std::bit_ceil(count << shift);
+  return count << shift >= 4096;
+}
+
+constexpr string_view places = "up to 8 of `3`, `0-31`, `8-`, `(1,2,0)`, or `all`";
+constexpr string_view numbers = "up to 8 of `3`, `0-31`, `8-`, or `all`";
+
+constexpr std::array table{
+    option_spec{"DEBUG_PRINT", "1", "`0` or `1`", "`0` turns everything off",
+                [](string_view v, option_values& o) { return parse_switch(v, o.enabled); }},
+    option_spec{"DEBUG_PRINT_NAME", "", "globs, separated by commas",
+                "only sites whose name, title or `file:line` matches",
+                [](string_view v, option_values& o) {
+                  const std::vector<string_view> globs = split(v, ',');
+                  o.names.assign(globs.begin(), globs.end());
+                  return true;
+                }},
+    option_spec{"DEBUG_PRINT_BLOCK", "", places, "the blocks that dump",
+                [](string_view v, option_values& o) { return parse_places(v, o.blocks); }},
+    option_spec{"DEBUG_PRINT_THREAD", "", places, "the threads that dump",
+                [](string_view v, option_values& o) { return parse_places(v, o.threads); }},
+    option_spec{"DEBUG_PRINT_LAUNCH", "", numbers,
+                "only these launches of each kernel, or replays of each graph, from 0",
+                [](string_view v, option_values& o) { return parse_ranges(v, o.launches); }},
+    option_spec{"DEBUG_PRINT_HIT", "", numbers,
+                "only these passes of a thread through a site, from 0",
+                [](string_view v, option_values& o) { return parse_ranges(v, o.hits); }},
+    option_spec{"DEBUG_PRINT_RANK", "", numbers, "only these ranks of a distributed job",
+                [](string_view v, option_values& o) { return parse_ranges(v, o.ranks); }},
+    option_spec{"DEBUG_PRINT_SLICE", "", "NumPy's slices, such as `0:4,::2`",
+                "only these elements, starting from the first axis",
+                [](string_view v, option_values& o) { return parse_slices(v, o.slices); }},
+    option_spec{"DEBUG_PRINT_LIMIT", "100", "a number from 1, or `none`",
+                "records printed for each site and launch; the rest are counted",
+                [](string_view v, option_values& o) { return parse_count(v, o.limit, 1); }},
+    option_spec{"DEBUG_PRINT_FORMAT", "nested", "`nested`, `compact`, `meta`, `stats` or `hex`",
+                "how records are written",
+                [](string_view v, option_values& o) {
+                  return parse_choice(v, o.format,
+                                      {{"nested", text_format::nested},
+                                       {"compact", text_format::compact},
+                                       {"meta", text_format::meta},
+                                       {"stats", text_format::stats},
+                                       {"hex", text_format::hex}});
+                }},
+    option_spec{"DEBUG_PRINT_PRECISION", "4", "0 to 30, or `exact`",
+                "decimals; `exact` gives the shortest text that reads back as the same value",
+                [](string_view v, option_values& o) {
+                  return parse_choice(v, o.precision, {{"exact", exact_precision}}) ||
+                         parse_number(v, o.precision, 0, 30);
+                }},
+    option_spec{"DEBUG_PRINT_THRESHOLD", "1000", "a number, or `none`",
+                "a tensor with more elements is elided",
+                [](string_view v, option_values& o) { return parse_count(v, o.threshold, 0); }},
+    option_spec{
+        "DEBUG_PRINT_EDGE", "3", "1 to 1000000", "elements shown at each end of an elided axis",
+        [](string_view v, option_values& o) { return parse_number<i64>(v, o.edge, 1, 1000000); }},
+    option_spec{"DEBUG_PRINT_OWNERS", "0", "`0` or `1`",
+                "show which thread holds each element of a gathered tensor",
+                [](string_view v, option_values& o) { return parse_switch(v, o.owners); }},
+    option_spec{"DEBUG_PRINT_SITES", "0", "`0` or `1`",
+                "at exit, list each site as printed, filtered out or not reached",
+                [](string_view v, option_values& o) { return parse_switch(v, o.list_sites); }},
+    option_spec{"DEBUG_PRINT_OUTPUT", "stdout", "`stdout`, `stderr` or a file",
+                "where text goes; in a file's name, `%r` is the rank and `%p` the process",
+                [](string_view v, option_values& o) {
+                  if (!parse_choice<std::string>(v, o.output,
+                                                 {{"stdout", "stdout"}, {"stderr", "stderr"}}))
+                    o.output = v;
+                  return true;
+                }},
+    option_spec{"DEBUG_PRINT_BUFFER", "16M", "`4K` to `4G`",
+                "the size of each device's ring, rounded up to a power of two",
+                [](string_view v, option_values& o) { return parse_size(v, o.buffer_bytes); }},
+    option_spec{"DEBUG_PRINT_OVERFLOW", "wait", "`wait` or `drop`",
+                "what a thread does when the ring is full; drops are counted",
+                [](string_view v, option_values& o) {
+                  return parse_choice(v, o.drop_when_full, {{"wait", false}, {"drop", true}});
+                }},
+};
+
+std::string without_backticks(string_view markdown) {
+  std::string plain(markdown);
+  std::erase(plain, '`');
+  return plain;
+}
+
+} // namespace
+
+range_filter place_filter::within(const u32 (&extents)[3]) const {
+  range_filter result = linear;
+  for (const auto& [x, y, z] : points) {
+    const u64 index = (((u64{z} * extents[1]) + y) * extents[0]) + x;
+    if (x < extents[0] && y < extents[1] && z < extents[2])
+      result.ranges[result.count++] = {index, index};
+  }
+  return result;
+}
+
+option_values option_values::defaults() {
+  option_values options;
+  for (const option_spec& spec : table)
+    if (!spec.fallback.empty())
+      spec.parse(spec.fallback, options);
+  return options;
+}
+
+bool option_values::wants_name(string_view name, string_view expression, string_view file,
+                               u32 line) const {
+  if (names.empty())
+    return true;
+  const std::array subjects{std::string(name), std::string(expression),
+                            fmt::format("{}:{}", base_name(file), line),
+                            fmt::format("{}:{}", file, line), std::string(base_name(file))};
+  return std::ranges::any_of(names, [&](const std::string& glob) {
+    // A name such as a[i] is not its own glob, but is what a user would type.
+    return std::ranges::any_of(subjects, [&](const std::string& subject) {
+      return glob == subject || fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
+    });
+  });
+}
+
+bool option_values::filters_anything() const {
+  return !names.empty() || blocks.linear.active || threads.linear.active || launches.active ||
+         hits.active;
+}
+
+selection option_values::needed_elements() const {
+  selection needed;
+  needed.reads_elements = format != text_format::meta;
+  needed.edge = edge;
+  if (format != text_format::compact)
+    needed.threshold = format == text_format::stats ? 1 : threshold;
+  needed.sliced = !slices.empty();
+  std::ranges::copy(slices, std::begin(needed.slices));
+  return needed;
+}
+
+std::span<const option_spec> option_table() { return table; }
+
+std::optional<std::string> set_option(option_values& options, string_view variable,
+                                      string_view value) {
+  const auto* spec = std::ranges::find(table, variable, &option_spec::variable);
+  if (spec == table.end()) {
+    std::vector<string_view> known;
+    for (const option_spec& other : option_table().subspan(1))
+      known.push_back(other.variable.substr(table[0].variable.size()));
+    return fmt::format("{} is not an option; DEBUG_PRINT may be followed by {}", variable,
+                       fmt::join(known, ", "));
+  }
+  value = trim(value);
+  option_values changed = options;
+  if (!value.empty() && !spec->parse(value, changed))
+    return fmt::format("{}={} is not valid; it takes {}", variable, value,
+                       without_backticks(spec->allowed));
+  options = std::move(changed);
+  return std::nullopt;
+}
+
+option_values read_options(const char* const* environment, std::vector<std::string>& complaints) {
+  option_values options = option_values::defaults();
+  for (; *environment != nullptr; ++environment) {
+    const string_view entry = *environment;
+    const size_t equals = entry.find('=');
+    const string_view variable = entry.substr(0, equals);
+    if (equals == string_view::npos ||
+        (variable != "DEBUG_PRINT" && !variable.starts_with("DEBUG_PRINT_")))
+      continue;
+    if (auto complaint = set_option(options, variable, entry.substr(equals + 1)))
+      complaints.push_back(std::move(*complaint));
+  }
+  return options;
+}
+
+} // namespace debug_print::runtime

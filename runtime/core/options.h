@@ -1,0 +1,74 @@
+// The run-time options. One table in options.cpp defines their names, values, defaults and help.
+#ifndef DEBUG_PRINT_CORE_OPTIONS_H
+#define DEBUG_PRINT_CORE_OPTIONS_H
+
+#include "core/record.h"
+
+#include <debug_print/detail/channel.h>
+
+namespace debug_print::runtime {
+
+enum class text_format : u8 { nested, compact, meta, stats, hex };
+
+constexpr int exact_precision = -1;
+constexpr u64 no_limit = ~u64{0};
+
+// Picks blocks or threads, by linear index or by (x, y, z).
+struct place_filter {
+  range_filter linear{};
+  std::vector<std::array<u32, 3>> points;
+
+  range_filter within(const u32 (&extents)[3]) const;
+};
+
+struct option_values {
+  bool enabled = true;
+  std::vector<std::string> names; // globs; none means all
+  place_filter blocks;
+  place_filter threads;
+  range_filter launches{};
+  range_filter hits{};
+  range_filter ranks{};
+  std::vector<slice> slices;
+  u64 limit = 0;
+  text_format format = text_format::nested;
+  int precision = 0;
+  u64 threshold = 0;
+  i64 edge = 0;
+  bool owners = false;
+  bool list_sites = false;
+  std::string output;
+  u64 buffer_bytes = 0;
+  bool drop_when_full = false;
+
+  // The table's defaults.
+  static option_values defaults();
+
+  bool wants_name(std::string_view name, std::string_view expression, std::string_view file,
+                  u32 line) const;
+  bool filters_anything() const;
+
+  // The elements that the chosen format needs.
+  selection needed_elements() const;
+};
+
+struct option_spec {
+  std::string_view variable;
+  std::string_view fallback;
+  std::string_view allowed;
+  std::string_view meaning;
+  bool (*parse)(std::string_view value, option_values& into);
+};
+
+std::span<const option_spec> option_table();
+
+// Sets one option. Returns the complaint if the name or the value is bad.
+std::optional<std::string> set_option(option_values& options, std::string_view variable,
+                                      std::string_view value);
+
+// Reads the DEBUG_PRINT variables from NAME=VALUE strings, which a null pointer ends.
+option_values read_options(const char* const* environment, std::vector<std::string>& complaints);
+
+} // namespace debug_print::runtime
+
+#endif

@@ -1,0 +1,125 @@
+#include "core/record.h"
+
+#include <debug_print/detail/selection.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace debug_print::runtime {
+
+shared_bytes shared_bytes::from(std::vector<u8> bytes) {
+  auto owner = std::make_shared<const std::vector<u8>>(std::move(bytes));
+  return {*owner, owner};
+}
+
+u64 record::selected_count() const {
+  u64 count = 1;
+  for (const axis& a : axes)
+    count *= static_cast<u64>(a.count);
+  return count;
+}
+
+u64 record::kept_count() const {
+  u64 count = 1;
+  for (const axis& a : axes)
+    count *= static_cast<u64>(a.kept);
+  return count;
+}
+
+std::vector<i64> record::index_of(u64 position) const {
+  std::vector<i64> index(axes.size());
+  for (size_t i = axes.size(); i-- > 0;)
+    index[i] = take_index(position, axes[i], false, i == 0);
+  return index;
+}
+
+std::optional<summary> record::statistics() const {
+  const dtype_facts facts = facts_of(type);
+  const u64 count = kept_count();
+  if (!has_elements || !facts.is_real() || count != selected_count())
+    return grid_summary;
+  summary result;
+  for (u64 i = 0; i < count; ++i)
+    if (is_present(i))
+      result.add(facts, bits_in(item(i)), i);
+  return result;
+}
+
+u64 bits_in(std::span<const u8> item) {
+  u64 bits = 0;
+  if (item.size() == sizeof(u32))
+    std::memcpy(&bits, item.data(), sizeof(u32)); // the common size, as one load
+  else
+    std::memcpy(&bits, item.data(), std::min(item.size(), sizeof bits));
+  return bits;
+}
+
+std::string_view name_of(dtype type) {
+  static constexpr std::array names{
+#define DEBUG_PRINT_DTYPE_NAME(name, ...) #name,
+      DEBUG_PRINT_DTYPES(DEBUG_PRINT_DTYPE_NAME)
+#undef DEBUG_PRINT_DTYPE_NAME
+  };
+  if (type == dtype::boolean)
+    return "bool";
+  return type == dtype::composite ? "struct" : names.at(static_cast<size_t>(type));
+}
+
+std::string_view name_of(moment when) {
+  static constexpr std::array names{"", "init", "exit", "write", "sync", "argument"};
+  return names.at(static_cast<size_t>(when));
+}
+
+std::string_view name_of(memory_space space) {
+  static constexpr std::array names{"none", "host", "register", "shared", "global", "constant"};
+  return names.at(static_cast<size_t>(space));
+}
+
+std::string_view name_of(gather_scope scope) {
+  static constexpr std::array names{"none", "warp", "block"};
+  return names.at(static_cast<size_t>(scope));
+}
+
+std::string_view explain(view_status status) {
+  switch (status) {
+  case view_status::ok:
+    return "";
+  case view_status::null:
+    return "the pointer is null";
+  case view_status::bad_shape:
+    return "an extent is negative, or there are more than 2^62 elements";
+  case view_status::too_large:
+    return "it is larger than 32 GiB; use DEBUG_PRINT_SLICE";
+  case view_status::beyond_array:
+    return "the shape and strides reach outside the array";
+  case view_status::not_allocated:
+    return "the memory is freed, or was never allocated";
+  case view_status::beyond_allocation:
+    return "the shape and strides reach outside the allocation";
+  case view_status::needs_strides:
+    return "host code can dump device memory only through strides; annotate this in a kernel";
+  case view_status::other_device:
+    return "the memory and the stream belong to different devices";
+  case view_status::not_dense:
+    return "debug_print::shape and debug_print::dtype need storage without gaps";
+  case view_status::undefined_tensor:
+    return "the tensor is undefined";
+  case view_status::meta_tensor:
+    return "a meta or fake tensor has no data";
+  case view_status::unknown_dtype:
+    return "debug_print does not know this element type or device";
+  case view_status::too_many_axes:
+    return "it has more than 12 axes";
+  case view_status::tensor_memory:
+    return "tensor memory cannot be addressed; copy it to registers first";
+  case view_status::unprintable:
+    return "debug_print cannot print this type";
+  case view_status::sparse_tensor:
+    return "the tensor is sparse or nested; dump its values() or to_dense()";
+  }
+  return "";
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+} // namespace debug_print::runtime

@@ -1,0 +1,106 @@
+// A decoded record: one tensor at one moment, with where it came from.
+#ifndef DEBUG_PRINT_CORE_RECORD_H
+#define DEBUG_PRINT_CORE_RECORD_H
+
+#include <debug_print/detail/record.h>
+#include <debug_print/detail/summary.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace debug_print::runtime {
+
+using namespace detail; // NOLINT(google-build-using-namespace): the runtime is its other half
+
+// Bytes, and a share in whatever owns them.
+struct shared_bytes {
+  std::span<const u8> view;
+  std::shared_ptr<const void> owner;
+
+  static shared_bytes from(std::vector<u8> bytes);
+};
+
+struct launch_origin {
+  std::string kernel; // empty for a dump that host code queued on a stream
+  u32 number = 0;
+  std::optional<u32> replay;
+  int device = 0;
+};
+
+struct thread_origin {
+  std::array<u32, 3> block{};
+  std::array<u32, 3> thread{}; // of a gathered tensor, the first that took part
+};
+
+constexpr int absent = -1;
+
+struct record {
+  record_kind kind = record_kind::tensor;
+  std::string name;       // the title, or else the expression
+  std::string expression; // as in the source
+  std::string file;
+  u32 line = 0;
+  u64 site = 0;
+  moment when = moment::statement;
+  u32 pass = 0; // earlier passes of this thread through this place, in this launch
+
+  std::optional<int> process_rank;
+  std::optional<launch_origin> launch; // none for host memory
+  std::optional<thread_origin> thread; // none for host code and for a whole grid
+
+  dtype type = dtype::f32;
+  std::string schema; // of dtype::composite; see detail/composite.h
+  u32 item_bytes = 0;
+  std::vector<axis> axes;
+  std::optional<u64> address;
+  bool has_stride = false;
+  memory_space space = memory_space::none;
+  std::string shape_text; // in the type's own notation, where it has one
+  std::string stride_text;
+  std::string remark; // further header fields, such as a swizzle
+
+  view_status status = view_status::ok;
+  bool has_elements = false;
+  shared_bytes elements;               // the kept ones, row-major, item_bytes each
+  std::optional<summary> grid_summary; // of the selected elements, where not all are kept
+
+  gather_scope gather = gather_scope::none;
+  std::vector<int> owners; // if gathered: each element's linear thread index, or `absent`
+
+  u64 selected_count() const;
+  u64 kept_count() const;
+  std::span<const u8> item(u64 position) const {
+    return elements.view.subspan(position * item_bytes, item_bytes);
+  }
+  bool is_present(u64 position) const { return owners.empty() || owners[position] != absent; }
+
+  // The index in the whole tensor of a row-major position among the selected elements.
+  std::vector<i64> index_of(u64 position) const;
+
+  // Over all the selected elements. None if they were not all seen, or are not real numbers.
+  std::optional<summary> statistics() const;
+};
+
+// An axis with every index kept.
+constexpr axis whole_axis(i64 extent, i64 stride) { return {extent, stride, 0, 1, extent, extent}; }
+
+// The first eight bytes of an item.
+u64 bits_in(std::span<const u8> item);
+
+std::string_view name_of(dtype type);
+std::string_view name_of(moment when);
+std::string_view name_of(memory_space space);
+std::string_view name_of(gather_scope scope);
+std::string_view explain(view_status status);
+
+std::string_view base_name(std::string_view path);
+
+} // namespace debug_print::runtime
+
+#endif

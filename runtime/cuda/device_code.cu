@@ -1,0 +1,166 @@
+// The runtime's own kernels. Clang compiles this to PTX without the CUDA toolkit.
+#include "cuda/device_code.h"
+
+#include <debug_print/detail/grid_dump.h>
+
+#define DEBUG_PRINT_KERNEL extern "C" __attribute__((global)) void
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+namespace {
+
+template <class Report>
+DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& report) {
+  message m{unnamed_message, launch, sizeof(Report) / sizeof(quad), false};
+  send(ch.records, solo{}, m, m.total_quads, [&](u32 index) {
+    return bit_copy<quad>(reinterpret_cast<const u8*>(&report)[index * sizeof(quad)]);
+  });
+}
+
+DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
+                                      const site_entry& site) {
+  site_tally tally{record_kind::tally, static_cast<u32>(site.line), site.id, 0, 0};
+  // With one election for the site, an understudy's records count only if no leader came.
+  const bool withdrawn =
+      plan.blocks.active == plan.threads.active && site.admitted[0][0] + site.admitted[0][1] != 0;
+  for (int understudy = 0; understudy < (withdrawn ? 1 : 2); ++understudy)
+    for (const u64 admitted : site.admitted[understudy]) {
+      tally.admitted += admitted;
+      tally.withheld += admitted - smaller(admitted, ch.options.limit);
+    }
+  if (tally.withheld != 0 || ch.options.tally_all)
+    send_report(ch, plan.label.serial, tally);
+}
+
+// The slot that this marker's partner opened. Instances of one graph share a token.
+DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
+  bool exact = false;
+  const u32 index = search_announcements(ch, grid_id(), exact);
+  return index != max_launches && ch.slots[index].plan.token == token ? index : max_launches;
+}
+
+struct layout_reader {
+  static constexpr u32 max_item_quads = 1;
+
+  const strided_dump& dump;
+  const axis* axes;
+
+  DEBUG_PRINT_DEVICE_FN u32 item_bytes() const { return dump.header.item_bytes; }
+  DEBUG_PRINT_DEVICE_FN dtype type() const { return dump.header.type; }
+  DEBUG_PRINT_DEVICE_FN bool verbatim() const {
+    return dump.has_plain_strides && dump.layout.item_bits >= 8;
+  }
+
+  DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
+    i64 offset = 0;
+    DEBUG_PRINT_ROLLED
+    for (int i = dump.header.rank - 1; i >= 0; --i) {
+      const i64 index = take_index(position, axes[i], among_kept, i == 0);
+      offset += dump.has_plain_strides ? index * axes[i].stride : dump.layout.offset_of(i, index);
+    }
+    const item_place place = dump.layout.locate(dump.header.address, offset);
+    auto* word = static_cast<u64*>(item);
+    if (place.bytes == 4 && place.address % 4 == 0)
+      *word = *bit_copy<const u32*>(place.address);
+    else if (place.bytes == 2 && place.address % 2 == 0 && dump.layout.item_bits == 16)
+      *word = *bit_copy<const u16*>(place.address);
+    else if (place.bytes == 8 && place.address % 8 == 0)
+      *word = *bit_copy<const u64*>(place.address);
+    else
+      dump.layout.copy_item(item, place);
+  }
+};
+
+} // namespace
+
+// One thread, before a launch. The kernel follows after `probes` other launches.
+DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
+                                     const __attribute__((grid_constant)) launch_plan plan,
+                                     replay_counter* counter, u32 probes) {
+  launch_label label = plan.label;
+  label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
+  if (counter != nullptr) {
+    if (counter->token != plan.token)
+      *counter = {plan.token, 0};
+    label.replay = static_cast<u32>(machine::add(&counter->replays, 1));
+  }
+
+  const u64 expected = grid_id() + 1 + probes;
+  for (u32 i = 0; i < max_launches; ++i) {
+    const auto index = static_cast<u32>((expected + i) % max_launches);
+    if (machine::claim(&ch->announcements[index].marker, grid_id()) != 0)
+      continue;
+    launch_slot& slot = ch->slots[index];
+    slot.plan = plan;
+    slot.plan.label = label;
+    slot.muted = (counter != nullptr || label.kernel != 0) &&
+                 !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
+    ch->announcements[index].expected = expected;
+    // A dependent launch may start before this kernel's stores would be flushed.
+    asm volatile("membar.gl;" : : : "memory");
+    return;
+  }
+  report_unseen_launch(*ch);
+}
+
+// One block, after a launch: reports on it, and leaves its slot clean.
+DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
+  const u32 index = find_own_slot(*ch, token);
+  if (index == max_launches)
+    return;
+  launch_slot& slot = ch->slots[index];
+  bool reached = false;
+  for (u32 i = tid_x(); i < max_sites; i += end_marker_threads) {
+    if (slot.sites[i].key == 0)
+      continue;
+    reached = true;
+    send_tally(*ch, slot.plan, slot.sites[i]);
+    slot.sites[i] = {};
+  }
+  for (u32 i = tid_x(); i < max_cells; i += end_marker_threads)
+    slot.cells[i] = {};
+  // The next user of the slot must find it clean.
+  asm volatile("membar.gl;" : : : "memory");
+  reached = __nvvm_bar0_or(reached || slot.plan.label.kernel == 0) != 0;
+  if (tid_x() != 0)
+    return;
+
+  ring& records = ch->records;
+  if (reached || slot.trouble != 0) {
+    if (const u64 dropped = machine::load(&records.dropped); dropped != 0)
+      machine::raise_to(&records.host->dropped, dropped);
+    const launch_plan& plan = slot.plan;
+    send_report(*ch, plan.label.serial,
+                launch_report{record_kind::launch_end,
+                              static_cast<u32>(slot.trouble),
+                              {plan.grid[0], plan.grid[1], plan.grid[2]},
+                              {plan.block[0], plan.block[1], plan.block[2]},
+                              plan.label});
+    machine::raise_to(&records.host->horizon, machine::load(&records.head));
+  }
+  slot.trouble = 0;
+  ch->announcements[index].expected = 0;
+  asm volatile("membar.gl;" : : : "memory");
+  machine::store(&ch->announcements[index].marker, 0);
+}
+
+// Between the two markers.
+DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
+                                    const __attribute__((grid_constant)) strided_dump dump) {
+  const thread_place place = this_thread(0);
+  const launch_slot* launch = find_launch(*ch, place);
+  if (launch == nullptr || launch->muted)
+    return;
+  record_front<max_rank> front;
+  front.header = dump.header;
+  for (int i = 0; i < dump.header.rank; ++i)
+    front.axes[i] = dump.axes[i];
+  text texts[text_slots];
+  const char* next = dump.texts;
+  for (int i = 0; i < text_slots; next += texts[i++].size)
+    texts[i] = {next, dump.header.text_bytes[i]};
+  send_from_grid(*ch, *launch, place, front.header, texts, layout_reader{dump, front.axes});
+}
+
+} // namespace debug_print::detail
+#endif

@@ -1,0 +1,155 @@
+#include "cuda/kernels.h"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+struct kernel_cache {
+  std::mutex mutex;
+  std::map<std::pair<u64, const void*>, std::shared_ptr<const annotated_kernel>> kernels;
+};
+
+kernel_cache& cache() {
+  static auto& instance = *new kernel_cache;
+  return instance;
+}
+
+// Takes back an error that our own calls to the program's CUDA runtime have left there.
+class error_state_guard {
+public:
+  explicit error_state_guard(const runtime_api& runtime)
+      : runtime_(runtime), was_clear_(runtime.peek_error() == cu::success) {}
+  ~error_state_guard() {
+    if (was_clear_)
+      runtime_.take_error();
+  }
+  error_state_guard(const error_state_guard&) = delete;
+  error_state_guard& operator=(const error_state_guard&) = delete;
+
+private:
+  const runtime_api& runtime_;
+  bool was_clear_;
+};
+
+// Does what the launch is about to do anyway.
+void start_context(const runtime_api& runtime) {
+  const error_state_guard guard(runtime);
+  int device = 0;
+  if (runtime.get_device(&device) == cu::success)
+    runtime.set_device(device);
+}
+
+function_handle function_for(const void* name, const runtime_api* runtime) {
+  function_handle function = nullptr;
+  Dl_info object;
+  if (runtime != nullptr && dladdr(name, &object) != 0) {
+    const error_state_guard guard(*runtime);
+    void* found = nullptr;
+    runtime->get_function(&found, name);
+    return static_cast<function_handle>(found);
+  }
+  // The driver's launches take a function or a kernel, and only the former has a module.
+  module_handle module = nullptr;
+  if (runtime == nullptr &&
+      api().cuFuncGetModule(&module, bit_copy<function_handle>(name)) == cu::success)
+    return bit_copy<function_handle>(name);
+  api().cuKernelGetFunction(&function, name);
+  return function;
+}
+
+std::optional<u64> global_named(module_handle module, const std::string& name) {
+  u64 address = 0;
+  size_t size = 0;
+  if (api().cuModuleGetGlobal(&address, &size, module, name.c_str()) != cu::success)
+    return std::nullopt;
+  return address;
+}
+
+// The mangled name of the kernel's static variable debug_print_probe.
+std::string probe_marker_of(std::string_view kernel) {
+  const std::string owner = kernel.starts_with("_Z") ? std::string(kernel.substr(2))
+                                                     : fmt::format("{}{}", kernel.size(), kernel);
+  return fmt::format("_ZZ{}E17debug_print_probe", owner);
+}
+
+std::shared_ptr<const annotated_kernel> examine(session& s, function_handle function) {
+  module_handle module = nullptr;
+  if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
+    return nullptr; // the launch will fail too, and say why
+  const std::optional<u64> variable = global_named(module, "debug_print_channel_v1");
+  if (!variable)
+    return nullptr;
+
+  const char* mangled = "";
+  check(api().cuFuncGetName(&mangled, function), "find the kernel's name");
+  annotated_kernel kernel{function, device_channel::current(s), short_kernel_name(mangled), 0,
+                          global_named(module, probe_marker_of(mangled)).has_value()};
+  kernel.number = s.kernel_number(kernel.name);
+  kernel.channel->bind(*variable);
+  return std::make_shared<const annotated_kernel>(std::move(kernel));
+}
+
+} // namespace
+
+std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
+                                                    const runtime_api* runtime) {
+  std::optional<u64> context = current_context_id();
+  if (!context && runtime != nullptr) {
+    start_context(*runtime);
+    context = current_context_id();
+  }
+  if (!context || name == nullptr)
+    return nullptr;
+
+  kernel_cache& known = cache();
+  const std::pair key(*context, name);
+  {
+    const std::scoped_lock lock(known.mutex);
+    if (const auto found = known.kernels.find(key); found != known.kernels.end())
+      return found->second;
+  }
+  std::shared_ptr<const annotated_kernel> kernel;
+  try {
+    const relaxed_capture_scope relaxed;
+    kernel = examine(s, function_for(name, runtime));
+  } catch (const std::exception& error) {
+    warn_once(fmt::format("annotated kernels print nothing: {}", error.what()));
+  }
+  const std::scoped_lock lock(known.mutex);
+  return known.kernels[key] = kernel;
+}
+
+void forget_kernels() {
+  kernel_cache& known = cache();
+  const std::scoped_lock lock(known.mutex);
+  known.kernels.clear();
+}
+
+std::string short_kernel_name(const char* mangled) {
+  int status = 0;
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      std::string_view(mangled).starts_with("_Z")
+          ? abi::__cxa_demangle(mangled, nullptr, nullptr, &status)
+          : nullptr,
+      std::free);
+  if (!demangled)
+    return mangled;
+  // What is left outside brackets, after the return type.
+  std::string name;
+  int depth = 0;
+  for (const char c : std::string_view(demangled.get())) {
+    depth += c == '<' || c == '(' ? 1 : 0;
+    if (depth == 0 && c == ' ')
+      name.clear();
+    else if (depth == 0 && (c != ':' || !(name.empty() || name.ends_with("::"))))
+      name += c;
+    depth -= (c == '>' || c == ')') && depth > 0 ? 1 : 0;
+  }
+  return name.empty() ? mangled : name;
+}
+
+} // namespace debug_print::runtime::cuda

@@ -1,0 +1,33 @@
+// What the runtime knows of the program's kernels.
+#ifndef DEBUG_PRINT_CUDA_KERNELS_H
+#define DEBUG_PRINT_CUDA_KERNELS_H
+
+#include "cuda/device_channel.h"
+#include "cuda/watched_calls.h"
+
+namespace debug_print::runtime::cuda {
+
+// A kernel of a module that holds annotations, in one context.
+struct annotated_kernel {
+  function_handle function;
+  std::shared_ptr<device_channel> channel;
+  std::string name;
+  u32 number;
+  bool has_probe; // see detail/probe.h
+};
+
+// Looks up what a launch call names: a host stub or a kernel handle if `runtime` is given, else a
+// driver handle. The first time, it binds the kernel's module to the channel. Null if that module
+// has no annotations.
+std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
+                                                    const runtime_api* runtime);
+
+// For when an address or a handle may have come to mean another kernel.
+void forget_kernels();
+
+// "ns::gemm" for the mangled name of void ns::gemm<float>(int).
+std::string short_kernel_name(const char* mangled);
+
+} // namespace debug_print::runtime::cuda
+
+#endif

@@ -1,0 +1,151 @@
+#include "cuda/queued_dump.h"
+
+#include "cuda/device_channel.h"
+#include "cuda/hooks.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+constexpr u64 elements_per_block = 4096;
+constexpr u64 max_blocks = 512;
+
+context_handle current_context() {
+  context_handle context = nullptr;
+  return api().cuCtxGetCurrent(&context) == cu::success ? context : nullptr;
+}
+
+// Only if the program has started it.
+context_handle primary_context(int device) {
+  unsigned flags = 0;
+  int active = 0;
+  context_handle context = nullptr;
+  if (api().cuDevicePrimaryCtxGetState(device, &flags, &active) == cu::success && active != 0 &&
+      api().cuDevicePrimaryCtxRetain(&context, device) == cu::success)
+    api().cuDevicePrimaryCtxRelease(device);
+  return context;
+}
+
+double element_count(const host_request& request) {
+  double count = 1;
+  for (const axis& a : std::span(request.axes, request.header.rank))
+    count *= static_cast<double>(std::max<i64>(a.extent, 0));
+  return count;
+}
+
+strided_dump package(const host_request& request) {
+  strided_dump dump{};
+  dump.header = request.header;
+  dump.header.flags |= has_pass;
+  std::ranges::copy(request.axes, dump.axes);
+  dump.layout = request.layout;
+  dump.has_plain_strides = request.read == nullptr;
+  u32 used = 0;
+  for (int i = 0; i < text_slots; ++i) {
+    const text& words = request.texts[i];
+    if (words.size > strided_dump::text_capacity - used)
+      throw std::length_error("its name, file and title exceed 2560 bytes");
+    std::copy_n(words.data, words.size, dump.texts + used);
+    dump.header.text_bytes[i] = static_cast<u16>(words.size);
+    used += words.size;
+  }
+  return dump;
+}
+
+void warn_of_unknown_stream(const host_request& request) {
+  const char* name = request.texts[site_text].data;
+  const std::string_view file(name + std::strlen(name) + 1, name + request.texts[site_text].size);
+  warn_once(fmt::format("{} ({}:{}) is not dumped: a stream capture is under way, and it is not "
+                        "clear which stream the dump belongs on; add debug_print::stream(s)",
+                        name, base_name(file), request.header.line));
+}
+
+} // namespace
+
+std::optional<queued_dump> queued_dump::plan(host_request& request) {
+  const record_header& header = request.header;
+  if ((header.flags & has_address) == 0 || header.address == 0 || request.is_object ||
+      loaded_driver() == nullptr)
+    return std::nullopt;
+  watch_new_objects();
+  const std::optional<stream_handle> stream =
+      request.has_stream ? std::optional(request.stream) : std::nullopt;
+  const relaxed_capture_scope relaxed;
+  const std::optional<allocation> memory = allocation_at(header.address);
+  // Where the host can read the memory, it does so rather than give up.
+  const bool device_can_read = request.layout.count >= 0 && header.type != dtype::composite;
+  if (!memory || (memory->is_pinned && !stream) || (memory->host_can_write && !device_can_read))
+    return std::nullopt;
+  request.header.space = memory->is_pinned ? memory_space::host : memory_space::global;
+  return queued_dump(*memory, stream);
+}
+
+bool queued_dump::is_captured() const {
+  return stream_ ? capturing_graph(*stream_) != nullptr : capture_guard().any();
+}
+
+context_handle queued_dump::context() const {
+  int device = 0;
+  if (api().cuCtxGetDevice(&device) == cu::success &&
+      (device == memory_.device || memory_.host_can_write))
+    return current_context();
+  return memory_.context != nullptr ? memory_.context : primary_context(memory_.device);
+}
+
+view_status queued_dump::check_view(const host_request& request) const {
+  const linear_layout& layout = request.layout;
+  if (layout.count < 0 || request.header.type == dtype::composite)
+    return view_status::needs_strides;
+  if (element_count(request) == 0)
+    return request.header.status;
+  long double lowest = 0;
+  long double highest = 0;
+  for (const axis_part& part : std::span(layout.parts, static_cast<size_t>(layout.count)))
+    (part.stride < 0 ? lowest : highest) += static_cast<long double>(part.extent - 1) * part.stride;
+  const long double start = request.header.address + (layout.first_bit / 8.0L);
+  const long double first = start + (lowest * layout.item_bits / 8);
+  const long double end = start + ((highest + 1) * layout.item_bits / 8);
+  // An allocator may have reserved the range and mapped only part of it.
+  if (first < memory_.first || end > memory_.last + 1 || !allocation_at(static_cast<u64>(first)) ||
+      !allocation_at(static_cast<u64>(end - 0.125L)))
+    return view_status::beyond_allocation;
+  return request.header.status;
+}
+
+bool queued_dump::enqueue(session& s, host_request& request) const {
+  const relaxed_capture_scope relaxed;
+  view_status& status = request.header.status;
+  status = status == view_status::ok ? check_view(request) : status;
+  context_handle owner = context();
+  const context_scope inside(owner);
+  context_handle of_stream = owner;
+  if (stream_ && capturing_graph(*stream_) == nullptr)
+    check(api().cuStreamGetCtx(*stream_, &of_stream), "use the stream");
+  if (of_stream != owner)
+    status = view_status::other_device;
+  if (status != view_status::ok)
+    return false;
+
+  const std::shared_ptr<device_channel> channel = device_channel::current(s);
+  strided_dump dump = package(request);
+  const auto blocks = static_cast<u32>(
+      std::min<double>((element_count(request) / elements_per_block) + 1, max_blocks));
+  const auto launch = [&](stream_handle stream) { channel->launch_dump(stream, dump, blocks); };
+  if (stream_) {
+    launch(*stream_);
+  } else if (const capture_guard captures; !captures.any()) {
+    channel->between_all_streams(launch);
+  } else if (const std::optional<stream_handle> only = captures.only_choice()) {
+    launch(*only);
+  } else {
+    warn_of_unknown_stream(request);
+  }
+  // The host's next statement could change the memory before the queued work has read it.
+  if (memory_.host_can_write && !is_captured())
+    channel->wait_patiently(stream_, "to dump managed or pinned memory");
+  return true;
+}
+
+} // namespace debug_print::runtime::cuda

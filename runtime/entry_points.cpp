@@ -1,0 +1,86 @@
+// The functions that injected code calls.
+#include "channel/decode.h"
+#include "cuda/hooks.h"
+#include "cuda/queued_dump.h"
+#include "process/host_memory.h"
+#include "process/session.h"
+
+namespace debug_print::runtime {
+namespace {
+
+text_views texts_of(const host_request& request) {
+  text_views texts;
+  for (size_t i = 0; i < texts.size(); ++i)
+    texts[i] = {request.texts[i].data, request.texts[i].size};
+  return texts;
+}
+
+// Checked before the pass is counted, so that records with other titles do not use up the limit.
+bool is_wanted(session& s, const host_request& request) {
+  if (s.options().names.empty() || s.sites().is_wanted(request.header.site))
+    return true;
+  const record r = describe(request.header, request.axes, texts_of(request));
+  return s.options().wants_name(r.name, r.expression, r.file, r.line);
+}
+
+void dump(session& s, host_request& request) {
+  record_header& header = request.header;
+  if (!is_wanted(s, request)) {
+    s.sites().mark_reached(header.site);
+    return;
+  }
+  if ((header.flags & has_address) != 0)
+    header.space = memory_space::host;
+  std::optional<cuda::queued_dump> on_device = cuda::queued_dump::plan(request);
+  // A capture is not a pass that prints; each replay is a launch with a limit of its own.
+  const std::optional<u32> pass = s.sites().admit_host_pass(
+      request, !request.is_unlimited && !(on_device && on_device->is_captured()));
+  if (!pass)
+    return;
+  header.pass = *pass;
+  if (on_device && on_device->enqueue(s, request))
+    return;
+
+  const element_counts counts =
+      select_elements(header, request.axes, s.options().needed_elements(), max_solo_scan);
+  record r = describe(header, request.axes, texts_of(request));
+  if (r.has_elements) {
+    std::optional<std::vector<u8>> bytes = read_host_elements(request, counts);
+    r.has_elements = bytes.has_value();
+    if (bytes) {
+      r.elements = shared_bytes::from(std::move(*bytes));
+    } else {
+      r.status = view_status::not_allocated;
+    }
+  }
+  if (r.status == view_status::null || r.status == view_status::not_allocated)
+    r.space = memory_space::none;
+  s.print_now(std::move(r));
+}
+
+} // namespace
+} // namespace debug_print::runtime
+
+using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
+
+void debug_print_dump_v1(host_request* request) noexcept {
+  const guest_scope guest;
+  try {
+    if (session* s = session::get())
+      dump(*s, *request);
+  } catch (const std::exception& error) {
+    const text_views texts = texts_of(*request);
+    warn(fmt::format("could not dump {}: {}",
+                     texts[site_text].substr(0, texts[site_text].find('\0')), error.what()));
+  }
+}
+
+void debug_print_register_v1(const module_facts* facts) noexcept {
+  const guest_scope guest;
+  session* s = session::get();
+  if (s == nullptr)
+    return;
+  for (const known_site& known : std::span(facts->sites, facts->site_count))
+    s->sites().add(known);
+  cuda::module_was_loaded(*facts);
+}

@@ -1,0 +1,68 @@
+#include "format/formatter.h"
+
+#include "format/values.h"
+
+namespace debug_print::runtime {
+
+void formatter::write(text_buffer& out, const record& r) {
+  update_labels(r);
+  if (r.kind != record_kind::tensor || r.status == view_status::unprintable ||
+      (r.axes.empty() && r.has_elements && options_.format != text_format::meta))
+    write_line(out, r);
+  else
+    write_tensor(out, r);
+  out.put('\n');
+}
+
+void formatter::update_labels(const record& r) {
+  if (!r.launch)
+    return;
+  labels_.device = labels_.device || r.launch->device != 0;
+  if (r.launch->kernel.empty() || labels_.launch)
+    return;
+  if (!first_kernel_)
+    first_kernel_ = r.launch->kernel;
+  labels_.launch = r.launch->number != 0 || r.launch->kernel != *first_kernel_;
+}
+
+// A scalar, a mark or a call.
+void formatter::write_line(text_buffer& out, const record& r) const {
+  const bool compact = options_.format == text_format::compact;
+  out.put(r.kind == record_kind::call ? "call " : "");
+  write_name(out, r.name);
+  if (r.status == view_status::unprintable) {
+    out.put(" = <not printable>");
+  } else if (r.kind == record_kind::tensor) {
+    out.put(" = ");
+    const notation how = options_.format == text_format::hex ? notation::hex : notation::fitting;
+    write_item(out, r, 0, {compact ? notation::fixed : how, options_.precision});
+  }
+  if (!compact) {
+    out.put("  (");
+    write_origin(out, r, labels_);
+    out.put(')');
+  }
+}
+
+void formatter::write_tensor(text_buffer& out, const record& r) const {
+  if (options_.format == text_format::compact)
+    write_fixed_fields(out, r);
+  else
+    write_header(out, r, labels_);
+  if (r.status != view_status::ok)
+    out.print(", not read: {}", explain(r.status));
+  if (!r.has_elements || options_.format == text_format::meta)
+    return;
+
+  out.put('\n');
+  if (options_.format == text_format::compact) {
+    write_compact(out, r, options_);
+  } else if (options_.format == text_format::stats) {
+    write_statistics(out, r, options_.precision);
+  } else if (write_nested(out, r, options_)) {
+    out.put('\n');
+    write_statistics(out, r, options_.precision);
+  }
+}
+
+} // namespace debug_print::runtime

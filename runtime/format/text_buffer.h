@@ -1,0 +1,48 @@
+// Where formatters write. A long record is handed on in pieces, so that memory stays flat.
+#ifndef DEBUG_PRINT_FORMAT_TEXT_BUFFER_H
+#define DEBUG_PRINT_FORMAT_TEXT_BUFFER_H
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace debug_print::runtime {
+
+class text_buffer {
+public:
+  // Without a consumer, the text accumulates.
+  explicit text_buffer(std::function<void(std::string_view)> consumer = {})
+      : consumer_(std::move(consumer)) {}
+
+  void put(char c) { text_.push_back(c); }
+  void put(std::string_view words) { text_.append(words); }
+  void pad(size_t count, char c = ' ') { text_.append(count, c); }
+
+  template <class... Args> void print(fmt::format_string<Args...> pattern, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), pattern, std::forward<Args>(args)...);
+  }
+
+  void flush() {
+    if (consumer_ && !text_.empty()) {
+      consumer_(text_);
+      text_.clear();
+    }
+  }
+  void flush_if_large() {
+    if (text_.size() >= size_t{1} << 20)
+      flush();
+  }
+
+  std::string_view view() const { return text_; }
+  void clear() { text_.clear(); }
+
+private:
+  std::string text_;
+  std::function<void(std::string_view)> consumer_;
+};
+
+} // namespace debug_print::runtime
+
+#endif

@@ -1,0 +1,132 @@
+#include "format/values.h"
+
+#include "format/value.h"
+
+#include <algorithm>
+
+namespace debug_print::runtime {
+namespace {
+
+class nested_writer {
+public:
+  nested_writer(const record& r, const option_values& options)
+      : record_(r), owners_(options.owners && !r.owners.empty()) {
+    const bool elide = r.selected_count() > options.threshold;
+    for (const axis& a : r.axes) {
+      const i64 shown = elide ? std::min(a.kept, 2 * options.edge) : a.kept;
+      shown_.push_back(static_cast<u64>(shown));
+      elides_ = elides_ || shown < a.count;
+    }
+
+    style_ = {notation::fixed, options.precision};
+    if (options.format == text_format::hex)
+      style_.how = notation::hex;
+    else if (r.type == dtype::composite)
+      style_.how = notation::fitting;
+    else
+      for_each_shown([&](u64 position) {
+        if (r.is_present(position) && needs_scientific(r.type, r.item(position), style_.precision))
+          style_.how = notation::scientific;
+      });
+    for_each_shown([&](u64 position) { width_ = std::max(width_, cell(position).size()); });
+  }
+
+  bool elides() const { return elides_; }
+
+  void write(text_buffer& out, size_t depth = 0, u64 outer = 0) {
+    if (depth == shown_.size()) {
+      const std::string_view words = cell(outer);
+      out.pad(width_ - words.size());
+      out.put(words);
+      out.flush_if_large();
+      return;
+    }
+    const bool has_gap = shown_[depth] < static_cast<u64>(record_.axes[depth].count);
+    out.put('[');
+    for (u64 i = 0; i < shown_[depth]; ++i) {
+      if (i != 0)
+        separate(out, depth);
+      if (has_gap && 2 * i == shown_[depth]) {
+        out.put("...");
+        separate(out, depth);
+      }
+      write(out, depth + 1, position_of(depth, outer, i));
+    }
+    out.put(']');
+  }
+
+private:
+  u64 position_of(size_t depth, u64 outer, u64 ordinal) const {
+    const auto kept = static_cast<u64>(record_.axes[depth].kept);
+    return (outer * kept) + ordinal + (2 * ordinal < shown_[depth] ? 0 : kept - shown_[depth]);
+  }
+
+  template <class Visit> void for_each_shown(const Visit& visit, size_t depth = 0, u64 outer = 0) {
+    if (depth == shown_.size()) {
+      visit(outer);
+      return;
+    }
+    for (u64 i = 0; i < shown_[depth]; ++i)
+      for_each_shown(visit, depth + 1, position_of(depth, outer, i));
+  }
+
+  std::string_view cell(u64 position) {
+    scratch_.clear();
+    if (owners_ && record_.is_present(position))
+      scratch_.print("T{}:", record_.owners[position]);
+    write_item(scratch_, record_, position, style_);
+    return scratch_.view();
+  }
+
+  void separate(text_buffer& out, size_t depth) const {
+    const size_t newlines = shown_.size() - depth - 1;
+    out.put(',');
+    out.pad(newlines, '\n');
+    out.pad(newlines == 0 ? 1 : depth + 1);
+  }
+
+  const record& record_;
+  bool owners_;
+  std::vector<u64> shown_; // indices of each axis
+  bool elides_ = false;
+  number_style style_;
+  size_t width_ = 0;
+  text_buffer scratch_;
+};
+
+void write_compact_axis(text_buffer& out, const record& r, number_style style, size_t depth,
+                        u64& position) {
+  out.put('[');
+  for (i64 i = 0; i < r.axes[depth].kept; ++i) {
+    if (depth + 1 < r.axes.size())
+      write_compact_axis(out, r, style, depth + 1, position);
+    else
+      write_item(out, r, position++, style);
+    out.put(',');
+    out.put(' ');
+    out.flush_if_large();
+  }
+  out.put(']');
+}
+
+} // namespace
+
+bool write_nested(text_buffer& out, const record& r, const option_values& options) {
+  if (r.selected_count() == 0) {
+    out.put("[]");
+    return false;
+  }
+  nested_writer writer(r, options);
+  writer.write(out);
+  return writer.elides();
+}
+
+void write_compact(text_buffer& out, const record& r, const option_values& options) {
+  u64 position = 0;
+  if (r.selected_count() == 0)
+    out.put("[]");
+  else
+    write_compact_axis(out, r, {notation::fixed, options.precision}, 0, position);
+}
+
+} // namespace debug_print::runtime

@@ -1,0 +1,18 @@
+// Copies a tensor's elements out of host memory, without ever faulting on a bad view.
+#ifndef DEBUG_PRINT_PROCESS_HOST_MEMORY_H
+#define DEBUG_PRINT_PROCESS_HOST_MEMORY_H
+
+#include "core/record.h"
+
+#include <debug_print/detail/host_dump.h>
+#include <debug_print/detail/selection.h>
+
+namespace debug_print::runtime {
+
+// The kept elements, or nothing if some lie in memory that cannot be read.
+std::optional<std::vector<u8>> read_host_elements(const host_request& request,
+                                                  const element_counts& counts);
+
+} // namespace debug_print::runtime
+
+#endif

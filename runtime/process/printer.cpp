@@ -1,0 +1,52 @@
+#include "process/printer.h"
+
+namespace debug_print::runtime {
+
+printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
+    : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
+      output_(options.output), formatter_(options),
+      buffer_([this](std::string_view words) { write(words); }),
+      mid_record_(output_, std::defer_lock) {}
+
+void printer::print(record r) {
+  if (!options_.wants_name(r.name, r.expression, r.file, r.line) && !sites_.is_wanted(r.site))
+    return;
+  r.process_rank = rank_;
+  sites_.mark_printed(r);
+  if (failed_) {
+    ++lost_records_;
+    return;
+  }
+  ++buffered_records_;
+  formatter_.write(buffer_, r);
+  if (mid_record_.owns_lock() || buffer_.view().size() >= 65536)
+    flush();
+}
+
+void printer::write(std::string_view words) {
+  if (!mid_record_.owns_lock())
+    mid_record_.lock();
+  failed_ = !output_.write(words);
+  on_progress_();
+}
+
+void printer::flush() {
+  buffer_.flush();
+  if (mid_record_.owns_lock())
+    mid_record_.unlock();
+  lost_records_ += failed_ ? buffered_records_ : 0;
+  buffered_records_ = 0;
+}
+
+void printer::finish() {
+  flush();
+  if (lost_records_ != 0)
+    warn(fmt::format("{} records could not be written", std::exchange(lost_records_, 0)));
+}
+
+void printer::continue_in_child() {
+  lost_records_ = 0;
+  output_.reopen_in_child();
+}
+
+} // namespace debug_print::runtime

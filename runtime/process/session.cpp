@@ -1,0 +1,201 @@
+#include "process/session.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+namespace debug_print::runtime {
+
+using namespace std::chrono_literals;
+using steady = std::chrono::steady_clock;
+
+session* session::get() {
+  static session* const instance = []() -> session* {
+    std::vector<std::string> complaints;
+    option_values options = read_options(environ, complaints);
+    for (const std::string& complaint : complaints)
+      runtime::warn(complaint);
+    const auto rank = static_cast<u64>(launcher_rank().value_or(0));
+    return options.enabled && options.ranks.passes(rank) ? new session(std::move(options))
+                                                         : nullptr;
+  }();
+  return instance;
+}
+
+session::session(option_values options)
+    : options_(std::move(options)), sites_(options_), printer_(options_, sites_, [this] {
+        for (source& s : sources_)
+          s.mail.beat();
+      }) {
+  std::ignore = std::atexit([] { get()->finish(); });
+  watch_forks();
+}
+
+void session::watch_forks() {
+  const auto before = [] {
+    get()->take_turn().release();
+    get()->sites_.lock();
+  };
+  const auto in_parent = [] {
+    get()->sites_.unlock();
+    get()->mutex_.unlock();
+  };
+  // The child has no drain thread, and the rings are the parent's.
+  const auto in_child = [] {
+    session& self = *get();
+    std::ignore = new std::list<source>(std::exchange(self.sources_, {}));
+    self.draining_ = false;
+    self.waiting_ = 0;
+    self.sites_.forget_counts();
+    self.printer_.continue_in_child();
+    self.sites_.unlock();
+    self.mutex_.unlock();
+  };
+  pthread_atfork(before, in_parent, in_child);
+}
+
+std::unique_lock<std::mutex> session::take_turn() {
+  ++waiting_;
+  std::unique_lock lock(mutex_);
+  --waiting_;
+  return lock;
+}
+
+void session::print_now(record r) {
+  const auto turn = take_turn();
+  pump();
+  printer_.print(std::move(r));
+  printer_.flush();
+}
+
+void session::warn(std::string_view message) {
+  printer_.flush();
+  runtime::warn(message);
+}
+
+void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
+  const auto turn = take_turn();
+  const std::scoped_lock lock(sources_mutex_);
+  sources_.emplace_back(std::move(memory), device, options_.limit, static_cast<recipient&>(*this));
+  if (std::exchange(draining_, true))
+    return;
+  // The thread inherits a full mask, so that it never takes a signal meant for the program.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  std::thread([this] { drain_forever(); }).detach();
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+void session::close_ring(const ring_memory& memory) {
+  const guest_scope guest;
+  const auto turn = take_turn();
+  const auto found = std::ranges::find(sources_, &memory, [](source& s) { return s.memory.get(); });
+  found->mail.close_launches();
+  printer_.flush();
+  const std::scoped_lock lock(sources_mutex_);
+  sources_.erase(found);
+}
+
+bool session::pump() {
+  bool any = false;
+  for (source& s : sources_) {
+    any = s.mail.pump() || any;
+    printer_.flush();
+    progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
+  }
+  return any;
+}
+
+void session::drain_forever() {
+  pthread_setname_np(pthread_self(), "debug_print");
+  const guest_scope defaults;
+  constexpr auto shortest_nap = 20us;
+  std::chrono::microseconds nap = shortest_nap;
+  steady::time_point quiet_since = steady::now();
+  for (;;) {
+    bool busy = false;
+    try {
+      const std::scoped_lock lock(mutex_);
+      busy = pump();
+      // A fault that the program never asks about may have left records behind a hole.
+      if (!busy && steady::now() - quiet_since > 1s) {
+        for (source& s : sources_)
+          s.mail.salvage(u64{4} << 20);
+        quiet_since = steady::now();
+      }
+    } catch (const std::exception& error) {
+      warn_once(fmt::format("records were lost: {}", error.what()));
+    }
+    nap = busy ? shortest_nap : std::min<std::chrono::microseconds>(2 * nap, 4ms);
+    if (busy)
+      quiet_since = steady::now();
+    if (!busy || waiting_ != 0)
+      std::this_thread::sleep_for(nap);
+  }
+}
+
+void session::catch_up() {
+  std::vector<std::pair<const source*, u64>> goals;
+  {
+    const std::scoped_lock lock(sources_mutex_);
+    for (const source& s : sources_)
+      if (const u64 horizon = machine::load(&s.memory->box().horizon); s.printed_to < horizon)
+        goals.emplace_back(&s, horizon);
+  }
+  if (goals.empty())
+    return;
+  const guest_scope guest;
+  const auto turn = take_turn();
+  for (source& s : sources_) {
+    const auto goal = std::ranges::find(goals, &s, &decltype(goals)::value_type::first);
+    steady::time_point last_read = steady::now();
+    while (goal != goals.end() && s.mail.position() < goal->second) {
+      // A kernel on another stream may be halfway through a chunk ahead of ours.
+      if (s.mail.read()) {
+        last_read = steady::now();
+      } else if (steady::now() - last_read > 20ms) {
+        s.mail.salvage(goal->second - s.mail.position());
+        break;
+      }
+    }
+  }
+  pump();
+}
+
+void session::print_remains() {
+  const guest_scope guest;
+  const auto turn = take_turn();
+  for (source& s : sources_)
+    s.mail.close_launches();
+  printer_.flush();
+}
+
+void session::finish() {
+  const guest_scope defaults;
+  print_remains();
+  const auto turn = take_turn();
+  printer_.finish();
+  for (const std::string& line : sites_.closing_report())
+    runtime::warn(line);
+}
+
+u32 session::kernel_number(const std::string& name) {
+  const std::scoped_lock lock(kernels_mutex_);
+  const auto number = static_cast<u32>(std::ranges::find(kernels_, name) - kernels_.begin());
+  if (number == kernels_.size())
+    kernels_.push_back(name);
+  return number;
+}
+
+std::string session::kernel_name(u32 kernel) {
+  const std::scoped_lock lock(kernels_mutex_);
+  return kernels_.at(kernel);
+}
+
+} // namespace debug_print::runtime

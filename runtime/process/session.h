@@ -1,0 +1,103 @@
+// The runtime's state in one process: the options, the printer, and the thread that drains the
+// rings. It makes no CUDA call, and is never destroyed, so that static destructors can dump too.
+#ifndef DEBUG_PRINT_PROCESS_SESSION_H
+#define DEBUG_PRINT_PROCESS_SESSION_H
+
+#include "channel/inbox.h"
+#include "process/printer.h"
+
+#include <atomic>
+#include <cfenv>
+#include <list>
+
+namespace debug_print::runtime {
+
+// Put one on the stack of each entry point. The user's errno and floating-point flags survive it,
+// and the user's rounding and flush-to-zero modes do not reach our formatting.
+class guest_scope {
+public:
+  guest_scope() {
+    std::fegetenv(&environment_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~guest_scope() {
+    std::fesetenv(&environment_);
+    errno = error_;
+  }
+  guest_scope(const guest_scope&) = delete;
+  guest_scope& operator=(const guest_scope&) = delete;
+
+private:
+  int error_ = errno;
+  std::fenv_t environment_{};
+};
+
+class session final : private recipient {
+public:
+  // Null if the options turn debug_print off in this process.
+  static session* get();
+
+  const option_values& options() const { return options_; }
+  site_book& sites() { return sites_; }
+
+  // Prints a record of host code, after the device records that have arrived.
+  void print_now(record r);
+
+  // Starts draining a ring. It is kept until close_ring().
+  void open_ring(std::shared_ptr<ring_memory> memory, int device);
+  void close_ring(const ring_memory& memory);
+
+  // Returns once the records of all finished launches are printed.
+  void catch_up();
+
+  // After a fault: prints whatever has arrived, complete or held back.
+  void print_remains();
+
+  // The bytes read so far, to tell a slow kernel from a hung one.
+  u64 progress() const { return progress_; }
+
+  // The number by which records name a kernel.
+  u32 kernel_number(const std::string& name);
+
+private:
+  struct source {
+    source(std::shared_ptr<ring_memory> ring, int device, u64 limit, recipient& to)
+        : memory(std::move(ring)), mail(*memory, device, limit, to) {}
+
+    std::shared_ptr<ring_memory> memory;
+    inbox mail;
+    std::atomic<u64> printed_to{0};
+  };
+
+  explicit session(option_values options);
+
+  void deliver(record r) override { printer_.print(std::move(r)); }
+  void warn(std::string_view message) override;
+  void site_was_reached(u64 id) override { sites_.mark_reached(id); }
+  std::string kernel_name(u32 kernel) override;
+
+  std::unique_lock<std::mutex> take_turn();
+  bool pump();
+  [[noreturn]] void drain_forever();
+  void finish();
+  void watch_forks();
+
+  option_values options_;
+  site_book sites_;
+
+  std::mutex mutex_;            // for the printer and the inboxes; taken before the other two
+  std::atomic<int> waiting_{0}; // the program's threads that want it, which go first
+  printer printer_;
+  bool draining_ = false;
+  std::atomic<u64> progress_{0};
+
+  std::mutex sources_mutex_; // a change to the list takes both
+  std::list<source> sources_;
+
+  std::mutex kernels_mutex_;
+  std::vector<std::string> kernels_{""};
+};
+
+} // namespace debug_print::runtime
+
+#endif

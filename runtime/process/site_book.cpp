@@ -1,0 +1,132 @@
+#include "process/site_book.h"
+
+#include "process/output.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace debug_print::runtime {
+namespace {
+
+std::string_view view(const text& words) { return {words.data, words.size}; }
+
+} // namespace
+
+site_book::entry& site_book::entry_for(u64 id, std::string_view name_and_file, u32 line) {
+  entry& site = sites_[id];
+  if (site.name.empty() && site.file.empty()) {
+    const size_t name_end = name_and_file.find('\0');
+    site.name = name_and_file.substr(0, name_end);
+    site.file = name_and_file.substr(name_end + 1);
+    site.line = line;
+  }
+  return site;
+}
+
+void site_book::add(const known_site& known) {
+  const std::scoped_lock lock(mutex_);
+  if (sites_.contains(known.where.id))
+    return;
+  entry& site = entry_for(known.where.id, view(known.where.name_and_file), known.where.line);
+  const std::string title = known.title != nullptr ? known.title : site.name;
+  const std::string prefixed = fmt::format("{}: {}", title, site.name);
+  site.wanted = options_.wants_name(title, site.name, site.file, site.line) ||
+                options_.wants_name(prefixed, site.name, site.file, site.line);
+  site.muted = !site.wanted && !title.empty();
+  if (!title.empty() && title != site.name)
+    site.name = fmt::format("{} \"{}\"", site.name, title);
+}
+
+void site_book::mark_reached(u64 id) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = sites_.find(id); found != sites_.end())
+    found->second.reached = true;
+}
+
+void site_book::mark_printed(const record& r) {
+  const std::scoped_lock lock(mutex_);
+  const auto [found, is_new] = sites_.try_emplace(r.site);
+  if (is_new)
+    found->second = {r.name, r.file, r.line};
+  ++found->second.printed;
+}
+
+std::vector<u64> site_book::muted() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<u64> ids;
+  for (const auto& [id, site] : sites_)
+    if (site.muted)
+      ids.push_back(id);
+  return ids;
+}
+
+bool site_book::is_wanted(u64 id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sites_.find(id);
+  return found != sites_.end() && found->second.wanted;
+}
+
+std::optional<u32> site_book::admit_host_pass(const host_request& request, bool subject_to_limit) {
+  const record_header& header = request.header;
+  const std::scoped_lock lock(mutex_);
+  entry& site = entry_for(header.site, view(request.texts[site_text]), header.line);
+  site.reached = true;
+  pass_counts& counts =
+      host_passes_[mix(mix(header.site, request.step), static_cast<u64>(header.when))];
+  const u32 pass = counts.all++;
+  if (site.muted || !options_.hits.passes(pass))
+    return std::nullopt;
+  if (!subject_to_limit || counts.admitted++ < options_.limit)
+    return pass;
+  // Said at once, since the program may not live to its exit.
+  if (site.withheld++ == 0)
+    warn(fmt::format("{} ({}:{}) has reached DEBUG_PRINT_LIMIT={}", site.name, base_name(site.file),
+                     site.line, options_.limit));
+  return std::nullopt;
+}
+
+std::vector<const site_book::entry*> site_book::in_source_order() const {
+  std::vector<const entry*> sorted;
+  sorted.reserve(sites_.size());
+  for (const auto& [id, site] : sites_)
+    sorted.push_back(&site);
+  std::ranges::sort(sorted, {}, [](const entry* e) { return std::tie(e->file, e->line, e->name); });
+  return sorted;
+}
+
+std::vector<std::string> site_book::closing_report() const {
+  const std::scoped_lock lock(mutex_);
+  const std::vector<const entry*> sorted = in_source_order();
+  std::vector<std::string> lines;
+  for (const entry* site : sorted)
+    if (site->withheld != 0)
+      lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} records of {} ({}:{})",
+                                  options_.limit, site->withheld, site->name, base_name(site->file),
+                                  site->line));
+
+  const bool nothing_matched =
+      options_.filters_anything() &&
+      std::ranges::none_of(sorted, [](const entry* site) { return site->printed != 0; });
+  if (!nothing_matched && !options_.list_sites)
+    return lines;
+  lines.push_back(fmt::format("{}the program has {} annotated sites",
+                              nothing_matched ? "the filters matched nothing; " : "",
+                              sorted.size()));
+  for (const entry* site : sorted) {
+    std::string fate = site->reached ? "filtered out" : "not reached";
+    if (site->printed != 0)
+      fate = fmt::format("printed {}", site->printed);
+    lines.push_back(
+        fmt::format("  {}:{} {}: {}", base_name(site->file), site->line, site->name, fate));
+  }
+  return lines;
+}
+
+void site_book::forget_counts() {
+  host_passes_.clear();
+  for (auto& [id, site] : sites_)
+    site.withheld = 0;
+}
+
+} // namespace debug_print::runtime

@@ -1,0 +1,67 @@
+// Which sites exist and what became of each, so that silence can always be explained.
+#ifndef DEBUG_PRINT_PROCESS_SITE_BOOK_H
+#define DEBUG_PRINT_PROCESS_SITE_BOOK_H
+
+#include "core/options.h"
+
+#include <debug_print/detail/host_dump.h>
+
+#include <mutex>
+#include <unordered_map>
+
+namespace debug_print::runtime {
+
+// Thread-safe.
+class site_book {
+public:
+  explicit site_book(const option_values& options) : options_(options) {}
+
+  void add(const known_site& known);
+  void mark_reached(u64 id);
+  void mark_printed(const record& r);
+
+  // The sites that DEBUG_PRINT_NAME is known to rule out.
+  std::vector<u64> muted() const;
+
+  // Whether DEBUG_PRINT_NAME matches the annotation itself, whatever line a record of it names.
+  bool is_wanted(u64 id) const;
+
+  // Counts a pass of host code through a site. Returns its number if the record is wanted.
+  std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
+
+  // The lines to show at exit.
+  std::vector<std::string> closing_report() const;
+
+  // Around a fork. The child starts its counts anew, so that nothing is reported twice.
+  void lock() { mutex_.lock(); }
+  void unlock() { mutex_.unlock(); }
+  void forget_counts();
+
+private:
+  struct entry {
+    std::string name;
+    std::string file;
+    u32 line = 0;
+    bool wanted = false;
+    bool muted = false; // if neither, the title decides at run time
+    bool reached = false;
+    u64 printed = 0;
+    u64 withheld = 0; // on the host; a launch reports its own
+  };
+  struct pass_counts {
+    u32 all = 0;
+    u64 admitted = 0;
+  };
+
+  entry& entry_for(u64 id, std::string_view name_and_file, u32 line);
+  std::vector<const entry*> in_source_order() const;
+
+  const option_values& options_;
+  mutable std::mutex mutex_;
+  std::unordered_map<u64, entry> sites_;
+  std::unordered_map<u64, pass_counts> host_passes_;
+};
+
+} // namespace debug_print::runtime
+
+#endif

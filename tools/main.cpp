@@ -1,0 +1,68 @@
+// debug-print: picks the subcommand.
+#include "commands.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <filesystem>
+
+namespace debug_print::tools {
+namespace {
+
+struct command {
+  std::string_view name;
+  std::string_view usage;
+  std::string_view summary;
+  int (*run)(const arguments&);
+};
+
+constexpr std::array commands{
+    command{"options", "[--markdown]", "list the run-time options", run_options},
+};
+
+void print_usage(std::FILE* to) {
+  fmt::print(to, "usage: debug-print COMMAND [ARGS]\n\n");
+  for (const command& c : commands)
+    fmt::print(to, "  {:<30} {}\n", fmt::format("{} {}", c.name, c.usage), c.summary);
+}
+
+int dispatch(const arguments& all) {
+  if (all.size() < 2) {
+    print_usage(stderr);
+    return trouble;
+  }
+  const std::string& name = all[1];
+  if (name == "--help" || name == "-h" || name == "help") {
+    print_usage(stdout);
+    return 0;
+  }
+  if (name == "--version") {
+    fmt::print("debug-print {}\n", DEBUG_PRINT_VERSION);
+    return 0;
+  }
+  for (const command& c : commands)
+    if (c.name == name)
+      return c.run({all.begin() + 2, all.end()});
+  return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
+}
+
+} // namespace
+
+int fail(std::string_view message) {
+  fmt::print(stderr, "debug-print: {}\n", message);
+  return trouble;
+}
+
+std::string install_prefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+} // namespace debug_print::tools
+
+int main(int argc, char** argv) {
+  try {
+    return debug_print::tools::dispatch({argv, argv + argc});
+  } catch (const std::exception& error) {
+    return debug_print::tools::fail(error.what());
+  }
+}
