@@ -1,7 +1,13 @@
 add_executable(debug-print
+  compile/analysis.cpp
+  compile/clang.cpp
+  compile/instrument.cpp
+  compile/toolchain.cpp
   main.cpp
   options.cpp)
 target_include_directories(debug-print PRIVATE .)
-target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(debug-print PRIVATE debug_print_core debug_print_llvm_headers LLVM)
+target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}"
+  DEBUG_PRINT_BUILT_WITH_CLANG="${DEBUG_PRINT_CLANG}")
+target_link_libraries(debug-print PRIVATE debug_print_core debug_print_instrumenter clang-cpp LLVM)
+set_target_properties(debug-print PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS debug-print RUNTIME DESTINATION bin)

@@ -19,6 +19,8 @@ int fail(std::string_view message);
 // The folder that holds bin, lib and include.
 std::string install_prefix();
 
+int run_clang(const std::string& compiler, const arguments& args);
+int run_instrument(const arguments& args);
 int run_options(const arguments& args);
 
 } // namespace debug_print::tools

@@ -17,7 +17,9 @@ struct command {
 };
 
 constexpr std::array commands{
-    command{"options", "[--markdown]", "list the run-time options", run_options},
+    command{"clang++", "ARGS", "run Clang with the plugin and the runtime", [](const arguments& args) { return run_clang("clang++", args); }},
+command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
+command{"options", "[--markdown]", "list the run-time options", run_options},
 };
 
 void print_usage(std::FILE* to) {
@@ -43,7 +45,9 @@ int dispatch(const arguments& all) {
   for (const command& c : commands)
     if (c.name == name)
       return c.run({all.begin() + 2, all.end()});
-  return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
+  if (std::filesystem::path(name).filename().string().starts_with("clang"))
+return run_clang(name, {all.begin() + 2, all.end()});
+return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
 }
 
 } // namespace

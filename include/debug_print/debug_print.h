@@ -15,18 +15,7 @@
 #include "adapters/standard.h"
 #include "detail/module.h"
 #include "detail/probe.h"
-
-namespace debug_print::detail {
-
-// A temporary is returned by value, so that the result may be bound to a reference.
-template <class T>
-DEBUG_PRINT_FN constexpr T show(const site& where, T&& value)
-    DEBUG_PRINT_CHECKED(remove_reference<T>, option_set<>) {
-  dump(where, option_set<>{}, value);
-  return static_cast<T&&>(value);
-}
-
-} // namespace debug_print::detail
+#include "detail/statements.h"
 
 // Dumps an expression, evaluated once, and yields its value.
 #define DEBUG_PRINT_SHOW(...)                                                                      \

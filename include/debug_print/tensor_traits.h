@@ -30,15 +30,15 @@ template <int Rank> struct dims {
   constexpr dims() = default;
   DEBUG_PRINT_ANY_SIDE
   template <class First, class... Rest, class = decltype(index_t(detail::declval<const First&>()))>
-  DEBUG_PRINT_FN constexpr explicit dims(const First& first, const Rest&... rest)
+  DEBUG_PRINT_FN constexpr explicit dims(First first, Rest... rest)
       : values{static_cast<index_t>(first), static_cast<index_t>(rest)...} {}
 
   DEBUG_PRINT_FN constexpr index_t& operator[](int axis) { return values[axis]; }
   DEBUG_PRINT_FN constexpr index_t operator[](int axis) const { return values[axis]; }
 };
 
-template <class... T> dims(const T&...) -> dims<sizeof...(T)>;
-template <int Rank> dims(const dims<Rank>&) -> dims<Rank>;
+template <class... T> dims(T...) -> dims<sizeof...(T)>;
+template <int Rank> dims(dims<Rank>) -> dims<Rank>;
 
 template <int Rank> DEBUG_PRINT_FN constexpr dims<Rank> row_major(const dims<Rank>& shape) {
   dims<Rank> stride;

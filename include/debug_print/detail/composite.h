@@ -117,7 +117,7 @@ template <class Sink, class T> struct schema_writer {
       schema_writer<Sink, Part> inner{sink};
       describe<Part>(inner);
     } else {
-      text("?");
+      text(__is_empty(Part) ? "{}" : "?");
     }
   }
 
@@ -253,6 +253,10 @@ DEBUG_PRINT_FN constexpr void list_base(Out& out, Name /*name*/, long /*fallback
 } // namespace debug_print::detail
 
 // The plugin's vocabulary for struct_fields.
+#define DEBUG_PRINT_STRUCT(name, candidate, ...)                                                   \
+  template <> struct struct_fields<name_key(#name), candidate> {                                   \
+    template <class T> using fits = void_t<__VA_ARGS__>;                                           \
+    template <class T, class Out> DEBUG_PRINT_FN static constexpr void list(Out& out)
 #define DEBUG_PRINT_FIELD(name)                                                                    \
   out.field(#name, [](const auto& object) -> const auto& { return object.name; });
 #define DEBUG_PRINT_BIT_FIELD(name)                                                                \

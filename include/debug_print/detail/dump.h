@@ -1,4 +1,4 @@
-// One dump of one object, on whichever side the code runs, and the statement form built on it.
+// One dump of one object, on whichever side the code runs.
 #ifndef DEBUG_PRINT_DETAIL_DUMP_H
 #define DEBUG_PRINT_DETAIL_DUMP_H
 
@@ -129,82 +129,6 @@ DEBUG_PRINT_FN void dump_object(const request& r, const Options& options, const 
     dump_here(r, options, object);
   else if constexpr (has_option<Options, lenient>)
     dump_here(r, options, nothing{view_status::unprintable});
-}
-
-// [[debug_print(expr)]];
-template <class Options, class T>
-DEBUG_PRINT_FN constexpr void dump(const site& where, const Options& options, const T& object)
-    DEBUG_PRINT_CHECKED(T, Options) {
-  DEBUG_PRINT_CHECK(T, Options);
-  if (!at_compile_time())
-    dump_object({where, moment::statement, where.line, 0, record_kind::tensor, 0, 0}, options,
-                object);
-}
-
-// [[debug_print("title")]]; and the first line of a logged call.
-template <class Options>
-DEBUG_PRINT_FN constexpr void mark(const site& where, const Options& options,
-                                   record_kind kind = record_kind::mark) {
-  if (!at_compile_time())
-    dump_object({where, moment::statement, where.line, 0, kind, 0, 0}, options, nothing{});
-}
-
-template <class T> inline constexpr bool is_title = is_string<T>;
-template <__SIZE_TYPE__ N> inline constexpr bool is_title<char[N]> = true;
-
-template <class... Parts, class... More>
-DEBUG_PRINT_FN constexpr auto extend(const option_set<Parts...>& set, const More&... more) {
-  return option_set<Parts..., More...>{static_cast<const Parts&>(set)..., more...};
-}
-
-template <class Options, class... T>
-DEBUG_PRINT_FN constexpr void dump_from(u8 first, const site& where, const Options& options,
-                                        const T&... objects) {
-  static_assert(((misuse_of<T, Options> == misuse::no) && ...),
-                "debug_print cannot print one of these; specialize debug_print::tensor_traits");
-  const auto count = static_cast<u8>(first + sizeof...(T));
-  u8 i = first;
-  if (!at_compile_time())
-    ((dump_object({where, moment::statement, where.line, i, record_kind::tensor, i, count}, options,
-                  objects),
-      ++i),
-     ...);
-}
-
-// A list that the plugin cannot split, from a macro's or a template's pack, or one that may start
-// with a title computed at run time. The runtime splits the text.
-template <class Options> DEBUG_PRINT_FN constexpr void dump_list(const site&, const Options&) {}
-
-template <class Options, class First, class... Rest>
-DEBUG_PRINT_FN constexpr void dump_list(const site& where, const Options& options,
-                                        const First& first, const Rest&... rest) {
-  if constexpr (!is_title<First> || has_option<Options, title_tag> || sizeof...(Rest) == 0)
-    dump_from(0, where, options, first, rest...);
-  else if constexpr (sizeof...(Rest) == 1)
-    dump_from(1, where, extend(options, computed_title(first)), rest...);
-  else
-    dump_from(1, where, extend(options, computed_title(first), prefix{}), rest...);
-}
-
-// An argument of a logged call, where evaluating it twice would be wrong.
-template <class Options, class T>
-DEBUG_PRINT_FN constexpr T&& passed(const site& where, const Options& options, T&& argument) {
-  if (!at_compile_time())
-    dump_object({where, moment::argument, where.line, 0, record_kind::tensor, 0, 0}, options,
-                argument);
-  return static_cast<T&&>(argument);
-}
-
-// Any other argument, which the call itself then receives untouched.
-template <class Options, class... T>
-DEBUG_PRINT_FN constexpr void argument(const site& where, const Options& options,
-                                       const T&... values) {
-  [[maybe_unused]] u8 i = 0;
-  if (!at_compile_time())
-    ((dump_object({where, moment::argument, where.line, i, record_kind::tensor, i, sizeof...(T)},
-                  options, values),
-      ++i),
-     ...);
 }
 
 } // namespace debug_print::detail

@@ -72,7 +72,8 @@ template <int Rank> struct shape_option : shape_tag {
   static constexpr int rank = Rank;
   dims<Rank> shape;
 };
-template <class... T> DEBUG_PRINT_FN constexpr auto shape(const T&... extents) {
+// By value, since a reference to a constexpr variable needs a capture, or a copy on the device.
+template <class... T> DEBUG_PRINT_FN constexpr auto shape(T... extents) {
   return shape_option<sizeof...(T)>{{}, dims<sizeof...(T)>(extents...)};
 }
 
@@ -81,7 +82,7 @@ template <int Rank> struct stride_option : stride_tag {
   static constexpr int strides = Rank;
   dims<Rank> stride;
 };
-template <class... T> DEBUG_PRINT_FN constexpr auto stride(const T&... steps) {
+template <class... T> DEBUG_PRINT_FN constexpr auto stride(T... steps) {
   return stride_option<sizeof...(T)>{{}, dims<sizeof...(T)>(steps...)};
 }
 
@@ -126,7 +127,7 @@ template <class Get> DEBUG_PRINT_FN constexpr auto coords(const Get& get) {
 template <class T> DEBUG_PRINT_FN constexpr const T& coordinates(T& tensor) { return tensor; }
 template <class T> DEBUG_PRINT_FN constexpr T coordinates(const T&& tensor) { return tensor; }
 template <class A, class B, class... Rest>
-DEBUG_PRINT_FN constexpr auto coordinates(const A& a, const B& b, const Rest&... rest) {
+DEBUG_PRINT_FN constexpr auto coordinates(A a, B b, Rest... rest) {
   return dims<2 + sizeof...(Rest)>(a, b, rest...);
 }
 

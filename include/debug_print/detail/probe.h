@@ -127,5 +127,12 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes([[maybe_unused]
 
 } // namespace debug_print::detail
 
+#define DEBUG_PRINT_PROBE(...)                                                                     \
+  static __device__ char debug_print_probe;                                                        \
+  if (const auto debug_print_moment = ::debug_print::detail::probe_moment(debug_print_probe);      \
+      debug_print_moment != ::debug_print::detail::moment::statement) {                            \
+    __VA_ARGS__ return;                                                                            \
+  }
+
 #endif
 #endif

@@ -133,7 +133,7 @@ template <at_exit Rule, class Watch> DEBUG_PRINT_FN auto guard(Watch& watch) {
 }
 
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  [[maybe_unused]] const ::debug_print::detail::watch_base& debug_print_exit_##name =              \
+  [[maybe_unused]] const ::debug_print::detail::watch_base& DEBUG_PRINT_JOIN(debug_print_exit_, name) =              \
       ::debug_print::detail::at_compile_time()                                                     \
           ? static_cast<const ::debug_print::detail::watch_base&>(DEBUG_PRINT_WATCH(name))         \
           : static_cast<const ::debug_print::detail::watch_base&>(                                 \
@@ -163,7 +163,7 @@ DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
 
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
   using ::debug_print::detail::end_scope;                                                          \
-  [[maybe_unused]] ::debug_print::detail::exit_guard debug_print_exit_##name __attribute__((       \
+  [[maybe_unused]] ::debug_print::detail::exit_guard DEBUG_PRINT_JOIN(debug_print_exit_, name) __attribute__((       \
       cleanup(end_scope))) =                                                                       \
       ::debug_print::detail::guard<::debug_print::detail::at_exit::rule>(DEBUG_PRINT_WATCH(name))
 
@@ -172,6 +172,7 @@ DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
 } // namespace debug_print::detail
 
 // A variable's name is unique in its scope, also where one macro declares several.
-#define DEBUG_PRINT_WATCH(name) debug_print_watch_##name
+#define DEBUG_PRINT_WATCH(name) DEBUG_PRINT_JOIN(debug_print_watch_, name)
+#define DEBUG_PRINT_JOIN(first, second) first##second
 
 #endif

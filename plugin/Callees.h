@@ -1,0 +1,31 @@
+// What functions may do with their arguments, judged by every declaration of their name.
+#ifndef DEBUG_PRINT_PLUGIN_CALLEES_H
+#define DEBUG_PRINT_PLUGIN_CALLEES_H
+
+#include "Declarations.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace debug_print::plugin {
+
+// From harmless to not.
+enum class Passing { ReadOnly, Copied, Mutable };
+
+class Callees {
+public:
+  explicit Callees(const Tokens &T) : T(T) {}
+
+  Passing passingOf(StringRef Function, size_t Position);
+  bool isConstMethod(StringRef Method);
+
+private:
+  // The parentheses of the parameter lists.
+  const std::vector<Index> &declarationsOf(StringRef Name);
+
+  const Tokens &T;
+  llvm::StringMap<std::vector<Index>> Known;
+};
+
+} // namespace debug_print::plugin
+
+#endif

@@ -1,0 +1,43 @@
+// The one analysis behind both the plugin and the launcher.
+#ifndef DEBUG_PRINT_PLUGIN_INSTRUMENTER_H
+#define DEBUG_PRINT_PLUGIN_INSTRUMENTER_H
+
+#include <string>
+#include <vector>
+
+namespace clang {
+class CompilerInvocation;
+class DiagnosticConsumer;
+class FileManager;
+} // namespace clang
+
+namespace debug_print::plugin {
+
+enum class Layout {
+  SameLine,    // added text joins the line that it belongs to
+  KeepColumns, // it gets lines of its own, between #line directives, so columns stay right too
+};
+
+struct InstrumentedFile {
+  std::string Path; // as the preprocessor found it
+  std::string Text;
+};
+
+struct Instrumentation {
+  std::vector<InstrumentedFile> Files;
+  // Goes ahead of the main file, and includes <debug_print/debug_print.h>. It is empty if the
+  // translation unit needs nothing of debug_print.
+  std::string Preamble;
+  bool Failed = false;
+};
+
+// Preprocesses the invocation's input, for one pass (the host's or one GPU's), and instruments it.
+// Only problems with annotations are reported; the real compilation will report the rest.
+// `IncludeDir` holds the folder debug_print.
+Instrumentation instrument(const clang::CompilerInvocation &Invocation, clang::FileManager &Files,
+                           clang::DiagnosticConsumer &Diagnostics, const std::string &IncludeDir,
+                           Layout Style);
+
+} // namespace debug_print::plugin
+
+#endif

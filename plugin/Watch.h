@@ -1,0 +1,70 @@
+// Instruments one annotated variable: declares its watch, and arranges its moments.
+#ifndef DEBUG_PRINT_PLUGIN_WATCH_H
+#define DEBUG_PRINT_PLUGIN_WATCH_H
+
+#include "Effects.h"
+#include "Writer.h"
+
+namespace debug_print::plugin {
+
+struct Subject {
+  Declarator Decl;
+  Annotation Attributes;
+  bool IsParameter = false;
+  bool Implied = false;     // by an annotation on its function
+  bool SharesTitle = false; // with other variables
+};
+
+// Where a watch's declaration goes.
+struct Anchor {
+  Place At;
+  Role Part;
+  Span Beside;
+};
+
+class Watch {
+public:
+  Watch(Unit &U, const Subject &Variable, Span Scope);
+
+  void declare(const Anchor &Where);
+
+  // Dumps `init`, and arms `exit`.
+  void start(const Anchor &Where, bool AfterProbes = false);
+
+  // Adds the dumps after writes and barriers, and before the variable is released.
+  void followScope();
+
+  // Whether a kernel's parameter may be a tensor that the whole grid should dump.
+  bool wantsProbe() const;
+  std::string probeCall(const Place &At) const;
+
+private:
+  enum class ExitRule { Never, IfWrittenThrough, IfWritten, UnlessSynced, Always };
+
+  void chooseMoments();
+  void add(const Anchor &Where, StringRef Purpose, const std::string &Text, int Rank = 0);
+  std::string variableName(const Place &At) const;
+  std::string name(const Place &At) const;
+  std::string ruleName() const;
+  bool canReach(Index I) const;
+  Index enclosingLambda(Index I) const;
+  bool addAround(Index I, llvm::function_ref<bool(const Statement &)> Add) const;
+  void followWrite(const Effect &E);
+  void followRelease(const Effect &E);
+  void followBarrier(const Barrier &B);
+
+  Unit &U;
+  const Tokens &T;
+  const Subject &Variable;
+  const Annotation &A;
+  Span Scope;
+  Writer W;
+  std::vector<Effect> Effects;
+  std::vector<Barrier> Barriers;
+  Moments When;
+  ExitRule Exit = ExitRule::Never;
+};
+
+} // namespace debug_print::plugin
+
+#endif

@@ -1,0 +1,76 @@
+// Writes the injected code for one annotation, and puts it in place.
+#ifndef DEBUG_PRINT_PLUGIN_WRITER_H
+#define DEBUG_PRINT_PLUGIN_WRITER_H
+
+#include "Annotation.h"
+#include "Callees.h"
+#include "Edits.h"
+
+namespace debug_print::plugin {
+
+// What all the annotations of a translation unit share.
+struct Unit {
+  const Tokens &T;
+  Reporter &Report;
+  Edits &Changes;
+  Callees Functions{T};
+  std::set<std::string> Sites = {}; // initializers of detail::known_site
+  bool MayPrintStructs = false;
+};
+
+// The qualified name of something in the injected headers.
+std::string injected(const llvm::Twine &Name);
+
+// A string literal with these bytes.
+std::string quote(StringRef Bytes);
+
+class Writer {
+public:
+  Writer(Unit &U, const Annotation &A);
+
+  const Places &places() const { return Where; }
+
+  // The source of an expression, to be compiled at `At`.
+  std::string expression(Span S, const Place &At) const;
+
+  // The site of a value that is named by `Name`'s text, or by `Fallback` if that is empty.
+  std::string site(Span Name, const Place &At, StringRef Fallback = "");
+
+  // The title that the annotation gives, if any. Set it before asking for sites or options.
+  void setTitle(Span Words) { Title = Words; }
+  bool isStringLiteral(Span S) const;
+
+  // options(...) with the title, the attributes other than `when`, and the given flags.
+  std::string options(const Place &At, std::vector<std::string> Parts) const;
+
+  // A token's line, and a number that tells a place from any other in its function.
+  std::string line(Index I, const Place &At) const;
+  std::string step(const Place &At) const;
+
+  // Each returns false if a macro is in the way. The text comes from `Make`.
+  using Maker = llvm::function_ref<std::string(const Place &)>;
+  bool addBefore(const Statement &S, Index Owner, StringRef Purpose, Maker Make, int Rank = 0);
+  bool addAfter(const Statement &S, Index Owner, StringRef Purpose, Maker Make, int Rank = 0);
+  bool addBraces(Span S, Index Owner = None);
+  bool wrap(Span Expression, Index Owner, Maker Open, Maker Close);
+  bool replace(Span S, Maker Make);
+
+  // Where text goes before or after a statement, which gets braces if it needs them.
+  std::optional<Place> edgeOf(const Statement &S, bool AtEnd);
+
+  // Where text that leads the statement at `I` goes: ahead of its pragmas, if it has any.
+  std::optional<Place> ahead(Index I) const;
+
+private:
+  std::string titleBytes() const;
+
+  Unit &U;
+  const Tokens &T;
+  const Annotation &A;
+  Places Where;
+  Span Title;
+};
+
+} // namespace debug_print::plugin
+
+#endif

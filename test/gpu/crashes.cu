@@ -1,0 +1,59 @@
+// Records arrive whatever becomes of the kernel.
+// RUN: %cuda %s -o %t
+// GPU: not %t trap | FileCheck %s --check-prefixes=CHECK,FAULT
+// GPU: not %t address | FileCheck %s --check-prefixes=CHECK,FAULT
+// GPU: %t hang | FileCheck %s --check-prefixes=CHECK,HANG
+// GPU: %t exit | FileCheck %s --check-prefixes=CHECK,LATE
+// GPU: %t reset | FileCheck %s --check-prefixes=CHECK,LATE,RESET
+#include "gpu_test.h"
+
+#include <string>
+#include <tuple>
+#include <unistd.h>
+
+enum class ending { trap, address, hang, late };
+
+__global__ void doomed(ending how, int* nowhere) {
+  [[debug_print]] const int last_words[2] = {4, 2};
+  __syncthreads();
+  // Thread 0 does not come here, so this record is held back until the end is certain.
+  if (threadIdx.x == 33)
+    [[debug_print(threadIdx.x)]];
+  __syncthreads();
+  if (how == ending::trap)
+    __trap();
+  if (how == ending::address)
+    *nowhere = 1;
+  spin(how == ending::hang ? 4000 : 300);
+  [[debug_print("after the spin")]];
+}
+
+// CHECK: name=last_words,
+// CHECK-NEXT: [4, 2]
+// CHECK-NEXT: threadIdx.x = 33
+// FAULT-NEXT: the kernel failed
+// HANG-NEXT: still running: yes
+// LATE-NEXT: after the spin
+// RESET-NEXT: name=last_words, {{.*}} launch=1
+// RESET: after the spin
+// RESET-NEXT: done: again
+int main(int /*argc*/, char** argv) {
+  const std::string mode = argv[1];
+  const ending how = mode == "trap"      ? ending::trap
+                     : mode == "address" ? ending::address
+                     : mode == "hang"    ? ending::hang
+                                         : ending::late;
+  doomed<<<1, 64>>>(how, nullptr);
+  if (mode == "hang") {
+    sleep(3);
+    std::printf("still running: %s\n", cudaStreamQuery(nullptr) == cudaErrorNotReady ? "yes" : "no");
+  } else if (mode == "reset") {
+    must(cudaDeviceReset());
+    doomed<<<1, 64>>>(how, nullptr);
+    finish("again");
+  } else if (mode != "exit" && cudaDeviceSynchronize() != cudaSuccess) {
+    std::puts("the kernel failed");
+    std::ignore = std::fflush(stdout);
+    _exit(1);
+  }
+}

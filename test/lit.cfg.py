@@ -1,0 +1,86 @@
+# Configures the lit suites. docs/development.md lists the substitutions and features.
+# ruff: noqa: F821
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+paths = {name: path for name, path in config.paths.items() if path and "NOTFOUND" not in path}
+source = Path(paths["source"])
+sys.path.insert(0, str(source / "test/support"))
+import gpu_format  # noqa: E402
+
+config.name = "debug_print"
+config.suffixes = [".cpp", ".cu", ".test"]
+config.excludes = ["support", "Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(Path(paths["build"], "test"))
+config.environment["PATH"] = os.pathsep.join(
+    [str(Path(paths["build"], "bin")), str(Path(paths["filecheck"]).parent)]
+    + ([str(Path(paths["nvcc"]).parent)] if "nvcc" in paths else [])
+    + [paths.get("llvm_bin", ""), os.environ["PATH"]]
+)
+config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(
+    [str(Path(paths["build"], "lib")), os.environ.get("LD_LIBRARY_PATH", "")]
+)
+for variable in ("HOME", "CUDA_HOME", "CUDA_VISIBLE_DEVICES", "PYENV_VERSION"):
+    if variable in os.environ:
+        config.environment[variable] = os.environ[variable]
+
+
+def output_of(*command):
+    try:
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        return ""
+    return result.stdout if result.returncode == 0 else ""
+
+
+capability = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()
+architecture = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
+features = {
+    "cuda": "nvcc" in paths,
+    "cutlass": "cutlass" in paths,
+    "eigen": "eigen" in paths,
+    "numpy": bool(output_of(paths["python"], "-c", "import numpy; print(1)")),
+    "hopper": architecture == "90",
+}
+config.available_features.update(name for name, present in features.items() if present)
+
+# Execution tests build with %cxx and %cuda, so that one test serves every compiler.
+common = f"-std=c++17 -O2 -I{shlex.quote(str(source / 'test/support'))}"
+strict = "-Wall -Wextra -Wshadow -Werror"
+sm = "90a" if architecture == "90" else architecture
+compilers = {
+    "clang": {
+        "cxx": f"debug-print clang++ {common} {strict}",
+        "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_{sm}",
+        "static_cudart": "-lcudart_static",
+        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -Wno-unknown-attributes "
+        "-L%cuda_lib -lcudart",
+    },
+}
+compiler = lit_config.params.get("compiler", "clang")
+config.available_features.add(compiler)
+config.test_exec_root = str(Path(config.test_exec_root, compiler))
+
+toolkit = Path(paths.get("cuda_lib", "")).parent
+words = {
+    **compilers[compiler],
+    "clang_cuda": f"%clang -Wno-unknown-cuda-version --cuda-path={shlex.quote(str(toolkit))} "
+    f"-idirafter {shlex.quote(str(toolkit / 'include/cccl'))}",
+    # CUDA with no toolkit.
+    "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none -include %source/test/support/"
+    "cuda_stub.h",
+    "plugin": "-fplugin=%build/lib/libDebugPrint.so",
+    **{name: shlex.quote(path) for name, path in paths.items()},
+}
+config.substitutions += [(rf"%{name}\b", text) for name, text in words.items()]
+config.recursiveExpansionLimit = 4
+
+config.test_format = gpu_format.GpuAwareTest(
+    has_gpu=bool(capability),
+    prebuilt="clang" not in paths,
+    only_gpu=lit_config.params.get("only") == "gpu",
+)

@@ -1,0 +1,106 @@
+"""Packs the GPU tests, prebuilt, with lit and FileCheck, for a GPU host that has no Clang.
+
+usage: bundle.py BUILD OUTPUT.tar.xz [lit options, such as --filter or -Dcompiler=nvcc]
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+MAX_BYTES = 50 << 20
+# Any Linux host has these, and a GPU host has CUDA's.
+ASSUMED = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|cudart)\.so|ld-linux")
+
+RUN_SCRIPT = """#!/bin/sh
+# Runs the prebuilt GPU tests. A test that cannot run is a failure. Arguments go to lit.
+here=$(cd "$(dirname "$0")" && pwd)
+PYTHONPATH="$here/lit${PYTHONPATH:+:$PYTHONPATH}" exec python3 "$here/source/test/support/run_lit.py" \\
+  --no-skips "$here/build/test" "$@"
+"""
+
+SITE_CONFIG = """import os, sys
+build = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+source = os.path.join(os.path.dirname(build), "source")
+config.paths = {"source": source, "build": build, "filecheck": build + "/bin/FileCheck",
+                "python": sys.executable}
+lit_config.load_config(config, source + "/test/lit.cfg.py")
+"""
+
+
+def cached(build, name):
+    cache = (build / "CMakeCache.txt").read_text()
+    return Path(re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)[1])
+
+
+def copy_stripped(file, to):
+    to.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(file, to)
+    with to.open("rb") as opened:
+        if opened.read(4) == b"\x7fELF":
+            subprocess.run(["strip", "--strip-unneeded", to], check=True)
+
+
+def copy_program(file, stage):
+    copy_stripped(file, stage / "build/bin" / file.name)
+    listing = subprocess.run(["ldd", file], capture_output=True, text=True, check=True).stdout
+    for name, path in re.findall(r"(\S+) => (/.+) \(", listing):
+        if not ASSUMED.match(name):
+            copy_stripped(Path(path), stage / "build/lib" / name)
+
+
+def lit_package(lit):
+    """The folder of the lit package behind a lit script."""
+    script = lit.read_text()
+    python = script.splitlines()[0].removeprefix("#!").split()
+    probe = script.replace('"__main__"', '""').replace("'__main__'", "''")
+    probe += "\nimport lit\nprint(lit.__path__[0])"
+    return Path(subprocess.check_output([*python, "-c", probe], text=True).strip())
+
+
+def stage_tests(build, stage):
+    ignored = shutil.ignore_patterns("__pycache__")
+    for folder in ("test", "docs/examples", "python"):
+        if (SOURCE / folder).exists():
+            shutil.copytree(SOURCE / folder, stage / "source" / folder, ignore=ignored)
+    for test in (stage / "source").rglob("*"):
+        is_test = test.suffix in (".cu", ".cpp", ".test") and "Inputs" not in test.parts
+        if is_test and "GPU:" not in test.read_text(errors="replace"):
+            test.unlink()
+    names = {test.name for test in (stage / "source").rglob("*")}
+    for built in (build / "test").glob("*/**/Output/*.tmp*"):
+        if built.name.split(".tmp")[0] not in names:
+            continue
+        for file in [built] if built.is_file() else built.rglob("*"):
+            if file.is_file() and file.suffix not in (".o", ".a"):
+                copy_stripped(file, stage / "build" / file.relative_to(build))
+
+
+def main():
+    build, output = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
+    lit = cached(build, "DEBUG_PRINT_LIT")
+    subprocess.run([lit, "-sv", "-Donly=gpu", *sys.argv[3:], build / "test"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        stage = Path(folder)
+        stage_tests(build, stage)
+        copy_stripped(build / "lib/libdebug_print.so.1", stage / "build/lib/libdebug_print.so.1")
+        filecheck = cached(build, "DEBUG_PRINT_FILECHECK").resolve()
+        for program in (filecheck, filecheck.with_name("not")):
+            copy_program(program, stage)
+        shutil.copytree(lit_package(lit), stage / "lit/lit", ignore=shutil.ignore_patterns("*.pyc"))
+        (stage / "build/test/lit.site.cfg.py").write_text(SITE_CONFIG)
+        (stage / "run").write_text(RUN_SCRIPT)
+        (stage / "run").chmod(0o755)
+        with tarfile.open(output, "w:xz", preset=1) as archive:
+            archive.add(stage, arcname="gpu-bundle")
+    size = output.stat().st_size
+    print(f"{output}: {size / (1 << 20):.1f} MiB; unpack it on the GPU host and run gpu-bundle/run")
+    if size > MAX_BYTES:
+        sys.exit("the bundle is larger than 50 MiB")
+
+
+main()

@@ -1,0 +1,63 @@
+// debug-print clang++: adds the plugin's and the runtime's flags to Clang's command line.
+#include "compile/toolchain.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace debug_print::tools {
+namespace {
+
+bool links(const arguments& args) {
+  constexpr std::string_view earlier_stops[] = {"-c",  "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r",
+                                     "--version", "--cuda-device-only", "--offload-device-only"};
+  return std::ranges::find_first_of(args, earlier_stops) == args.end() &&
+         !std::ranges::all_of(args, [](const std::string& arg) { return arg.starts_with('-'); });
+}
+
+bool names_cuda_runtime(const std::string& arg) {
+  return arg.starts_with("-lcudart") || arg.find("libcudart") != std::string::npos;
+}
+
+arguments link_flags(const arguments& args) {
+  arguments flags;
+  // Clang would expand a separate @file itself.
+  for (const std::string& flag : runtime_linker_flags())
+    flags.push_back("--for-linker=" + flag);
+  const auto cuda_runtime = std::ranges::find_if(args, names_cuda_runtime);
+  const std::optional<cuda_toolkit> toolkit = find_toolkit();
+  if (toolkit && (cuda_runtime != args.end() || compiles_cuda(args)))
+    flags.insert(flags.end(),
+                 {"-L" + toolkit->library_dir, "-Xlinker", "-rpath", "-Xlinker", toolkit->library_dir});
+  // Named again if it was named, since the wrappers that come after it are what refers to it.
+  if (cuda_runtime != args.end())
+    flags.insert(flags.end(), {"-Xlinker", *cuda_runtime});
+  else if (compiles_cuda(args))
+    flags.emplace_back("-lcudart");
+  return flags;
+}
+
+} // namespace
+
+int run_clang(const std::string& compiler, const arguments& args) {
+  arguments command{compiler == "clang++" ? matching_clang() : compiler,
+                    "--start-no-unused-arguments",
+                    "-fplugin=" + install_prefix() + "/lib/libDebugPrint.so"};
+  std::ranges::copy(clang_cuda_flags(args), std::back_inserter(command));
+  command.emplace_back("--end-no-unused-arguments");
+  std::ranges::copy(args, std::back_inserter(command));
+  if (links(args))
+    std::ranges::copy(link_flags(args), std::back_inserter(command));
+
+  std::vector<char*> pointers;
+  pointers.reserve(command.size() + 1);
+  for (std::string& word : command)
+    pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  return fail(fmt::format("cannot run {}: {}", command[0], std::generic_category().message(errno)));
+}
+
+} // namespace debug_print::tools
