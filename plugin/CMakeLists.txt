@@ -7,6 +7,7 @@ add_library(debug_print_instrumenter STATIC
   Edits.cpp
   Effects.cpp
   Instrumenter.cpp
+  Kernels.cpp
   Places.cpp
   Planner.cpp
   Statements.cpp

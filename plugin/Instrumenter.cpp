@@ -1,14 +1,15 @@
 #include "Instrumenter.h"
 
+#include "Kernels.h"
 #include "Planner.h"
 #include "Structs.h"
 
+#include "debug_print/detail/config.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "debug_print/detail/config.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
@@ -41,7 +42,8 @@ std::string shieldFromMacros(const PreprocessorOptions &Options, const std::stri
   std::string Before;
   std::string After;
   for (const auto &[Definition, IsUndef] : Options.Macros) {
-    const StringRef Name = StringRef(Definition).take_until([](char C) { return C == '=' || C == '('; });
+    const StringRef Name =
+        StringRef(Definition).take_until([](char C) { return C == '=' || C == '('; });
     if (IsUndef || Name.starts_with("_") || (Name.contains('_') && Name == Name.upper()))
       continue;
     Before += llvm::formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n", Name);
@@ -100,6 +102,8 @@ private:
       Starts.push_back(A.Start);
     if (U.MayPrintStructs || Found.IncludesHeader)
       Code += describeStructs(T, Starts);
+    if (Language.CUDA)
+      Code += markKernels(U, Starts, Found.IncludesHeader);
     if (!U.Sites.empty())
       Code += "DEBUG_PRINT_REGISTER(\n" + llvm::join(U.Sites, ",\n") + ")\n";
     Result.Preamble = shieldFromMacros(PP.getPreprocessorOpts(), Code);

@@ -152,7 +152,7 @@ private:
   }
 
   bool isDefinition(const Annotation &A, Index Paren) {
-    const StringRef Name = T.word(calleeOf(T, startOfAttributes(T, Paren)));
+    const StringRef Name = functionName(T, Paren);
     if (bodyAfter(T, Paren) != None)
       DefinedFunctions.insert(Name);
     else
@@ -170,7 +170,8 @@ private:
 
   // The nearer annotation comes later, and has the last word.
   void add(Group::Kinds Kind, const Statement &Declaration, Subject New) {
-    Group &G = Groups.try_emplace(Declaration.Range.Begin, Group{Kind, Declaration, {}}).first->second;
+    Group &G =
+        Groups.try_emplace(Declaration.Range.Begin, Group{Kind, Declaration, {}}).first->second;
     if (const auto Old = G.Variables.find(New.Decl.Name); Old != G.Variables.end()) {
       if (New.Implied)
         std::swap(New, Old->second);
@@ -188,9 +189,10 @@ private:
     if (Variables.empty())
       return;
     const Span Range = G.Declaration.Range;
-    const bool Placed = G.Kind == Group::Locals    ? instrumentLocals(U, Variables, G.Declaration)
-                        : G.Kind == Group::Control ? instrumentControlVariables(U, Variables, Range)
-                                                   : instrumentParameters(U, Variables, Range.Begin);
+    const bool Placed = G.Kind == Group::Locals ? instrumentLocals(U, Variables, G.Declaration)
+                        : G.Kind == Group::Control
+                            ? instrumentControlVariables(U, Variables, Range)
+                            : instrumentParameters(U, Variables, Range.Begin);
     if (!Placed)
       U.Report.report(Variables.front().Attributes.Start, Diag::CannotPlace);
   }

@@ -162,7 +162,8 @@ Index skipAngles(const Tokens &T, Index Less, Context Where) {
 }
 
 Index nextOutsideAngles(const Tokens &T, Index I, Context Where) {
-  const Index After = skipAngles(T, I, T.is(I - 1, tok::kw_template) ? Context::TemplateHead : Where);
+  const Index After =
+      skipAngles(T, I, T.is(I - 1, tok::kw_template) ? Context::TemplateHead : Where);
   return After != None ? After : T.next(I);
 }
 
@@ -260,7 +261,8 @@ Index startOfDeclaration(const Tokens &T, Index I) {
 Brace classifyBrace(const Tokens &T, Index Open) {
   if (T.is(Open - 2, tok::kw_extern) && T[Open - 1].isLiteral())
     return Brace::Namespace;
-  for (Index I = startOfDeclaration(T, Open); I < Open; I = nextOutsideAngles(T, I, Context::Type)) {
+  for (Index I = startOfDeclaration(T, Open); I < Open;
+       I = nextOutsideAngles(T, I, Context::Type)) {
     if (T.is(I, tok::kw_namespace))
       return Brace::Namespace;
     if (T.is(I, tok::kw_struct, tok::kw_class, tok::kw_union, tok::kw_enum) &&
@@ -287,6 +289,14 @@ Index parametersOf(const Tokens &T, Index Begin) {
   return None;
 }
 
+StringRef functionName(const Tokens &T, Index Paren) {
+  return T.word(calleeOf(T, startOfAttributes(T, Paren)));
+}
+
+bool isKernel(const Tokens &T, Index Paren) {
+  return hasCudaAttribute(T, {startOfDeclaration(T, Paren), Paren}, "global");
+}
+
 Index bodyAfter(const Tokens &T, Index Paren) {
   for (Index I = T.next(Paren); I < T.end(); I = nextOutsideAngles(T, I, Context::Type)) {
     if (T.is(I, tok::semi, tok::equal, tok::comma, tok::question) || T.closes(I))
@@ -294,8 +304,9 @@ Index bodyAfter(const Tokens &T, Index Paren) {
     if (T.is(I, tok::colon))
       return bodyAfterInitializers(T, I);
     const Index Before = T.is(I - 1, tok::r_paren) ? T.previous(I) - 1 : I - 1;
-    const bool IsRequirements = T.is(Before, tok::kw_requires) &&
-                                (Before == I - 1 || T.is(Before - 1, tok::kw_requires, tok::ampamp));
+    const bool IsRequirements =
+        T.is(Before, tok::kw_requires) &&
+        (Before == I - 1 || T.is(Before - 1, tok::kw_requires, tok::ampamp));
     if (T.is(I, tok::l_brace) && !IsRequirements)
       return I;
   }

@@ -53,6 +53,9 @@ Index startOfDeclaration(const Tokens &T, Index I);
 // The parenthesis of the parameters, if the declaration that starts at `Begin` is a function's.
 Index parametersOf(const Tokens &T, Index Begin);
 
+StringRef functionName(const Tokens &T, Index Paren);
+bool isKernel(const Tokens &T, Index Paren);
+
 // The brace of the body that follows the parameters which open at `Paren`.
 Index bodyAfter(const Tokens &T, Index Paren);
 

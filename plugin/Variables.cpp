@@ -73,7 +73,8 @@ bool watchBetweenLabels(Unit &U, const Subject &Variable, llvm::ArrayRef<Span> P
     const std::optional<Place> Open = W.places().after(Part.Begin - 1);
     // [[fallthrough]]; must stay directly ahead of the label.
     const Index Tail = startOfAttributes(T, Part.last());
-    const Index End = Tail > Part.Begin && mentions(T, {Tail, Part.End}, "fallthrough") ? Tail : Part.End;
+    const Index End =
+        Tail > Part.Begin && mentions(T, {Tail, Part.End}, "fallthrough") ? Tail : Part.End;
     const std::optional<Place> Close = W.places().before(End);
     if (!Open || !Close)
       return false;
@@ -96,7 +97,8 @@ std::optional<Anchor> splitAfter(Unit &U, const Subject &Variable, Writer &W, In
   if (!At || !W.replace({Comma, Comma + 1}, [](const Place &) { return ";"; }))
     return std::nullopt;
   const Span Type{skipAttributes(U.T, D.Specifiers.Begin), D.Specifiers.End};
-  U.Changes.insert({*At, Role::Leading, {Comma, Semi}, W.places().text(Type, *At) + " ", D.Name, "type"});
+  U.Changes.insert(
+      {*At, Role::Leading, {Comma, Semi}, W.places().text(Type, *At) + " ", D.Name, "type"});
   return Anchor{*At, Role::Trailing, {D.Specifiers.Begin, Comma + 1}};
 }
 
@@ -115,7 +117,8 @@ std::optional<std::string> takePragmas(Unit &U, Index Loop) {
       Text = Lexer::getSourceText(Range, SM, PP.getLangOpts());
     else
       Text = Text.take_front(Text.find(')', Text.find('"', Text.find('"') + 1)) + 1);
-    if (Text.contains("omp ") || !SM.isBeforeInTranslationUnit(Range.getEnd(), SM.getExpansionLoc(U.T.loc(Loop))))
+    if (Text.contains("omp ") ||
+        !SM.isBeforeInTranslationUnit(Range.getEnd(), SM.getExpansionLoc(U.T.loc(Loop))))
       return std::nullopt;
     U.Changes.blank(Range.getBegin(), static_cast<unsigned>(Text.size()));
     Moved += P.IsDirective
@@ -174,7 +177,8 @@ private:
     const Span Declaration{Clause.Begin, Clause.End + 1};
     watchAt(U, Variables, {*At, Role::Trailing, Declaration}, {Declaration.End, Whole.End});
     const bool HasThreeClauses = T.find({Declaration.End, T.match(Paren)}, tok::semi) != None;
-U.Changes.insert({*At, Role::Closing, Declaration, *Pragmas + Head + (HasThreeClauses ? ";" : ""), Keyword, "head"});
+    U.Changes.insert({*At, Role::Closing, Declaration,
+                      *Pragmas + Head + (HasThreeClauses ? ";" : ""), Keyword, "head"});
     return true;
   }
 
@@ -189,9 +193,10 @@ U.Changes.insert({*At, Role::Closing, Declaration, *Pragmas + Head + (HasThreeCl
     U.Changes.insert({*At, Role::Trailing, Clause, ";", Keyword, "semicolon"});
     watchAt(U, Variables, {*At, Role::Trailing, Clause}, {Clause.End, Whole.End});
     const std::string Test = W.places().text({Name, Name + 1}, *At);
-    U.Changes.insert({*At, Role::Closing, Clause,
-                      IsLoop ? "if (!static_cast<bool>(" + Test + ")) break; if (true" : Head + Test,
-                      Keyword, "head"});
+    U.Changes.insert(
+        {*At, Role::Closing, Clause,
+         IsLoop ? "if (!static_cast<bool>(" + Test + ")) break; if (true" : Head + Test, Keyword,
+         "head"});
     return true;
   }
 
@@ -250,7 +255,7 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
   if (!At)
     return false;
   const Anchor Entry{*At, Role::Leading, {Body, T.next(Body) + 1}};
-  const bool IsKernel = hasCudaAttribute(T, {startOfDeclaration(T, Paren), Paren}, "global");
+  const bool IsKernel = isKernel(T, Paren);
 
   std::vector<Watch> Watches;
   Watches.reserve(Variables.size());
@@ -261,8 +266,15 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
     if (IsKernel && W.wantsProbe())
       Probes += (Probes.empty() ? "" : " ") + W.probeCall(*At);
   }
-  if (!Probes.empty())
-    U.Changes.insert({*At, Entry.Part, Entry.Beside, "DEBUG_PRINT_PROBE(" + Probes + ")", Body, "probe"});
+  if (!Probes.empty()) {
+    U.Changes.insert(
+        {*At, Entry.Part, Entry.Beside, "DEBUG_PRINT_PROBE(" + Probes + ")", Body, "probe"});
+    const std::vector<Declarator> All = parseParameters(T, Paren);
+    const auto Count = static_cast<size_t>(
+        llvm::find_if(All, [](const Declarator &D) { return D.IsPack; }) - All.begin());
+    size_t &Fewest = U.ProbedKernels.try_emplace(functionName(T, Paren), Count).first->second;
+    Fewest = std::min(Fewest, Count);
+  }
   for (Watch &W : Watches) {
     W.start(Entry, IsKernel);
     W.followScope();

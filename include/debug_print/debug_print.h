@@ -11,8 +11,12 @@
 #include "adapters/numbers.h"
 #include "tensor_traits.h"
 
+#include "adapters/cute.h"
+#include "adapters/cutlass.h"
 #include "adapters/dlpack.h"
+#include "adapters/eigen.h"
 #include "adapters/standard.h"
+#include "adapters/wmma.h"
 #include "detail/module.h"
 #include "detail/probe.h"
 #include "detail/statements.h"

@@ -109,6 +109,16 @@ DEBUG_PRINT_FN auto indexed(const dims<Rank>& shape, const Read& read) {
 
 namespace detail {
 
+// A pointer as a scalar, for something that has no extents.
+DEBUG_PRINT_FN auto view_address(const volatile void* address) {
+  return indexed<const void*>(
+      dims<0>(), [value = untyped(address)](const dims<0>& /*index*/) { return value; });
+}
+
+// Traits that have `shape_rank` also have view(object, shape), for debug_print::shape.
+template <class T> using traits_shape_rank = decltype(tensor_traits<bare<T>>::shape_rank);
+template <class T> inline constexpr bool takes_shape = supports<T, traits_shape_rank>;
+
 template <class T> using traits_view = decltype(tensor_traits<bare<T>>::view(declval<bare<T>&>()));
 template <class T> using traits_storage = decltype(tensor_traits<bare<T>>::kept);
 template <class T> inline constexpr bool has_traits = supports<T, traits_view>;

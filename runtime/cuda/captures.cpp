@@ -49,6 +49,13 @@ void capture_guard::waited(stream_handle stream) {
 
 bool capture_guard::any() const { return !captures().empty(); }
 
+std::vector<graph_handle> capture_guard::graphs() const {
+  std::vector<graph_handle> all;
+  for (const capture& c : captures())
+    all.push_back(c.graph);
+  return all;
+}
+
 std::optional<stream_handle> capture_guard::only_choice() const {
   const auto is_mine = [](const capture& c) { return c.thread == std::this_thread::get_id(); };
   const auto mine = std::ranges::find_if(captures(), is_mine);

@@ -19,6 +19,7 @@ public:
   void waited(stream_handle stream);
 
   bool any() const;
+  std::vector<graph_handle> graphs() const;
 
   // The stream that this thread is capturing, if it is the only one that the work could be on.
   std::optional<stream_handle> only_choice() const;

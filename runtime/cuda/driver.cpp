@@ -87,4 +87,25 @@ std::optional<allocation> allocation_at(u64 address) {
   return found;
 }
 
+std::optional<allocation> allocation_in(graph_handle graph, u64 address) {
+  size_t count = 0;
+  api().cuGraphGetNodes(graph, nullptr, &count);
+  std::vector<void*> nodes(count);
+  if (count != 0)
+    api().cuGraphGetNodes(graph, nodes.data(), &count);
+  // The latest first, since a graph may reuse an address.
+  for (; !nodes.empty(); nodes.pop_back()) {
+    int type = 0;
+    allocation_node node{};
+    int device = 0;
+    if (api().cuGraphNodeGetType(nodes.back(), &type) == cu::success &&
+        type == cu::allocation_node_type &&
+        api().cuGraphMemAllocNodeGetParams(nodes.back(), &node) == cu::success &&
+        address - node.address < node.size && api().cuCtxGetDevice(&device) == cu::success)
+      return allocation{node.address, node.address + node.size - 1, nullptr, device, false, false,
+                        true};
+  }
+  return std::nullopt;
+}
+
 } // namespace debug_print::runtime::cuda

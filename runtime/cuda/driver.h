@@ -48,7 +48,15 @@ constexpr int pointer_device = 9;
 constexpr int pointer_range_start = 11;
 constexpr int pointer_range_size = 12;
 constexpr unsigned memory_type_host = 1;
+constexpr int allocation_node_type = 10;
 } // namespace cu
+
+// CUDA_MEM_ALLOC_NODE_PARAMS.
+struct allocation_node {
+  std::array<u64, 13> pool_and_access;
+  u64 size;
+  u64 address;
+};
 
 #define DEBUG_PRINT_DRIVER_FUNCTIONS(X)                                                            \
   X(cuCtxGetCurrent, , context_handle*)                                                            \
@@ -70,6 +78,9 @@ constexpr unsigned memory_type_host = 1;
   X(cuFuncGetParamInfo, , function_handle, size_t, size_t*, size_t*)                               \
   X(cuFuncSetAttribute, , function_handle, int, int)                                               \
   X(cuGetErrorName, , int, const char**)                                                           \
+  X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
+  X(cuGraphMemAllocNodeGetParams, , void*, allocation_node*)                                       \
+  X(cuGraphNodeGetType, , void*, int*)                                                             \
   X(cuGraphRetainUserObject, , graph_handle, void*, unsigned, unsigned)                            \
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
@@ -79,7 +90,9 @@ constexpr unsigned memory_type_host = 1;
   X(cuMemHostRegister, _v2, void*, size_t, unsigned)                                               \
   X(cuMemcpyHtoDAsync, _v2, u64, const void*, size_t, stream_handle)                               \
   X(cuMemsetD8Async, , u64, unsigned char, size_t, stream_handle)                                  \
+  X(cuModuleEnumerateFunctions, , function_handle*, unsigned, module_handle)                       \
   X(cuModuleGetFunction, , function_handle*, module_handle, const char*)                           \
+  X(cuModuleGetFunctionCount, , unsigned*, module_handle)                                          \
   X(cuModuleGetGlobal, _v2, u64*, size_t*, module_handle, const char*)                             \
   X(cuModuleLoadData, , module_handle*, const void*)                                               \
   X(cuPointerGetAttributes, , unsigned, const int*, void**, u64)                                   \
@@ -137,10 +150,14 @@ struct allocation {
   int device;
   bool host_can_write; // pinned or managed
   bool is_pinned;
+  bool in_graph; // it exists only while a graph runs
 };
 
 // The CUDA allocation that holds an address.
 std::optional<allocation> allocation_at(u64 address);
+
+// The same among the allocations that a graph under capture will make, on the current device.
+std::optional<allocation> allocation_in(graph_handle graph, u64 address);
 
 } // namespace debug_print::runtime::cuda
 

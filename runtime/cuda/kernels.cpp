@@ -8,8 +8,12 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
+// By the key of a kernel's name, what its marker says; see detail/device_dump.h.
+using module_markers = std::map<u64, u32>;
+
 struct kernel_cache {
   std::mutex mutex;
+  std::map<std::pair<u64, module_handle>, module_markers> modules;
   std::map<std::pair<u64, const void*>, std::shared_ptr<const annotated_kernel>> kernels;
 };
 
@@ -76,21 +80,68 @@ std::string probe_marker_of(std::string_view kernel) {
   return fmt::format("_ZZ{}E17debug_print_probe", owner);
 }
 
-std::shared_ptr<const annotated_kernel> examine(session& s, function_handle function) {
+module_markers read_markers(module_handle module) {
+  unsigned count = 0;
+  check(api().cuModuleGetFunctionCount(&count, module), "list a module's kernels");
+  std::vector<function_handle> functions(count);
+  check(api().cuModuleEnumerateFunctions(functions.data(), count, module),
+        "list a module's kernels");
+  module_markers markers;
+  for (function_handle function : functions) {
+    const char* mangled = "";
+    api().cuFuncGetName(&mangled, function);
+    constexpr std::string_view prefix = "21debug_print_marker_v1ILm";
+    const size_t start = std::string_view(mangled).find(prefix);
+    if (start == std::string_view::npos)
+      continue;
+    char* rest = nullptr;
+    const u64 key = std::strtoull(mangled + start + prefix.size(), &rest, 10);
+    const auto parameters =
+        static_cast<u32>(std::strtoul(rest + std::size("ELi") - 1, nullptr, 10));
+    // Files that are linked together may each have one.
+    u32& known = markers[key];
+    known = known == 0 || parameters == 0 ? known + parameters : std::min(known, parameters);
+  }
+  return markers;
+}
+
+// The first time, this also binds the module to the channel.
+module_markers markers_of(session& s, u64 context, module_handle module) {
+  kernel_cache& known = cache();
+  {
+    const std::scoped_lock lock(known.mutex);
+    if (const auto found = known.modules.find({context, module}); found != known.modules.end())
+      return found->second;
+  }
+  const module_markers markers = read_markers(module);
+  if (!markers.empty())
+    device_channel::current(s)->bind(global_named(module, "debug_print_channel_v1").value());
+  const std::scoped_lock lock(known.mutex);
+  return known.modules[{context, module}] = markers;
+}
+
+std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, function_handle function) {
   module_handle module = nullptr;
   if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
     return nullptr; // the launch will fail too, and say why
-  const std::optional<u64> variable = global_named(module, "debug_print_channel_v1");
-  if (!variable)
+  const module_markers markers = markers_of(s, context, module);
+  if (markers.empty())
     return nullptr;
 
   const char* mangled = "";
   check(api().cuFuncGetName(&mangled, function), "find the kernel's name");
-  annotated_kernel kernel{function, device_channel::current(s), short_kernel_name(mangled), 0,
-                          global_named(module, probe_marker_of(mangled)).has_value()};
-  kernel.number = s.kernel_number(kernel.name);
-  kernel.channel->bind(*variable);
-  return std::make_shared<const annotated_kernel>(std::move(kernel));
+  const std::string name = short_kernel_name(mangled);
+  const std::string_view own_name = std::string_view(name).substr(name.rfind(':') + 1);
+  const auto marker = markers.find(hash_text(own_name.data(), own_name.size()));
+  // A name that could not be demangled may be any.
+  if (marker == markers.end() && !markers.contains(0) && !name.starts_with("_Z"))
+    return nullptr;
+  // An overload may have no probe. Probing it would run it, so its variable has the last word.
+  const bool has_probe = marker != markers.end() && marker->second != 0 &&
+                         global_named(module, probe_marker_of(mangled));
+  return std::make_shared<const annotated_kernel>(
+      annotated_kernel{function, device_channel::current(s), name, s.kernel_number(name),
+                       has_probe ? marker->second : 0});
 }
 
 } // namespace
@@ -115,7 +166,7 @@ std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name
   std::shared_ptr<const annotated_kernel> kernel;
   try {
     const relaxed_capture_scope relaxed;
-    kernel = examine(s, function_for(name, runtime));
+    kernel = examine(s, *context, function_for(name, runtime));
   } catch (const std::exception& error) {
     warn_once(fmt::format("annotated kernels print nothing: {}", error.what()));
   }
@@ -127,6 +178,7 @@ void forget_kernels() {
   kernel_cache& known = cache();
   const std::scoped_lock lock(known.mutex);
   known.kernels.clear();
+  known.modules.clear();
 }
 
 std::string short_kernel_name(const char* mangled) {

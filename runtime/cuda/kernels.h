@@ -7,18 +7,18 @@
 
 namespace debug_print::runtime::cuda {
 
-// A kernel of a module that holds annotations, in one context.
+// A kernel that may reach an annotation, in one context.
 struct annotated_kernel {
   function_handle function;
   std::shared_ptr<device_channel> channel;
   std::string name;
   u32 number;
-  bool has_probe; // see detail/probe.h
+  u32 probed_parameters; // zero unless it has a probe; see detail/probe.h
 };
 
 // Looks up what a launch call names: a host stub or a kernel handle if `runtime` is given, else a
-// driver handle. The first time, it binds the kernel's module to the channel. Null if that module
-// has no annotations.
+// driver handle. The first time, it binds the kernel's module to the channel. Null if the kernel
+// can reach no annotation.
 std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
                                                     const runtime_api* runtime);
 

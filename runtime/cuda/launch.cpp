@@ -32,13 +32,14 @@ void add_allocation(launch_plan& plan, u64 word) {
 }
 
 // Any aligned word of the arguments may be a pointer that a view is built on.
-void list_allocations(launch_plan& plan, function_handle function, const launch_config& config) {
+void list_allocations(launch_plan& plan, const annotated_kernel& kernel,
+                      const launch_config& config) {
   // Memory that a capture allocates does not exist until the graph runs.
   plan.trust_views = config.arguments == nullptr || capturing_graph(config.stream) != nullptr;
   size_t offset = 0;
   size_t size = 0;
-  for (size_t i = 0; config.arguments != nullptr &&
-                     api().cuFuncGetParamInfo(function, i, &offset, &size) == cu::success;
+  for (size_t i = 0; config.arguments != nullptr && i < kernel.probed_parameters &&
+                     api().cuFuncGetParamInfo(kernel.function, i, &offset, &size) == cu::success;
        ++i)
     for (size_t at = 0; at + sizeof(u64) <= size; at += sizeof(u64))
       add_allocation(plan, bit_copy<u64>(static_cast<const u8*>(config.arguments[i])[at]));
@@ -91,13 +92,13 @@ void launch_annotated(session& s, const annotated_kernel& kernel, const launch_c
   std::ranges::copy(config.block, plan.block);
   plan.blocks = s.options().blocks.within(plan.grid);
   plan.threads = s.options().threads.within(plan.block);
-  plan.probed = kernel.has_probe;
-  if (!kernel.has_probe) {
+  plan.probed = kernel.probed_parameters != 0;
+  if (!plan.probed) {
     kernel.channel->announce(config.stream, plan, 0, [&] { launch(config.shared_bytes); });
     return;
   }
 
-  list_allocations(plan, kernel.function, config);
+  list_allocations(plan, kernel, config);
   kernel.channel->announce(config.stream, plan, 1, [&] {
     launch_probe(kernel, config, init_probe_shared_bytes);
     launch(disguised(config.shared_bytes));

@@ -73,7 +73,12 @@ std::optional<queued_dump> queued_dump::plan(host_request& request) {
   const std::optional<stream_handle> stream =
       request.has_stream ? std::optional(request.stream) : std::nullopt;
   const relaxed_capture_scope relaxed;
-  const std::optional<allocation> memory = allocation_at(header.address);
+  std::optional<allocation> memory = allocation_at(header.address);
+  if (!memory) {
+    const capture_guard captures;
+    for (graph_handle graph : captures.graphs())
+      memory = memory ? memory : allocation_in(graph, header.address);
+  }
   // Where the host can read the memory, it does so rather than give up.
   const bool device_can_read = request.layout.count >= 0 && header.type != dtype::composite;
   if (!memory || (memory->is_pinned && !stream) || (memory->host_can_write && !device_can_read))
@@ -88,7 +93,7 @@ bool queued_dump::is_captured() const {
 
 context_handle queued_dump::context() const {
   int device = 0;
-  if (api().cuCtxGetDevice(&device) == cu::success &&
+  if (current_context() != nullptr && api().cuCtxGetDevice(&device) == cu::success &&
       (device == memory_.device || memory_.host_can_write))
     return current_context();
   return memory_.context != nullptr ? memory_.context : primary_context(memory_.device);
@@ -108,8 +113,11 @@ view_status queued_dump::check_view(const host_request& request) const {
   const long double first = start + (lowest * layout.item_bits / 8);
   const long double end = start + ((highest + 1) * layout.item_bits / 8);
   // An allocator may have reserved the range and mapped only part of it.
-  if (first < memory_.first || end > memory_.last + 1 || !allocation_at(static_cast<u64>(first)) ||
-      !allocation_at(static_cast<u64>(end - 0.125L)))
+  const auto is_mapped = [&](long double address) {
+    return memory_.in_graph || allocation_at(static_cast<u64>(address));
+  };
+  if (first < memory_.first || end > memory_.last + 1 || !is_mapped(first) ||
+      !is_mapped(end - 0.125L))
     return view_status::beyond_allocation;
   return request.header.status;
 }

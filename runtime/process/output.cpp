@@ -40,6 +40,12 @@ private:
   sigset_t previous_{};
 };
 
+void flush_program_output(std::FILE* stream) {
+  write_signal_guard guard;
+  if (std::fflush(stream) != 0)
+    guard.discard_pending();
+}
+
 // Processes that share a path append to it, and the first of them empties it.
 std::FILE* open_shared(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "ae");
@@ -54,6 +60,7 @@ std::FILE* open_shared(const std::string& path) {
 } // namespace
 
 void warn(std::string_view message) {
+  flush_program_output(stdout); // the two often lead to the same place
   write_fully(STDERR_FILENO, fmt::format("debug_print: {}\n", message));
 }
 
@@ -126,11 +133,7 @@ bool output::write(std::string_view words) {
   if (failed_)
     return false;
   const std::scoped_lock hold(*this);
-  {
-    write_signal_guard guard;
-    if (std::fflush(stream()) != 0)
-      guard.discard_pending();
-  }
+  flush_program_output(stream());
   if (const int error = write_fully(fileno(stream()), words); error != 0) {
     warn(fmt::format("cannot write to {} ({}); records from here on are counted, not printed",
                      destination_, std::generic_category().message(error)));

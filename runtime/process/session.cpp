@@ -144,9 +144,12 @@ void session::catch_up() {
   std::vector<std::pair<const source*, u64>> goals;
   {
     const std::scoped_lock lock(sources_mutex_);
-    for (const source& s : sources_)
-      if (const u64 horizon = machine::load(&s.memory->box().horizon); s.printed_to < horizon)
+    for (const source& s : sources_) {
+      const u64 horizon = machine::load(&s.memory->box().horizon);
+      const u64 alarm = machine::load(&s.memory->box().unseen_launch);
+      if (s.seen_alarm.exchange(alarm) != alarm || s.printed_to < horizon)
         goals.emplace_back(&s, horizon);
+    }
   }
   if (goals.empty())
     return;

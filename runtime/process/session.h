@@ -67,6 +67,7 @@ private:
     std::shared_ptr<ring_memory> memory;
     inbox mail;
     std::atomic<u64> printed_to{0};
+    mutable std::atomic<u64> seen_alarm{0};
   };
 
   explicit session(option_values options);

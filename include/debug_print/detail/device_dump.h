@@ -14,6 +14,25 @@ inline __attribute__((constant)) debug_print::detail::channel* debug_print_chann
 #endif
 }
 
+// A module says what it holds by the names of these kernels, which the runtime can list without
+// making a call that fails, and so without alarming compute-sanitizer. There is one for each kernel
+// that has annotations, with the key of its name; key 0 means that any kernel may reach one.
+// `Parameters` is how many a kernel has if it can be probed (see probe.h), and otherwise 0.
+#if defined(__NVCC__) || defined(__CUDA_ARCH__)
+template <unsigned long Key, int Parameters>
+__global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
+  *to = debug_print_channel_v1;
+}
+#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
+  template __global__ void debug_print_marker_v1<key, parameters>(debug_print::detail::channel**);
+#else
+#define DEBUG_PRINT_MARKER(key, parameters)
+#endif
+
+#ifndef DEBUG_PRINT_PLUGIN_INTERFACE
+DEBUG_PRINT_MARKER(0, 0)
+#endif
+
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
 

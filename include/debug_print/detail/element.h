@@ -31,6 +31,13 @@ template <class T, dtype Type> using leaf_for = leaf<Type, sizeof(T) * 8, aligno
 template <class T> using leaf_of = typename element_traits<bare<T>>::leaf_type;
 template <class T> inline constexpr bool is_element = supports<T, leaf_of>;
 
+template <class T> DEBUG_PRINT_FN constexpr dtype element_dtype() {
+  if constexpr (is_element<T>)
+    return leaf_of<T>::type;
+  else
+    return dtype::composite;
+}
+
 template <class Inner, i64 Extent, bool = is_element<Inner>> struct nest {};
 template <class Inner, i64 Extent> struct nest<Inner, Extent, true> : element_traits<bare<Inner>> {
   using inner = element_traits<bare<Inner>>;

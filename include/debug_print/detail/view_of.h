@@ -110,9 +110,9 @@ DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
     return shaped_view<element_under<Options, pointee_of<T>>>(object, options);
   } else if constexpr (is_pointer<T> && !is_element<T>) {
     // An array of unknown bound: there is no pointer object to view.
-    const auto address = reinterpret_cast<u64>(untyped(object));
-    return indexed<const void*>(
-        dims<0>(), [address](const dims<0>& /*index*/) { return bit_copy<const void*>(address); });
+    return view_address(object);
+  } else if constexpr (has_option<Options, shape_tag> && takes_shape<T>) {
+    return tensor_traits<bare<T>>::view(object, options.shape);
   } else if constexpr (has_option<Options, shape_tag>) {
     const auto whole = natural_view(object);
     using stored = typename decltype(whole)::element_type;
@@ -134,7 +134,7 @@ DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
   }
 }
 
-enum class misuse : u8 { no, type, needs_memory, stride_count, rank };
+enum class misuse : u8 { no, type, needs_memory, stride_count, rank, own_rank };
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
   constexpr bool shaped = has_option<Options, shape_tag>;
@@ -149,6 +149,9 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() 
   }
   if constexpr (is_dynamic<T>) {
     return shaped || recasts ? misuse::needs_memory : misuse::no;
+  } else if constexpr (shaped && takes_shape<T>) {
+    constexpr bool fits = Options::rank == tensor_traits<bare<T>>::shape_rank;
+    return fits && !recasts && !has_option<Options, stride_tag> ? misuse::no : misuse::own_rank;
   } else if constexpr (is_pointer<T>) {
     if constexpr (shaped && !recasts)
       return is_item<pointee_of<T>> ? misuse::no : misuse::type;
@@ -183,7 +186,8 @@ inline constexpr bool lacks_shape =
 #ifdef __CUDA_ARCH__
     has_option<Options, warn_in_device_pass> &&
 #endif
-    is_pointer<T> && !has_option<Options, shape_tag> && !has_option<Options, lenient>;
+    (is_pointer<T> || takes_shape<T>) && !has_option<Options, shape_tag> &&
+    !has_option<Options, lenient>;
 
 } // namespace debug_print::detail
 
@@ -195,6 +199,8 @@ inline constexpr bool lacks_shape =
     "debug_print::shape and debug_print::dtype view a pointer or an array; remove them here")      \
   X(T, Options, stride_count,                                                                      \
     "debug_print::stride needs one stride for each extent of debug_print::shape")                  \
+  X(T, Options, own_rank,                                                                          \
+    "this type takes debug_print::shape alone, with an extent for each axis")                      \
   X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
 #define DEBUG_PRINT_NO_SHAPE                                                                       \
   "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \

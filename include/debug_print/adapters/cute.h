@@ -1,0 +1,303 @@
+// CuTe's tensors and layouts, and the tuples and constants that they are made of.
+#ifndef DEBUG_PRINT_ADAPTERS_CUTE_H
+#define DEBUG_PRINT_ADAPTERS_CUTE_H
+
+#include "../detail/composite.h"
+#include "../detail/linear_layout.h"
+#include "../tensor_traits.h"
+
+namespace debug_print {
+namespace detail {
+
+// Lets get<I>(tuple) be parsed before CuTe has declared it.
+template <int> void get(none);
+
+template <class T>
+inline constexpr bool is_cute_tuple = is_named<T>("cute::tuple", "cute::ArithmeticTuple");
+template <class T> inline constexpr bool is_cute_layout = is_named<T>("cute::Layout");
+template <class T> inline constexpr bool is_composed = is_named<T>("cute::ComposedLayout");
+
+template <class T> struct modes_of : identity<indices<>> {};
+template <template <class...> class Tuple, class... Modes>
+struct modes_of<Tuple<Modes...>> : identity<indices_to<sizeof...(Modes)>> {};
+
+template <class T>
+struct composite_traits<T, enable_if<is_named<T>("cute::C", "cute::integral_constant")>>
+    : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    out.number(static_cast<i64>(T::value));
+  }
+};
+
+template <class T>
+struct composite_traits<T, enable_if<is_named<T>("cute::Underscore")>> : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) { out.text("_"); }
+};
+
+template <int Mode> struct get_mode {
+  template <class Tuple> DEBUG_PRINT_FN constexpr auto operator()(const Tuple& tuple) const {
+    return get<Mode>(tuple);
+  }
+};
+
+template <class T> struct composite_traits<T, enable_if<is_cute_tuple<T>>> : describable {
+  template <class Out, int... Modes>
+  DEBUG_PRINT_FN static constexpr void list([[maybe_unused]] Out& out,
+                                            indices<Modes...> /*modes*/) {
+    ((out.text(Modes == 0 ? "" : ", "), out.part(get_mode<Modes>{})), ...);
+  }
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    out.text("(");
+    list(out, typename modes_of<T>::type{});
+    out.text(")");
+  }
+};
+
+// A stride of a coordinate tensor: 2@1 is twice the unit vector of mode 1. CuTe lists the modes of
+// a nested one from the inside out.
+template <template <class, int...> class Basis, class Scale, int... Modes>
+struct composite_traits<Basis<Scale, Modes...>,
+                        enable_if<is_named<Basis<Scale, Modes...>>("cute::ScaledBasis")>>
+    : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    out.part([](const auto& basis) { return basis.value(); });
+    const int modes[] = {0, Modes...};
+    for (int i = sizeof...(Modes); i > 0; --i) {
+      out.text("@");
+      out.number(modes[i]);
+    }
+  }
+};
+
+template <class T>
+struct composite_traits<T, enable_if<is_named<T>("cute::Swizzle")>> : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    out.text("Swizzle<");
+    out.number(T::num_bits);
+    out.text(",");
+    out.number(T::num_base);
+    out.text(",");
+    out.number(T::num_shft);
+    out.text(">");
+  }
+};
+
+// As a field of something else. On its own, a layout prints as the tensor of its offsets.
+template <class T>
+struct composite_traits<T, enable_if<is_cute_layout<T> || is_composed<T>>> : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    if constexpr (is_composed<T>) {
+      out.part([](const auto& layout) { return layout.layout_a(); });
+      out.text(" o ");
+      out.part([](const auto& layout) { return layout.layout_b(); });
+    } else {
+      out.part([](const auto& layout) { return layout.shape(); });
+      out.text(":");
+      out.part([](const auto& layout) { return layout.stride(); });
+    }
+  }
+};
+
+template <class Layout> DEBUG_PRINT_FN constexpr auto innermost(const Layout& layout) {
+  if constexpr (is_composed<Layout>)
+    return innermost(layout.layout_b());
+  else
+    return layout;
+}
+
+// The header's fields. A swizzle is part of the layout, or of the pointer.
+template <class Layout, class PointerSwizzle> struct cute_notation {
+  Layout layout;
+};
+
+template <class Layout, class PointerSwizzle>
+struct composite_traits<cute_notation<Layout, PointerSwizzle>> : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    constexpr bool is_tuple = is_cute_tuple<bare<decltype(declval<Layout>().shape())>>;
+    out.text(is_tuple ? "" : "(");
+    out.part([](const auto& n) { return n.layout.shape(); });
+    out.text(is_tuple ? "\x03" : ")\x03(");
+    out.part([](const auto& n) { return innermost(n.layout).stride(); });
+    out.text(is_tuple ? "\x03" : ")\x03");
+    if constexpr (is_composed<Layout>) {
+      using outer = bare<decltype(declval<Layout>().layout_a())>;
+      out.text(is_named<outer>("cute::Swizzle") ? "swizzle=" : "composed_with=");
+      out.part([](const auto& n) { return n.layout.layout_a(); });
+    } else if constexpr (!is_same<PointerSwizzle, none>) {
+      out.text("swizzle=");
+      out.part([](const auto& /*n*/) { return PointerSwizzle{}; });
+    }
+  }
+};
+
+// Calls visit(extent, stride) for each leaf of a mode, the fastest first.
+template <class Shape, class Stride, class Visit, int... Modes>
+DEBUG_PRINT_FN constexpr void for_each_leaf(const Shape& shape, const Stride& stride,
+                                            const Visit& visit, indices<Modes...> /*modes*/ = {}) {
+  if constexpr (!is_cute_tuple<Shape>)
+    visit(shape, stride);
+  else if constexpr (!is_same<indices<Modes...>, typename modes_of<Shape>::type>)
+    for_each_leaf(shape, stride, visit, typename modes_of<Shape>::type{});
+  else
+    (for_each_leaf(get<Modes>(shape), get<Modes>(stride), visit), ...);
+}
+
+template <int Mode, class T> DEBUG_PRINT_FN constexpr auto mode_of(const T& modes) {
+  if constexpr (is_cute_tuple<T>)
+    return get<Mode>(modes);
+  else
+    return modes;
+}
+
+template <class Shape> DEBUG_PRINT_FN constexpr index_t size_of(const Shape& shape) {
+  index_t size = 1;
+  for_each_leaf(shape, shape,
+                [&](auto extent, auto /*same*/) { size *= static_cast<index_t>(extent); });
+  return size;
+}
+
+template <class T>
+inline constexpr bool has_integer_leaves =
+    is_integer<T> || is_named<T>("cute::C", "cute::integral_constant");
+template <template <class...> class Tuple, class First, class... Rest>
+inline constexpr bool has_integer_leaves<Tuple<First, Rest...>> =
+    is_cute_tuple<Tuple<First, Rest...>> && has_integer_leaves<First> &&
+    (has_integer_leaves<Rest> && ...);
+
+// What lies under an iterator's tags.
+template <class Iterator, class = void> struct cute_iterator {
+  using pointer = Iterator;
+  using swizzle = none;
+  DEBUG_PRINT_FN static pointer unwrap(const Iterator& iterator) { return iterator; }
+};
+
+template <class Tagged>
+struct cute_iterator<
+    Tagged, enable_if<is_named<Tagged>("cute::gmem_ptr", "cute::smem_ptr", "cute::rmem_ptr")>>
+    : cute_iterator<typename Tagged::iterator> {
+  DEBUG_PRINT_FN static auto unwrap(const Tagged& tagged) {
+    return cute_iterator<typename Tagged::iterator>::unwrap(tagged.get());
+  }
+};
+
+template <template <class, class> class Swizzled, class Swizzle, class Inner>
+struct cute_iterator<Swizzled<Swizzle, Inner>,
+                     enable_if<is_named<Swizzled<Swizzle, Inner>>("cute::swizzle_ptr")>>
+    : cute_iterator<Inner> {
+  using swizzle = Swizzle;
+  DEBUG_PRINT_FN static auto unwrap(const Swizzled<Swizzle, Inner>& swizzled) {
+    return cute_iterator<Inner>::unwrap(swizzled.get());
+  }
+};
+
+// Reads a tensor or a layout through its own call operator, one integer for each mode.
+template <class T, class Value, int... Modes> struct cute_reader {
+  const T* source;
+  DEBUG_PRINT_FN Value operator()([[maybe_unused]] const dims<sizeof...(Modes)>& index) const {
+    if constexpr (sizeof...(Modes) == 0)
+      return (*source)(0);
+    else
+      return (*source)(index[Modes]...);
+  }
+};
+
+// The same, for a tensor whose elements lie at plain offsets from a pointer.
+template <class T, class Value, int ItemBits, int... Modes>
+struct cute_linear_reader : cute_reader<T, Value, Modes...> {
+  void describe_layout(linear_layout& layout) const {
+    layout.count = 0;
+    layout.item_bits = ItemBits;
+    (for_each_leaf(mode_of<Modes>(this->source->shape()), mode_of<Modes>(this->source->stride()),
+                   [&](auto extent, auto stride) {
+                     layout.add(Modes, static_cast<i64>(extent), static_cast<i64>(stride));
+                   }),
+     ...);
+  }
+};
+
+template <class T, int... Modes>
+using cute_value = bare<decltype(declval<const T&>()((static_cast<void>(Modes), index_t{})...))>;
+
+// The two members of cute::subbyte_iterator, which has no accessor for the second.
+struct subbyte_position {
+  const void* byte;
+  u8 bit;
+};
+
+template <class T, int... Modes>
+DEBUG_PRINT_FN auto view_cute_tensor(const T& tensor, indices<Modes...> /*modes*/) {
+  using iterator = cute_iterator<bare<decltype(tensor.data())>>;
+  using pointer = typename iterator::pointer;
+  using layout = typename T::layout_type;
+  using value = typename T::value_type;
+  constexpr bool is_subbyte = is_named<pointer>("cute::subbyte_iterator");
+  constexpr bool is_linear =
+      is_cute_layout<layout> && is_same<typename iterator::swizzle, none> &&
+      has_integer_leaves<bare<decltype(innermost(tensor.layout()).stride())>>;
+  constexpr bool is_flat = (!is_cute_tuple<decltype(mode_of<Modes>(tensor.shape()))> && ...);
+  const dims<sizeof...(Modes)> shape{size_of(mode_of<Modes>(tensor.shape()))...};
+  const cute_notation<layout, typename iterator::swizzle> notation{tensor.layout()};
+  [[maybe_unused]] const pointer base = iterator::unwrap(tensor.data());
+
+  if constexpr (is_pointer<pointer> && is_linear && is_flat) {
+    return strided(base, shape, dims<sizeof...(Modes)>{mode_of<Modes>(tensor.stride())...});
+  } else if constexpr (is_pointer<pointer> || is_subbyte) {
+    constexpr int bits = is_subbyte ? facts_of(element_dtype<value>()).bits : sizeof(value) * 8;
+    using reader =
+        conditional<is_linear && !(is_subbyte && is_same<value, bool>),
+                    cute_linear_reader<T, value, bits, Modes...>, cute_reader<T, value, Modes...>>;
+    reader read{};
+    read.source = &tensor;
+    auto view = indexed<typename T::element_type>(shape, read).with_notation(notation);
+    if constexpr (is_subbyte) {
+      static_assert(sizeof(pointer) == sizeof(subbyte_position));
+      const auto position = bit_copy<subbyte_position>(base);
+      view.first_bit = position.bit;
+      return view.at(position.byte);
+    } else {
+      return view.at(base);
+    }
+  } else if constexpr (is_named<pointer>("cute::tmem_ptr")) {
+    auto view =
+        indexed<value>(shape, [](const dims<sizeof...(Modes)>& /*index*/) { return value{}; });
+    view.status = view_status::tensor_memory;
+    return view.with_notation(notation);
+  } else {
+    using computed = cute_value<T, Modes...>;
+    return indexed<computed>(shape, cute_reader<T, computed, Modes...>{&tensor})
+        .with_notation(notation);
+  }
+}
+
+template <class T, int... Modes>
+DEBUG_PRINT_FN auto view_cute_layout(const T& layout, indices<Modes...> /*modes*/) {
+  using offset = cute_value<T, Modes...>;
+  using element =
+      conditional<has_integer_leaves<offset> && !is_cute_tuple<offset>, index_t, offset>;
+  return indexed<element>(dims<sizeof...(Modes)>{size_of(mode_of<Modes>(layout.shape()))...},
+                          cute_reader<T, element, Modes...>{&layout})
+      .with_notation(cute_notation<T, none>{layout});
+}
+
+} // namespace detail
+
+template <class T> struct tensor_traits<T, only_if<is_named<T>("cute::Tensor")>> {
+  static constexpr storage kept = is_named<typename T::engine_type>("cute::ArrayEngine")
+                                      ? storage::registers
+                                      : storage::elsewhere;
+  DEBUG_PRINT_FN static auto view(const T& tensor) {
+    return detail::view_cute_tensor(tensor, detail::indices_to<T::rank>{});
+  }
+};
+
+template <class T>
+struct tensor_traits<T, only_if<detail::is_cute_layout<T> || detail::is_composed<T>>> {
+  static constexpr storage kept = storage::embedded;
+  DEBUG_PRINT_FN static auto view(const T& layout) {
+    return detail::view_cute_layout(layout, detail::indices_to<T::rank>{});
+  }
+};
+
+} // namespace debug_print
+
+#endif
