@@ -41,6 +41,7 @@ DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
 
 struct layout_reader {
   static constexpr u32 max_item_quads = 1;
+  static constexpr u32 item_alignment = 1;
 
   const strided_dump& dump;
   const axis* axes;

@@ -48,6 +48,7 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
   record_header& header = front.header;
   start_header<Options>(header, r);
   items<View>::describe(view, header, front.axes);
+  machine::keep_in_memory(&front);
   if (copied)
     header.space = memory_space::registers;
   else if ((view.flags & has_address) != 0)
@@ -80,10 +81,14 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
     texts.slots[site_text].size = 0;
 
   const view_reader<View> reader{view, front.axes};
-  const record_source<view_reader<View>> source(header, texts.slots, reader, counts);
+  record_source<view_reader<View>> source(header, texts.slots, reader, counts);
   message m{unnamed_message, header.launch.serial, source.items_end, true};
-  if (send(ch.records, solo{}, m, m.total_quads, source) && !described)
-    machine::store(&t.entry->described, 1);
+  u64* to_mark = described ? nullptr : &t.entry->described;
+  machine::keep_in_memory(&source);
+  machine::keep_in_memory(&m);
+  machine::keep_in_memory(&to_mark);
+  if (send(ch.records, solo{}, m, m.total_quads, source) && to_mark != nullptr)
+    machine::store(to_mark, 1);
 }
 
 // An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.

@@ -75,7 +75,7 @@ template <int Rank> struct record_front {
 template <class Reader> struct record_source {
   const record_header& header; // followed by its axes
   const text* texts;
-  const Reader& reader;
+  Reader reader;
   element_counts counts;
   u32 text_start;
   u32 items_start;
@@ -115,12 +115,6 @@ private:
     return value;
   }
 
-  // Shifts `bits` of `value` in at the top.
-  DEBUG_PRINT_DEVICE_FN static void push(quad& q, u64 value, u32 bits) {
-    q.low = bits == 64 ? q.high : (q.low >> bits) | (q.high << (64 - bits));
-    q.high = bits == 64 ? value : (q.high >> bits) | (value << (64 - bits));
-  }
-
   DEBUG_PRINT_DEVICE_FN quad text_quad(u32 index) const {
     quad result{};
     u32 offset = index * sizeof(quad);
@@ -130,14 +124,14 @@ private:
       DEBUG_PRINT_ROLLED
       while (slot < text_slots && offset >= header.text_bytes[slot])
         offset -= header.text_bytes[slot++];
-      push(result, slot < text_slots ? static_cast<u8>(texts[slot].data[offset]) : 0, 8);
+      reinterpret_cast<char*>(&result)[i] = slot < text_slots ? texts[slot].data[offset] : char{};
     }
     return result;
   }
 
-  DEBUG_PRINT_DEVICE_FN quad item_quad(u64 index) const {
+  DEBUG_PRINT_DEVICE_FN quad item_quad(u32 index) const {
     const u32 bytes = reader.item_bytes();
-    if (counts.dense && (index + 1) * sizeof(quad) <= counts.kept * bytes)
+    if (counts.dense && (u64{index} + 1) * sizeof(quad) <= counts.kept * bytes)
       return load_quad(bit_copy<const quad*>(header.address) + index);
     if (bytes >= sizeof(quad)) {
       const u32 quads = divide_up<u32>(bytes, sizeof(quad));
@@ -148,11 +142,15 @@ private:
     quad result{};
     const u32 count = sizeof(quad) / bytes;
     DEBUG_PRINT_ROLLED
-    for (u64 position = index * count; position < (index + 1) * count; ++position) {
+    for (u32 i = 0; i < count; ++i) {
+      machine::keep_in_memory(&result);
+      const u64 position = (u64{index} * count) + i;
       quad item[Reader::max_item_quads] = {};
       if (position < counts.kept)
         reader.read(position, true, item);
-      push(result, item[0].low, bytes * 8);
+      __builtin_memcpy(__builtin_assume_aligned(reinterpret_cast<u8*>(&result) + (i * bytes),
+                                                Reader::item_alignment),
+                       item, bytes);
     }
     return result;
   }
@@ -161,6 +159,8 @@ private:
 template <class View> struct view_reader {
   using source = items<View>;
   static constexpr u32 max_item_quads = divide_up<u32>(source::item_bytes(), sizeof(quad));
+
+  static constexpr u32 item_alignment = smaller<u32>(source::item_bytes(), sizeof(quad));
 
   const View& view;
   const axis* axes;
@@ -172,8 +172,10 @@ template <class View> struct view_reader {
   DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
     i64 index[source::rank + 1];
     DEBUG_PRINT_UNROLLED
-    for (int i = source::rank - 1; i >= 0; --i)
+    for (int i = source::rank - 1; i >= 0; --i) {
+      machine::keep_in_memory(axes);
       index[i] = take_index(position, axes[i], among_kept, i == 0);
+    }
     source::read(view, index, item);
   }
 };

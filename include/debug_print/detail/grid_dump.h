@@ -76,7 +76,7 @@ template <class Reader>
 DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, const launch_slot& launch,
                                           const thread_place& place, record_header& header,
                                           const text* texts, const Reader& reader) {
-  const warp_team team(place);
+  warp_team team(place);
   if (!team.takes_part)
     return;
   header.launch = launch.plan.label;
@@ -87,12 +87,15 @@ DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, const launch_slot& launch
     header.summaries = static_cast<u32>(smaller<u64>(team.teams, (counts.selected / 4096) + 1));
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
-  const record_source<Reader> source(header, texts, reader, counts);
+  record_source<Reader> source(header, texts, reader, counts);
   message m{mix(mix(header.site, header.launch.serial), u64(header.when)), header.launch.serial,
             source.items_end + (header.summaries * summary_quads), false};
+  machine::keep_in_memory(&source);
+  machine::keep_in_memory(&m);
+  machine::keep_in_memory(&team);
   send(ch.records, team, m, source.items_end, source, team.index, team.teams);
   if (team.index < header.summaries) {
-    const summary share = summarize_share(team, reader, counts.selected, header.summaries);
+    const summary share = summarize_share(team, reader, source.counts.selected, header.summaries);
     const u32 first = source.items_end + (team.index * summary_quads);
     send_chunk(ch.records, team, m, first, summary_quads, [&](u32 index) {
       return bit_copy<quad>(reinterpret_cast<const u8(*)[sizeof(quad)]>(&share)[index - first]);

@@ -45,6 +45,12 @@ DEBUG_PRINT_FN void store_quad(void* to, quad value) {
   asm volatile("st.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(value.low), "l"(value.high) : "memory");
 }
 
+// Keeps an object in memory from here on. What a dump needs is kept out of registers, since a
+// kernel that grows past 64 of them can no longer be launched with 1024 threads.
+DEBUG_PRINT_FN void keep_in_memory(const void* object) {
+  asm volatile("" : : "l"(object) : "memory");
+}
+
 DEBUG_PRINT_FN u64 nanoseconds() {
   u64 now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));

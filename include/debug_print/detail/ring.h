@@ -7,7 +7,7 @@
 
 namespace debug_print::detail {
 
-constexpr u64 cell_bytes = 64; // chunks start at multiples of this
+constexpr u32 cell_bytes = 64; // chunks start at multiples of this
 constexpr u64 no_room = ~u64{0};
 
 // Precedes each part of a record. The stamp is written last, and says that the chunk is complete.
@@ -48,15 +48,16 @@ struct ring {
   u64 dropped;
 };
 
-DEBUG_PRINT_FN constexpr u64 chunk_bytes(u32 quads) {
-  return divide_up<u64>(sizeof(chunk_header) + (quads * sizeof(quad)), cell_bytes) * cell_bytes;
+DEBUG_PRINT_FN constexpr u32 chunk_bytes(u32 quads) {
+  return divide_up<u32>(sizeof(chunk_header) + (quads * sizeof(quad)), cell_bytes) * cell_bytes;
 }
 
 // Room is claimed before a position is taken, so a producer that gives up leaves no hole.
-DEBUG_PRINT_FN u64 reserve(ring& r, u64 bytes, bool may_wait) {
-  u64 pulse = no_room;
-  u64 deadline = 0;
-  u32 nap = 256;
+DEBUG_PRINT_FN u64 reserve(ring& r, u32 bytes, bool may_wait) {
+  u32 pulse = 0;
+  u32 since = 0;
+  constexpr u32 first_nap = 256;
+  u32 nap = first_nap;
   DEBUG_PRINT_ROLLED
   for (;;) {
     const u64 tail = machine::load(&r.tail);
@@ -64,7 +65,7 @@ DEBUG_PRINT_FN u64 reserve(ring& r, u64 bytes, bool may_wait) {
     if (machine::load(&r.claimed) <= last_start) {
       if (machine::add(&r.claimed, bytes) <= last_start)
         return machine::add(&r.head, bytes);
-      machine::add(&r.claimed, 0 - bytes);
+      machine::add(&r.claimed, u64{0} - bytes);
     }
 
     // Reads across the bus are rationed, or waiting threads would starve the writing ones.
@@ -76,13 +77,14 @@ DEBUG_PRINT_FN u64 reserve(ring& r, u64 bytes, bool may_wait) {
       if (machine::load(&r.tail) != tail)
         continue;
     }
+    const auto ticks = static_cast<u32>(now >> 10);
     const u64 latest = machine::load(&r.pulse);
     if (!may_wait || machine::load(&r.stalled) == latest + 1)
       return no_room;
-    if (latest != pulse) {
-      pulse = latest;
-      deadline = now + r.patience;
-    } else if (now > deadline) {
+    if (static_cast<u32>(latest) != pulse || nap == first_nap) {
+      pulse = static_cast<u32>(latest);
+      since = ticks;
+    } else if (ticks - since > r.patience >> 10) {
       machine::store(&r.stalled, latest + 1);
       return no_room;
     }
@@ -134,14 +136,16 @@ DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first,
   if (m.id == unnamed_message)
     m.id = position;
 
-  unsigned char* const bytes = r.bytes;
-  const u64 mask = r.capacity - 1;
+  // A ring is at most 4 GiB.
+  const auto at = [&](u32 offset) {
+    return r.bytes + ((static_cast<u32>(position) + offset) & static_cast<u32>(r.capacity - 1));
+  };
   DEBUG_PRINT_ROLLED
   for (u32 i = team.lane; i < count; i += team.lanes) {
-    const u64 offset = position + sizeof(chunk_header) + (i * sizeof(quad));
-    machine::store_quad(bytes + (offset & mask), quad_at(first + i));
+    const quad value = quad_at(first + i);
+    machine::store_quad(at(sizeof(chunk_header) + (i * sizeof(quad))), value);
   }
-  auto* header = reinterpret_cast<u64*>(bytes + (position & mask));
+  auto* header = reinterpret_cast<u64*>(at(0));
   if (team.lane == 0) {
     machine::store(header + 1, m.id);
     machine::store_quad(header + 2,
@@ -159,13 +163,11 @@ DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first,
 template <class Team, class Source>
 DEBUG_PRINT_FN bool send(ring& r, const Team& team, message& m, u32 count, const Source& quad_at,
                          u32 index = 0, u32 teams = 1) {
-  const u32 step = r.chunk_quads;
+  // A record has at most 2^31 quads, so this cannot wrap.
   DEBUG_PRINT_ROLLED
-  for (u64 first = u64{index} * step; first < count; first += u64{teams} * step) {
-    const auto start = static_cast<u32>(first);
-    if (!send_chunk(r, team, m, start, smaller(step, count - start), quad_at))
+  for (u32 first = index * r.chunk_quads; first < count; first += teams * r.chunk_quads)
+    if (!send_chunk(r, team, m, first, smaller(r.chunk_quads, count - first), quad_at))
       return false;
-  }
   return true;
 }
 

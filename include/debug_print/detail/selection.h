@@ -24,6 +24,24 @@ struct selection {
   slice slices[max_rank];
 };
 
+// A GPU's own 64-bit division takes some twenty registers.
+DEBUG_PRINT_FN u64 quotient(u64 dividend, u64 divisor) {
+#ifdef __CUDA_ARCH__
+  if ((dividend | divisor) >> 32 == 0)
+    return static_cast<u32>(dividend) / static_cast<u32>(divisor);
+  u64 result = 0;
+  DEBUG_PRINT_ROLLED
+  for (int bit = 63; bit >= 0; --bit) {
+    const bool fits = dividend >> bit >= divisor;
+    dividend -= fits ? divisor << bit : 0;
+    result = (2 * result) + (fits ? 1 : 0);
+  }
+  return result;
+#else
+  return dividend / divisor;
+#endif
+}
+
 DEBUG_PRINT_FN i64 resolve_bound(i64 bound, i64 extent, i64 lowest) {
   if (bound < 0)
     bound += extent;
@@ -36,7 +54,8 @@ DEBUG_PRINT_FN void apply_slice(axis& a, const slice& s) {
   a.step = s.step;
   const i64 distance = resolve_bound(s.stop, a.extent, lowest) - a.start;
   const i64 ahead = s.step < 0 ? -distance : distance;
-  a.count = ahead > 0 ? (ahead - 1) / (s.step < 0 ? -s.step : s.step) + 1 : 0;
+  const auto stride = static_cast<u64>(s.step < 0 ? -s.step : s.step);
+  a.count = ahead > 0 ? static_cast<i64>(quotient(static_cast<u64>(ahead - 1), stride)) + 1 : 0;
 }
 
 struct element_counts {
@@ -96,7 +115,7 @@ DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes,
 // the selected ones, and returns it as an index into the axis.
 DEBUG_PRINT_FN i64 take_index(u64& position, const axis& a, bool among_kept, bool outermost) {
   const auto size = static_cast<u64>(among_kept ? a.kept : a.count);
-  const u64 outer = outermost ? 0 : position / size;
+  const u64 outer = outermost ? 0 : quotient(position, size);
   auto ordinal = static_cast<i64>(position - (outer * size));
   position = outer;
   if (among_kept && 2 * ordinal >= a.kept)
