@@ -56,8 +56,9 @@ compilers = {
     "clang": {
         "cxx": f"debug-print clang++ {common} {strict}",
         "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_{sm}",
+        "pic": "-fPIC",
         "static_cudart": "-lcudart_static",
-        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -Wno-unknown-attributes "
+        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w "
         "-L%cuda_lib -lcudart",
     },
 }

@@ -95,6 +95,8 @@ DEBUG_PRINT_FN void fence() {}
 
 DEBUG_PRINT_FN void store_quad(void* to, quad value) { __builtin_memcpy(to, &value, sizeof value); }
 
+DEBUG_PRINT_FN void keep_in_memory(const void* /*object*/) {}
+
 // Defined by the tests that run producers on the host.
 DEBUG_PRINT_HOST_DEVICE u64 nanoseconds();
 DEBUG_PRINT_HOST_DEVICE void pause(u32 nanoseconds);

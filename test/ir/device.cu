@@ -1,0 +1,23 @@
+// Device code is inline, and adds a barrier only after the user's own.
+// RUN: %clang %stub_cuda -std=c++17 -O2 -S -emit-llvm --cuda-device-only --offload-arch=sm_90 %plugin %s -o - \
+// RUN:   | FileCheck %s --implicit-check-not=vprintf --implicit-check-not=malloc --implicit-check-not=barrier \
+// RUN:     --implicit-check-not='call {{[^@]*}}@_Z'
+
+// CHECK-LABEL: define {{.*}} @_Z9registersPf
+// CHECK: load ptr, ptr addrspace(4) @debug_print_channel_v1
+__global__ void registers(float* data) {
+  [[debug_print]] float sums[2] = {data[0], data[1]};
+  sums[0] += 1;
+  data[threadIdx.x] = sums[0] * sums[1];
+}
+
+// CHECK-LABEL: define {{.*}} @_Z6sharedPf
+// CHECK: call void @llvm.nvvm.barrier
+// CHECK: asm sideeffect "barrier.sync 0;"
+// CHECK: declare void @llvm.nvvm.barrier
+__global__ void shared(float* data) {
+  [[debug_print]] __shared__ float tile[2];
+  tile[threadIdx.x] = data[0];
+  __syncthreads();
+  data[threadIdx.x] = tile[1];
+}

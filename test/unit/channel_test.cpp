@@ -1,0 +1,151 @@
+// The channel, with host threads standing in for a GPU's. It is built with ThreadSanitizer.
+#include "channel/ring_reader.h"
+
+#include <debug_print/detail/gate.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+using namespace std::chrono_literals;
+
+debug_print::detail::u64 debug_print::detail::machine::nanoseconds() {
+  return static_cast<u64>(std::chrono::steady_clock::now().time_since_epoch() / 1ns);
+}
+
+void debug_print::detail::machine::pause(u32 nanoseconds) {
+  std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
+}
+
+namespace debug_print::runtime {
+namespace {
+
+constexpr u32 producers = 4;
+
+// Each quad of a message names its sender, its place in that sender's order, and its own place.
+class harness {
+public:
+  harness(u64 capacity, bool drop, std::chrono::nanoseconds patience = 60s)
+      : memory(capacity), state(memory.producer_state(memory.data(), drop, static_cast<u64>(patience.count()))),
+        reader(memory, [this](const shared_bytes& message, u32 /*launch*/) { check(message.view); }) {}
+
+  bool send_one(u32 sender, u32 number, u32 quads) {
+    message m{unnamed_message, 0, quads, true};
+    return send(state, solo{}, m, quads, [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
+  }
+
+  // Reads until every producer has sent `count` messages.
+  void run(u32 count, u32 max_quads, std::chrono::microseconds reader_delay) {
+    std::atomic<u32> running{producers};
+    std::vector<std::jthread> threads;
+    threads.reserve(producers);
+    for (u32 sender = 0; sender < producers; ++sender)
+      threads.emplace_back([&, sender] {
+        for (u32 number = 0; number < count; ++number)
+          send_one(sender, number, 1 + (number * 7 % max_quads));
+        --running;
+      });
+    while (running != 0)
+      if (!reader.read(65536) || reader_delay > 0us)
+        std::this_thread::sleep_for(reader_delay);
+    reader.read(memory.capacity());
+  }
+
+  ring_memory memory;
+  ring state;
+  ring_reader reader;
+  u64 received = 0;
+  u64 faults = 0; // torn, doubled or out of order
+
+private:
+  void check(std::span<const u8> bytes) {
+    const u64 label = bit_copy<quad>(bytes.front()).low;
+    for (size_t i = 0; i < bytes.size() / sizeof(quad); ++i) {
+      const auto q = bit_copy<quad>(bytes[i * sizeof(quad)]);
+      faults += q.low != label || q.high != i ? 1 : 0;
+    }
+    u32& next = next_.at(label >> 32);
+    faults += static_cast<u32>(label) < next ? 1 : 0;
+    next = static_cast<u32>(label) + 1;
+    ++received;
+  }
+
+  std::array<u32, producers> next_{};
+};
+
+TEST(channel, loses_none_of_a_million_records_to_a_slow_reader) {
+  harness h(65536, false);
+  h.run(250000, 2, 200us);
+  EXPECT_EQ(h.received, 1000000U);
+  EXPECT_EQ(h.faults, 0U);
+  EXPECT_EQ(h.state.dropped, 0U);
+}
+
+TEST(channel, counts_each_drop) {
+  harness h(4096, true);
+  h.run(250000, 2, 200us);
+  EXPECT_GT(h.state.dropped, 0U);
+  EXPECT_EQ(h.received + h.state.dropped, 1000000U);
+  EXPECT_EQ(h.faults, 0U);
+}
+
+TEST(channel, carries_records_larger_than_the_ring) {
+  harness h(4096, false);
+  h.run(200, 1400, 0us);
+  EXPECT_EQ(h.received, 800U);
+  EXPECT_EQ(h.faults, 0U);
+}
+
+TEST(channel, gives_up_on_a_stalled_reader_and_recovers) {
+  harness h(4096, false, 20ms);
+  u32 sent = 0;
+  for (u32 number = 0; number < 1000; ++number)
+    sent += h.send_one(0, number, 1) ? 1 : 0;
+  EXPECT_EQ(sent, 4096 / cell_bytes);
+  EXPECT_EQ(h.state.dropped, 1000 - sent);
+  h.reader.read(4096);
+  EXPECT_TRUE(h.send_one(0, 1000, 1));
+  h.reader.read(4096);
+  EXPECT_EQ(h.received, sent + 1);
+}
+
+TEST(channel, a_dead_writer_hides_nothing_behind_it) {
+  harness h(4096, false);
+  h.send_one(0, 0, 3);
+  reserve(h.state, chunk_bytes(5), true);
+  h.send_one(0, 1, 3);
+  h.send_one(1, 0, 70);
+  h.reader.read(4096);
+  EXPECT_EQ(h.received, 1U);
+  h.reader.read_past_holes(4096);
+  h.reader.read_past_holes(4096);
+  EXPECT_EQ(h.received, 3U);
+  EXPECT_EQ(h.faults, 0U);
+  EXPECT_TRUE(h.reader.is_behind_hole());
+}
+
+TEST(gate, admits_one_understudy_until_the_leader_comes) {
+  const auto ch = std::make_unique<channel>();
+  ch->options.limit = 3;
+  ch->announcements[5] = {5, 4};
+  const auto arrive = [&](u64 block) {
+    const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather_scope::none, false};
+    return admit(*ch, v, {5, block, 0, 32, 8, true}).launch != nullptr;
+  };
+  std::array<int, producers> admitted{};
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(producers);
+    for (u32 i = 0; i < producers; ++i)
+      threads.emplace_back([&, i] { admitted.at(i) = int{arrive(i + 1)} + int{arrive(i + 1)}; });
+  }
+  std::ranges::sort(admitted);
+  EXPECT_EQ(admitted, (std::array{0, 0, 0, 2}));
+  EXPECT_TRUE(arrive(0));
+  for (u32 block = 1; block <= producers; ++block)
+    EXPECT_FALSE(arrive(block));
+}
+
+} // namespace
+} // namespace debug_print::runtime
