@@ -17,4 +17,6 @@ endif()
 
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(DEBUG_PRINT_XXHASH_DIR xxhash.h REQUIRED)
 find_path(DEBUG_PRINT_DLPACK_DIR dlpack/dlpack.h REQUIRED)

@@ -10,9 +10,15 @@ add_library(debug_print_core STATIC
   core/text.cpp
   format/formatter.cpp
   format/header.cpp
+  format/heat.cpp
+  format/json.cpp
+  format/text_limit.cpp
   format/value.cpp
-  format/values.cpp)
+  format/values.cpp
+  trace/contents.cpp
+  trace/frame.cpp)
 target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(debug_print_core SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
 target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only)
 
 set(ptx ${CMAKE_CURRENT_BINARY_DIR}/device_code.ptx)
@@ -45,6 +51,7 @@ add_library(debug_print SHARED
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
+  trace/writer.cpp
   ${ptx}.cpp)
 set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

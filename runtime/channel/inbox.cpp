@@ -105,6 +105,9 @@ void inbox::end_launch(const launch_report& report) {
                          which()));
   if (const u64 lost = reader_.abandon(report.launch.serial); lost != 0)
     to_.warn(fmt::format("dropped {} unfinished records of {}: the output stalled", lost, which()));
+  if (report.launch.kernel != 0)
+    to_.launch_ended(
+        {origin_of(report.launch), std::to_array(report.grid), std::to_array(report.block)});
   launches_.erase(report.launch.serial);
   report_losses();
 }

@@ -13,6 +13,7 @@ public:
   virtual ~recipient() = default;
   virtual void deliver(record r) = 0;
   virtual void warn(std::string_view message) = 0;
+  virtual void launch_ended(const finished_launch& /*launch*/) {}
   virtual void site_was_reached(u64 id) = 0;
   virtual std::string kernel_name(u32 kernel) = 0;
 };

@@ -160,7 +160,8 @@ constexpr std::array table{
     option_spec{"DEBUG_PRINT_LIMIT", "100", "a number from 1, or `none`",
                 "records printed for each site and launch; the rest are counted",
                 [](string_view v, option_values& o) { return parse_count(v, o.limit, 1); }},
-    option_spec{"DEBUG_PRINT_FORMAT", "nested", "`nested`, `compact`, `meta`, `stats` or `hex`",
+    option_spec{"DEBUG_PRINT_FORMAT", "nested",
+                "`nested`, `compact`, `meta`, `stats`, `hex`, `heat` or `json`",
                 "how records are written",
                 [](string_view v, option_values& o) {
                   return parse_choice(v, o.format,
@@ -168,7 +169,9 @@ constexpr std::array table{
                                        {"compact", text_format::compact},
                                        {"meta", text_format::meta},
                                        {"stats", text_format::stats},
-                                       {"hex", text_format::hex}});
+                                       {"hex", text_format::hex},
+                                       {"heat", text_format::heat},
+                                       {"json", text_format::json}});
                 }},
     option_spec{"DEBUG_PRINT_PRECISION", "4", "0 to 30, or `exact`",
                 "decimals; `exact` gives the shortest text that reads back as the same value",
@@ -194,8 +197,16 @@ constexpr std::array table{
                   if (!parse_choice<std::string>(v, o.output,
                                                  {{"stdout", "stdout"}, {"stderr", "stderr"}}))
                     o.output = v;
+                  o.output_is_set = true;
                   return true;
                 }},
+    option_spec{
+        "DEBUG_PRINT_TRACE", "", "a file, with `%r` and `%p` as above",
+        "store whole tensors there; text is then printed only if `DEBUG_PRINT_OUTPUT` is set",
+        [](string_view v, option_values& o) {
+          o.trace = v;
+          return true;
+        }},
     option_spec{"DEBUG_PRINT_BUFFER", "16M", "`4K` to `4G`",
                 "the size of each device's ring, rounded up to a power of two",
                 [](string_view v, option_values& o) { return parse_size(v, o.buffer_bytes); }},
@@ -229,6 +240,7 @@ option_values option_values::defaults() {
   for (const option_spec& spec : table)
     if (!spec.fallback.empty())
       spec.parse(spec.fallback, options);
+  options.output_is_set = false;
   return options;
 }
 
@@ -254,9 +266,10 @@ bool option_values::filters_anything() const {
 
 selection option_values::needed_elements() const {
   selection needed;
-  needed.reads_elements = format != text_format::meta;
+  needed.reads_elements = !trace.empty() || format != text_format::meta;
   needed.edge = edge;
-  if (format != text_format::compact)
+  if (trace.empty() && format != text_format::compact && format != text_format::heat &&
+      format != text_format::json)
     needed.threshold = format == text_format::stats ? 1 : threshold;
   needed.sliced = !slices.empty();
   std::ranges::copy(slices, std::begin(needed.slices));

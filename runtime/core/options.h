@@ -8,7 +8,7 @@
 
 namespace debug_print::runtime {
 
-enum class text_format : u8 { nested, compact, meta, stats, hex };
+enum class text_format : u8 { nested, compact, meta, stats, hex, heat, json };
 
 constexpr int exact_precision = -1;
 constexpr u64 no_limit = ~u64{0};
@@ -38,6 +38,8 @@ struct option_values {
   bool owners = false;
   bool list_sites = false;
   std::string output;
+  bool output_is_set = false;
+  std::string trace; // empty if there is none
   u64 buffer_bytes = 0;
   bool drop_when_full = false;
 
@@ -48,7 +50,12 @@ struct option_values {
                   u32 line) const;
   bool filters_anything() const;
 
-  // The elements that the chosen format needs.
+  bool prints_text() const { return trace.empty() || output_is_set; }
+
+  // A trace takes every record, and the limit then applies only to text.
+  u64 capture_limit() const { return trace.empty() ? limit : no_limit; }
+
+  // The elements that the trace or the chosen format needs.
   selection needed_elements() const;
 };
 

@@ -33,6 +33,12 @@ struct launch_origin {
   int device = 0;
 };
 
+struct finished_launch {
+  launch_origin origin;
+  std::array<u32, 3> grid{};
+  std::array<u32, 3> block{};
+};
+
 struct thread_origin {
   std::array<u32, 3> block{};
   std::array<u32, 3> thread{}; // of a gathered tensor, the first that took part

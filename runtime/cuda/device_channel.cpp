@@ -43,7 +43,7 @@ void wait_at_exit() {
 }
 
 settings settings_for(const option_values& options) {
-  return {options.limit, options.launches, options.hits,
+  return {options.capture_limit(), options.launches, options.hits,
           options.list_sites || options.filters_anything(), options.needed_elements()};
 }
 

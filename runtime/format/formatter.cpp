@@ -1,13 +1,17 @@
 #include "format/formatter.h"
 
+#include "format/heat.h"
+#include "format/json.h"
 #include "format/values.h"
 
 namespace debug_print::runtime {
 
 void formatter::write(text_buffer& out, const record& r) {
   update_labels(r);
-  if (r.kind != record_kind::tensor || r.status == view_status::unprintable ||
-      (r.axes.empty() && r.has_elements && options_.format != text_format::meta))
+  if (options_.format == text_format::json)
+    write_json(out, r);
+  else if (r.kind != record_kind::tensor || r.status == view_status::unprintable ||
+           (r.axes.empty() && r.has_elements && options_.format != text_format::meta))
     write_line(out, r);
   else
     write_tensor(out, r);
@@ -58,6 +62,9 @@ void formatter::write_tensor(text_buffer& out, const record& r) const {
   if (options_.format == text_format::compact) {
     write_compact(out, r, options_);
   } else if (options_.format == text_format::stats) {
+    write_statistics(out, r, options_.precision);
+  } else if (options_.format == text_format::heat && has_heat(r)) {
+    write_heat(out, r, takes_colour(options_.output), options_.precision);
     write_statistics(out, r, options_.precision);
   } else if (write_nested(out, r, options_)) {
     out.put('\n');

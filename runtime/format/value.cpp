@@ -47,12 +47,6 @@ void write_shortest(text_buffer& out, double value, bool is_double) {
     out.put(".0");
 }
 
-dtype part_of(dtype complex) {
-  if (complex == dtype::c32)
-    return dtype::f16;
-  return complex == dtype::c64 ? dtype::f32 : dtype::f64;
-}
-
 void write_complex(text_buffer& out, dtype type, std::span<const u8> item, number_style style) {
   const dtype part = part_of(type);
   const std::span<const u8> imaginary = item.subspan(item.size() / 2);
@@ -63,6 +57,12 @@ void write_complex(text_buffer& out, dtype type, std::span<const u8> item, numbe
 }
 
 } // namespace
+
+dtype part_of(dtype complex) {
+  if (complex == dtype::c32)
+    return dtype::f16;
+  return complex == dtype::c64 ? dtype::f32 : dtype::f64;
+}
 
 bool needs_scientific(double value, int precision) {
   const double magnitude = std::abs(value);
@@ -154,9 +154,12 @@ void write_item(text_buffer& out, const record& r, u64 position, number_style st
 }
 
 void write_name(text_buffer& out, std::string_view name) {
-  for (const char c : name) {
+  for (size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i];
     if (c == '\n')
       out.put("\\n");
+    else if (c == '\xc2' && i + 1 < name.size() && (name[i + 1] & 0xe0) == 0x80) // U+0080 to U+009F
+      out.print("\\u{:04x}", static_cast<u8>(name[++i]));
     else if ((static_cast<u8>(c) < 0x20 && c != '\t') || c == 0x7f)
       out.print("\\x{:02x}", c);
     else

@@ -6,13 +6,21 @@ printer::printer(const option_values& options, site_book& sites, std::function<v
     : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
       output_(options.output), formatter_(options),
       buffer_([this](std::string_view words) { write(words); }),
-      mid_record_(output_, std::defer_lock) {}
+      mid_record_(output_, std::defer_lock) {
+  if (!options.trace.empty())
+    trace_.emplace(options.trace, on_progress_);
+}
 
 void printer::print(record r) {
   if (!options_.wants_name(r.name, r.expression, r.file, r.line) && !sites_.is_wanted(r.site))
     return;
   r.process_rank = rank_;
   sites_.mark_printed(r);
+  if (trace_) {
+    trace_->add(r);
+    if (!options_.prints_text() || !traced_text_limit_.admits(r))
+      return;
+  }
   if (failed_) {
     ++lost_records_;
     return;
@@ -20,7 +28,18 @@ void printer::print(record r) {
   ++buffered_records_;
   formatter_.write(buffer_, r);
   if (mid_record_.owns_lock() || buffer_.view().size() >= 65536)
-    flush();
+    flush_text();
+}
+
+void printer::end_launch(const finished_launch& launch) {
+  if (trace_)
+    trace_->add(launch);
+  traced_text_limit_.forget(launch.origin, rank_);
+}
+
+void printer::store_loss(std::string_view message) {
+  if (trace_)
+    trace_->add_loss(message);
 }
 
 void printer::write(std::string_view words) {
@@ -31,6 +50,12 @@ void printer::write(std::string_view words) {
 }
 
 void printer::flush() {
+  if (trace_)
+    trace_->flush();
+  flush_text();
+}
+
+void printer::flush_text() {
   buffer_.flush();
   if (mid_record_.owns_lock())
     mid_record_.unlock();
@@ -40,6 +65,10 @@ void printer::flush() {
 
 void printer::finish() {
   flush();
+  if (trace_)
+    trace_->finish();
+  for (const std::string& line : traced_text_limit_.take_report())
+    warn(line);
   if (lost_records_ != 0)
     warn(fmt::format("{} records could not be written", std::exchange(lost_records_, 0)));
 }
@@ -47,6 +76,9 @@ void printer::finish() {
 void printer::continue_in_child() {
   lost_records_ = 0;
   output_.reopen_in_child();
+  traced_text_limit_ = text_limit(options_.limit);
+  if (trace_)
+    trace_->continue_in_child();
 }
 
 } // namespace debug_print::runtime

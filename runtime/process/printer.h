@@ -1,10 +1,12 @@
-// The last stage: filters records by name, and writes them out.
+// The last stage: filters records by name, and writes them out as text, to a trace, or both.
 #ifndef DEBUG_PRINT_PROCESS_PRINTER_H
 #define DEBUG_PRINT_PROCESS_PRINTER_H
 
 #include "format/formatter.h"
+#include "format/text_limit.h"
 #include "process/output.h"
 #include "process/site_book.h"
+#include "trace/writer.h"
 
 namespace debug_print::runtime {
 
@@ -16,6 +18,8 @@ public:
 
   // The text may stay in a buffer until flush().
   void print(record r);
+  void end_launch(const finished_launch& launch);
+  void store_loss(std::string_view message);
   void flush();
 
   void finish();
@@ -23,6 +27,7 @@ public:
 
 private:
   void write(std::string_view words);
+  void flush_text();
 
   const option_values& options_;
   site_book& sites_;
@@ -32,6 +37,8 @@ private:
   formatter formatter_;
   text_buffer buffer_;
   std::unique_lock<output> mid_record_; // held while a long record goes out in pieces
+  std::optional<trace::writer> trace_;
+  text_limit traced_text_limit_{options_.limit};
   u64 buffered_records_ = 0;
   u64 lost_records_ = 0;
   bool failed_ = false;

@@ -73,6 +73,7 @@ void session::print_now(record r) {
 }
 
 void session::warn(std::string_view message) {
+  printer_.store_loss(message);
   printer_.flush();
   runtime::warn(message);
 }
@@ -80,7 +81,8 @@ void session::warn(std::string_view message) {
 void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
   const auto turn = take_turn();
   const std::scoped_lock lock(sources_mutex_);
-  sources_.emplace_back(std::move(memory), device, options_.limit, static_cast<recipient&>(*this));
+  sources_.emplace_back(std::move(memory), device, options_.capture_limit(),
+                        static_cast<recipient&>(*this));
   if (std::exchange(draining_, true))
     return;
   // The thread inherits a full mask, so that it never takes a signal meant for the program.

@@ -74,6 +74,7 @@ private:
 
   void deliver(record r) override { printer_.print(std::move(r)); }
   void warn(std::string_view message) override;
+  void launch_ended(const finished_launch& launch) override { printer_.end_launch(launch); }
   void site_was_reached(u64 id) override { sites_.mark_reached(id); }
   std::string kernel_name(u32 kernel) override;
 

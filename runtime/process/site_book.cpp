@@ -77,7 +77,7 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   const u32 pass = counts.all++;
   if (site.muted || !options_.hits.passes(pass))
     return std::nullopt;
-  if (!subject_to_limit || counts.admitted++ < options_.limit)
+  if (!subject_to_limit || counts.admitted++ < options_.capture_limit())
     return pass;
   // Said at once, since the program may not live to its exit.
   if (site.withheld++ == 0)

@@ -1,0 +1,21 @@
+// The `json` format: a line for each record.
+#ifndef DEBUG_PRINT_FORMAT_JSON_H
+#define DEBUG_PRINT_FORMAT_JSON_H
+
+#include "core/record.h"
+#include "format/text_buffer.h"
+
+namespace debug_print::runtime {
+
+// One object, with no newline. Values are exact, and never elided.
+void write_json(text_buffer& out, const record& r);
+
+// With its quotes. A byte that is not UTF-8 becomes U+FFFD.
+void write_json_string(text_buffer& out, std::string_view words);
+
+// The bytes of the UTF-8 character that `words` starts with, or 0 if it does not start with one.
+size_t utf8_length(std::string_view words);
+
+} // namespace debug_print::runtime
+
+#endif

@@ -1,0 +1,39 @@
+// What a trace's frames say: records, launches and losses, to and from bytes.
+#ifndef DEBUG_PRINT_TRACE_CONTENTS_H
+#define DEBUG_PRINT_TRACE_CONTENTS_H
+
+#include "trace/frame.h"
+
+#include <stdexcept>
+
+namespace debug_print::runtime::trace {
+
+// A frame whose checksums hold, but which says something impossible.
+struct malformed_frame : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The process that wrote a frame.
+struct author {
+  u32 process = 0;
+  std::optional<int> rank;
+};
+
+// Each appends a whole frame.
+void encode_mark(std::string& out, const author& by, frame_kind begin_or_end);
+void encode_launch(std::string& out, const author& by, const finished_launch& launch);
+void encode_loss(std::string& out, const author& by, std::string_view message);
+
+// The record must hold all of its selected elements. Those of a large record are not copied: they
+// are returned, and must be written next.
+[[nodiscard]] std::string_view encode_record(std::string& out, const author& by, const record& r);
+
+// Each may throw malformed_frame. A record's elements stay in the frame.
+author decode_author(const frame& f);
+finished_launch decode_launch(const frame& f);
+std::string decode_loss(const frame& f);
+record decode_record(const frame& f);
+
+} // namespace debug_print::runtime::trace
+
+#endif

@@ -1,0 +1,70 @@
+#include "trace/frame.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <cstddef>
+
+namespace debug_print::runtime::trace {
+namespace {
+
+std::string_view bytes_of(const frame_header& header) {
+  return {reinterpret_cast<const char*>(&header), sizeof header};
+}
+
+u32 own_checksum(const frame_header& header) {
+  return static_cast<u32>(
+      checksum_of(bytes_of(header).substr(0, offsetof(frame_header, checksum))));
+}
+
+std::optional<frame_header> header_at(std::string_view bytes) {
+  if (bytes.size() < sizeof(frame_header) || !bytes.starts_with(frame_marker))
+    return std::nullopt;
+  const auto header = bit_copy<frame_header>(bytes.front());
+  if (header.checksum != own_checksum(header) || header.description_bytes > max_description_bytes)
+    return std::nullopt;
+  return header;
+}
+
+} // namespace
+
+u64 checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+bool frame::is_intact() const {
+  return checksum_of(description) == header.description_checksum &&
+         checksum_of(payload) == header.payload_checksum;
+}
+
+void start_frame(std::string& out, frame_kind kind, std::string_view description,
+                 std::string_view payload) {
+  frame_header header{bit_copy<std::array<char, 4>>(frame_marker.front()),
+                      kind,
+                      payload.size(),
+                      checksum_of(payload),
+                      checksum_of(description),
+                      static_cast<u32>(description.size()),
+                      0};
+  header.checksum = own_checksum(header);
+  out += bytes_of(header);
+  out += description;
+}
+
+std::optional<frame> frame_at(std::string_view bytes) {
+  const std::optional<frame_header> header = header_at(bytes);
+  if (!header)
+    return std::nullopt;
+  bytes.remove_prefix(sizeof(frame_header));
+  if (header->description_bytes > bytes.size() ||
+      header->payload_bytes > bytes.size() - header->description_bytes)
+    return std::nullopt;
+  return frame{*header, bytes.substr(0, header->description_bytes),
+               bytes.substr(header->description_bytes, header->payload_bytes)};
+}
+
+bool is_cut_frame(std::string_view bytes) {
+  if (bytes.size() < sizeof(frame_header))
+    return frame_marker.starts_with(bytes.substr(0, frame_marker.size()));
+  return header_at(bytes) && !frame_at(bytes);
+}
+
+} // namespace debug_print::runtime::trace

@@ -1,0 +1,153 @@
+#include "trace/writer.h"
+
+#include "process/output.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace debug_print::runtime::trace {
+namespace {
+
+constexpr size_t batch_bytes = size_t{256} << 10;
+constexpr size_t piece_bytes = size_t{16} << 20; // between signs of life to waiting kernels
+
+// Two bytes of the file serve as locks. Each process shares the first while it lives, and a forked
+// child inherits that. The second is held during an append, and is not inherited.
+constexpr off_t presence_byte = 0;
+constexpr off_t append_byte = 1;
+
+bool set_lock(int file, int command, short type, off_t byte) {
+  struct flock region{};
+  region.l_type = type;
+  region.l_start = byte;
+  region.l_len = 1;
+  int result = 0;
+  do
+    result = fcntl(file, command, &region);
+  while (result != 0 && errno == EINTR);
+  return result == 0 || (errno != EAGAIN && errno != EACCES); // some file systems have no locks
+}
+
+// Empties the file unless another living process writes to it.
+int open_shared(const std::string& path) {
+  // A shared lock needs a readable file; a pipe that we could read would never report its end.
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode))
+    return open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0)
+    return file;
+  if (set_lock(file, F_OFD_SETLK, F_WRLCK, presence_byte))
+    std::ignore = ftruncate(file, 0);
+  set_lock(file, F_OFD_SETLKW, F_RDLCK, presence_byte);
+  return file;
+}
+
+} // namespace
+
+writer::writer(std::string pattern, std::function<void()> on_progress)
+    : pattern_(std::move(pattern)) {
+  on_progress_ = [] {}; // the caller may not be fully constructed yet
+  begin();
+  flush();
+  on_progress_ = std::move(on_progress);
+}
+
+void writer::begin() {
+  if (std::exchange(begun_, true))
+    return;
+  author_ = {static_cast<u32>(getpid()), launcher_rank()};
+  if (const std::string path = expand_path(pattern_); path != path_) {
+    if (file_ >= 0)
+      close(file_);
+    path_ = path;
+    failed_ = wrote_preamble_ = false;
+    file_ = open_shared(path_);
+    if (file_ < 0)
+      give_up("open", errno);
+  }
+  encode_mark(buffer_, author_, frame_kind::begin);
+}
+
+void writer::add(const record& r) {
+  begin();
+  if (failed_) {
+    ++lost_records_;
+    return;
+  }
+  const std::string_view tail = encode_record(buffer_, author_, r);
+  record_ends_.push_back(buffer_.size() + tail.size());
+  if (!tail.empty() || buffer_.size() >= batch_bytes)
+    append(tail);
+}
+
+void writer::add(const finished_launch& launch) {
+  begin();
+  encode_launch(buffer_, author_, launch);
+}
+
+void writer::add_loss(std::string_view message) {
+  begin();
+  encode_loss(buffer_, author_, message);
+}
+
+int writer::write_out(std::string_view bytes) {
+  for (size_t at = 0; at < bytes.size(); at += piece_bytes) {
+    if (const int error = write_fully(file_, bytes.substr(at, piece_bytes)); error != 0)
+      return error;
+    on_progress_();
+  }
+  return 0;
+}
+
+void writer::append(std::string_view tail) {
+  if (!failed_ && !buffer_.empty()) {
+    set_lock(file_, F_SETLKW, F_WRLCK, append_byte);
+    off_t start = lseek(file_, 0, SEEK_END);
+    int error = 0;
+    if (!std::exchange(wrote_preamble_, true) && start <= 0) {
+      error = write_out(preamble);
+      start = preamble.size();
+    }
+    error = error != 0 ? error : write_out(buffer_);
+    error = error != 0 ? error : write_out(tail);
+    if (error != 0) {
+      const off_t written = lseek(file_, 0, SEEK_END) - start;
+      lost_records_ += static_cast<u64>(std::ranges::count_if(
+          record_ends_, [&](u64 end) { return std::cmp_greater(end, written); }));
+      give_up("write to", error);
+    }
+    set_lock(file_, F_SETLK, F_UNLCK, append_byte);
+  }
+  buffer_.clear();
+  record_ends_.clear();
+}
+
+void writer::give_up(std::string_view action, int error) {
+  failed_ = true;
+  warn(fmt::format("cannot {} DEBUG_PRINT_TRACE={} ({}); records from here on are counted, not "
+                   "stored",
+                   action, path_, std::generic_category().message(error)));
+}
+
+void writer::finish() {
+  if (begun_)
+    encode_mark(buffer_, author_, frame_kind::end);
+  flush();
+  if (lost_records_ != 0)
+    warn(fmt::format("{} records are missing from the trace", std::exchange(lost_records_, 0)));
+}
+
+void writer::continue_in_child() {
+  begun_ = false;
+  lost_records_ = 0;
+  buffer_.clear();
+  record_ends_.clear();
+}
+
+} // namespace debug_print::runtime::trace
