@@ -9,6 +9,7 @@ find_path(DEBUG_PRINT_EIGEN_DIR Eigen/Core PATH_SUFFIXES eigen3)
 find_program(DEBUG_PRINT_NUMPY_PYTHON NAMES python3 NAMES_PER_DIR HINTS ${Python3_ROOT_DIR}/bin)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(traces)
 add_subdirectory(unit)
 
 # lit runs the unit tests too.

@@ -11,3 +11,6 @@ target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VE
 target_link_libraries(debug-print PRIVATE debug_print_core debug_print_instrumenter clang-cpp LLVM)
 set_target_properties(debug-print PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS debug-print RUNTIME DESTINATION bin)
+
+add_subdirectory(trace)
+target_link_libraries(debug-print PRIVATE debug_print_traces)

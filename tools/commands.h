@@ -23,6 +23,12 @@ int run_clang(const std::string& compiler, const arguments& args);
 int run_instrument(const arguments& args);
 int run_options(const arguments& args);
 
+int run_show(const arguments& args);
+int run_summary(const arguments& args);
+int run_diff(const arguments& args);
+int run_export(const arguments& args);
+int run_report(const arguments& args);
+
 } // namespace debug_print::tools
 
 #endif

@@ -20,6 +20,11 @@ constexpr std::array commands{
     command{"clang++", "ARGS", "run Clang with the plugin and the runtime", [](const arguments& args) { return run_clang("clang++", args); }},
 command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
 command{"options", "[--markdown]", "list the run-time options", run_options},
+    command{"show", "TRACE...", "print a trace's records", run_show},
+    command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
+    command{"diff", "A B", "find where a run first differs from a run or an array", run_diff},
+    command{"export", "TRACE... -o OUTPUT", "write .npy, .npz or safetensors", run_export},
+    command{"report", "A [B] [-o FILE]", "write an HTML page of heat maps", run_report},
 };
 
 void print_usage(std::FILE* to) {

@@ -1,5 +1,6 @@
 #include "trace/writer.h"
 
+#include "core/text.h"
 #include "process/output.h"
 
 #include <fcntl.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
+#include <fstream>
 #include <system_error>
 
 namespace debug_print::runtime::trace {
@@ -33,7 +36,33 @@ bool set_lock(int file, int command, short type, off_t byte) {
   return result == 0 || (errno != EAGAIN && errno != EACCES); // some file systems have no locks
 }
 
-// Empties the file unless another living process writes to it.
+double seconds_in(const timespec& time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
+}
+
+double seconds_on(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return seconds_in(now);
+}
+
+// The start is known to a clock tick, and the doubt counts against the file.
+bool was_written_since_process_start(int file) {
+  std::string status;
+  std::getline(std::ifstream("/proc/self/stat"), status, '\0');
+  constexpr size_t start_field = 19; // among those after the command's name
+  const std::vector<std::string_view> fields =
+      split(trim(std::string_view(status).substr(status.rfind(')') + 1)), ' ');
+  struct stat facts{};
+  if (fields.size() <= start_field || fstat(file, &facts) != 0)
+    return false;
+  const double start = (to_number<double>(fields[start_field]).value_or(HUGE_VAL) + 1) /
+                       static_cast<double>(sysconf(_SC_CLK_TCK));
+  const double file_age = seconds_on(CLOCK_REALTIME) - seconds_in(facts.st_mtim);
+  return 0 <= file_age && file_age < seconds_on(CLOCK_BOOTTIME) - start;
+}
+
+// Empties the file only if it is from before this process, and no other is writing to it.
 int open_shared(const std::string& path) {
   // A shared lock needs a readable file; a pipe that we could read would never report its end.
   struct stat facts{};
@@ -42,7 +71,7 @@ int open_shared(const std::string& path) {
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (file < 0)
     return file;
-  if (set_lock(file, F_OFD_SETLK, F_WRLCK, presence_byte))
+  if (set_lock(file, F_OFD_SETLK, F_WRLCK, presence_byte) && !was_written_since_process_start(file))
     std::ignore = ftruncate(file, 0);
   set_lock(file, F_OFD_SETLKW, F_RDLCK, presence_byte);
   return file;

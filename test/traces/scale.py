@@ -1,0 +1,41 @@
+# REQUIRES: numpy
+# RUN: rm -rf %t && mkdir %t && cd %t && %harness %s %runtime && rm -rf %t
+"""Memory does not follow the size of a trace, and tensors too large for the heap stay right."""
+
+import subprocess
+import sys
+
+import numpy as np
+from harness import expect, record, tool
+
+MEGABYTE = 2**20
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
+
+
+def peak_bytes(*args):
+    # A child's peak starts at its parent's, so the parent is a small process.
+    return int(subprocess.check_output([sys.executable, "-Sc", PEAK, "debug-print", *args]))
+
+
+tile = np.arange(MEGABYTE, dtype="f8")
+record("small.trace", {"tile": tile})
+record("large.trace", [("tile", tile)] * 32)
+baseline = peak_bytes("summary", "small.trace")
+for command in (["summary"], ["export", "-o", "large.npz"]):
+    growth = peak_bytes(*command, "large.trace") - baseline
+    assert growth < 96 * MEGABYTE, (command, growth)
+
+matrix = np.arange(2500 * 2000, dtype="f4").reshape(2500, 2000)
+record("matrix.trace", {"matrix": matrix})
+matrix[2499, 1998] = 0
+np.save("matrix.npy", matrix.astype(">f4", order="F"))
+expect(tool("diff", "matrix.trace", "matrix.npy", status=1), "[2499, 1998], the first of 1 ")
+
+# The index of this many records is spilled to a file.
+counts = [(f"n{i % 100}", np.array(i)) for i in range(20000)]
+record("a.trace", counts)
+counts[12345] = ("n45", np.array(-1))
+record("b.trace", counts)
+expect(tool("diff", "a.trace", "b.trace", status=1), "A:     12345", "1 of 20000 pairs differ")

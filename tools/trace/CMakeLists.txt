@@ -1,0 +1,32 @@
+# The commands that read traces. A library, so that the unit tests can reach the readers.
+set(page ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
+add_custom_command(OUTPUT ${page}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/report.html -DOUTPUT=${page}
+    -DNAME=debug_print::tools::report_page -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS report.html
+  VERBATIM)
+
+add_library(debug_print_traces STATIC
+  array_names.cpp
+  command_line.cpp
+  compare.cpp
+  console.cpp
+  diff.cpp
+  elements.cpp
+  export.cpp
+  files.cpp
+  npy.cpp
+  pairing.cpp
+  program_order.cpp
+  reference.cpp
+  report.cpp
+  show.cpp
+  storage_map.cpp
+  summary.cpp
+  trace_file.cpp
+  trace_set.cpp
+  zip.cpp
+  ${page})
+target_include_directories(debug_print_traces PUBLIC ..)
+target_link_libraries(debug_print_traces PUBLIC debug_print_core
+  PRIVATE debug_print_llvm_headers LLVM Threads::Threads ZLIB::ZLIB)

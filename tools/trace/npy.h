@@ -1,0 +1,21 @@
+// NumPy's .npy format.
+#ifndef DEBUG_PRINT_TOOLS_TRACE_NPY_H
+#define DEBUG_PRINT_TOOLS_TRACE_NPY_H
+
+#include "trace/files.h"
+
+namespace debug_print::tools {
+
+constexpr std::string_view npy_signature = "\223NUMPY";
+
+bool numpy_has(dtype type);
+
+// All that precedes the elements. NumPy must have the type.
+std::string npy_header(dtype type, std::span<const i64> shape);
+
+// The array, in row-major order and this machine's byte order. `label` names it in a refusal.
+record read_npy(const mapped_bytes& file, const std::string& label);
+
+} // namespace debug_print::tools
+
+#endif

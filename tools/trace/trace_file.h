@@ -1,0 +1,38 @@
+// Walks the frames of one trace, and says what is wrong with it.
+#ifndef DEBUG_PRINT_TOOLS_TRACE_TRACE_FILE_H
+#define DEBUG_PRINT_TOOLS_TRACE_TRACE_FILE_H
+
+#include "trace/contents.h"
+#include "trace/files.h"
+
+namespace debug_print::tools {
+
+class trace_file {
+public:
+  using frame_visitor = std::function<void(const trace::frame&, const trace::author&, u64 offset)>;
+  using problem_visitor = std::function<void(std::string_view problem, bool records_are_missing)>;
+
+  // Refuses anything but a trace of a version that it knows.
+  trace_file(std::string path, mapped_bytes bytes);
+
+  // Visits the intact records and launches. A frame that the visitor finds malformed is skipped.
+  void walk(const frame_visitor& visit, const problem_visitor& complain) const;
+
+  // At an offset that walk() has visited.
+  record record_at(u64 offset) const;
+
+  const std::string& path() const { return path_; }
+  u64 size() const { return bytes_.view.size(); }
+
+private:
+  u64 next_frame(u64 offset) const;
+  void count_use(u64 bytes) const;
+
+  std::string path_;
+  mapped_bytes bytes_;
+  mutable u64 used_bytes_ = 0; // since the pages were released
+};
+
+} // namespace debug_print::tools
+
+#endif
