@@ -54,7 +54,8 @@ bool was_written_since_process_start(int file) {
   const std::vector<std::string_view> fields =
       split(trim(std::string_view(status).substr(status.rfind(')') + 1)), ' ');
   struct stat facts{};
-  if (fields.size() <= start_field || fstat(file, &facts) != 0)
+  // Some sandboxes give every process a start of zero.
+  if (fields.size() <= start_field || fields[start_field] == "0" || fstat(file, &facts) != 0)
     return false;
   const double start = (to_number<double>(fields[start_field]).value_or(HUGE_VAL) + 1) /
                        static_cast<double>(sysconf(_SC_CLK_TCK));
