@@ -25,7 +25,10 @@ def same(got, wanted):
     assert got.tobytes() == wanted.tobytes(), (got, wanted)
 
 
-native = {t: random_bits(t, (3, 5)) for t in "i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split()}
+native = {
+    t: random_bits(t, (3, 5))
+    for t in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
+}
 native["bool"] = np.array([True, False])
 native["scalar"] = np.array(2.5, "f4")
 native["empty"] = np.zeros((2, 0, 3), "f4")

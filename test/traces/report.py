@@ -53,7 +53,7 @@ dom = subprocess.check_output(
     text=True,
     timeout=120,
 )
-seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S).group(1)))
+seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL).group(1)))
 assert seen == {
     "opened": [
         "2 of 2",
