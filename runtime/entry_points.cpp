@@ -33,22 +33,32 @@ void dump(session& s, host_request& request) {
     header.space = memory_space::host;
   std::optional<cuda::queued_dump> on_device = cuda::queued_dump::plan(request);
   // A capture is not a pass that prints; each replay is a launch with a limit of its own.
-  const std::optional<u32> pass = s.sites().admit_host_pass(
-      request, !request.is_unlimited && !(on_device && on_device->is_captured()));
+  // Under a trigger, every pass is checked.
+  const trigger& hunt = s.options().hunt;
+  const bool is_limited =
+      !request.is_unlimited && !hunt.active && !(on_device && on_device->is_captured());
+  const std::optional<u32> pass = s.sites().admit_host_pass(request, is_limited);
   if (!pass)
     return;
   header.pass = *pass;
   if (on_device && on_device->enqueue(s, request))
     return;
 
-  const element_counts counts =
+  element_counts counts =
       select_elements(header, request.axes, s.options().needed_elements(), max_solo_scan);
+  if (hunt.active) {
+    const std::optional<u64> offender = find_host_offender(request, counts, hunt);
+    if (!offender)
+      return;
+    counts = focus_on(header, request.axes, *offender, s.options().edge);
+  }
   record r = describe(header, request.axes, texts_of(request));
   if (r.has_elements) {
     std::optional<std::vector<u8>> bytes = read_host_elements(request, counts);
     r.has_elements = bytes.has_value();
     if (bytes) {
       r.elements = shared_bytes::from(std::move(*bytes));
+      note_offender(r, header);
     } else {
       r.status = view_status::not_allocated;
     }

@@ -52,6 +52,9 @@ template <int Rank> DEBUG_PRINT_FN constexpr dims<Rank> row_major(const dims<Ran
 
 namespace detail {
 struct by_stride {};
+struct typed_at_run_time {
+  dtype type;
+};
 } // namespace detail
 
 template <class Element, int Rank, class Read = detail::by_stride, class Notation = detail::none>
@@ -99,6 +102,32 @@ DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape, const dims<Ra
 template <class Element = detail::none, class Stored, int Rank>
 DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape) {
   return strided<Element>(base, shape, row_major(shape));
+}
+
+// For a descriptor that has its element type as a value. Each element takes whole bytes.
+template <int Rank>
+DEBUG_PRINT_FN auto strided(const volatile void* base, dtype type, const dims<Rank>& shape,
+                            const dims<Rank>& stride) {
+  const bool known = type < dtype::composite;
+  tensor_view<detail::u64, Rank, detail::typed_at_run_time> view{shape, {known ? type : dtype::u8}};
+  view.status = known ? detail::view_status::ok : detail::view_status::unknown_dtype;
+  return view.at(base).with_stride(stride);
+}
+
+// The signed integer type of 1, 2, 4 or 8 bytes. A view of any other size is reported, not read.
+DEBUG_PRINT_FN constexpr dtype integer_of_size(index_t bytes) {
+  switch (bytes) {
+  case 1:
+    return dtype::i8;
+  case 2:
+    return dtype::i16;
+  case 4:
+    return dtype::i32;
+  case 8:
+    return dtype::i64;
+  default:
+    return dtype::composite;
+  }
 }
 
 // Elements as `read(dims<Rank>)` gives them, converted to `Element`.

@@ -64,6 +64,16 @@ record describe(const record_header& header, const axis* axes, const text_views&
   return r;
 }
 
+void note_offender(record& r, const record_header& header) {
+  r.offends = (header.flags & has_offender) != 0;
+  if (!r.offends || r.axes.empty())
+    return;
+  text_buffer value;
+  write_item(value, r, header.offender, {});
+  r.remark += fmt::format("{}offender={} at [{}]", r.remark.empty() ? "" : ", ", value.view(),
+                          fmt::join(r.index_of(header.offender), ", "));
+}
+
 record decoder::decode(const record_header& header, const shared_bytes& message) {
   std::span<const u8> rest = message.view.subspan(sizeof header);
   std::array<axis, max_rank> axes; // NOLINT(*-member-init): the first header.rank are filled
@@ -87,6 +97,8 @@ record decoder::decode(const record_header& header, const shared_bytes& message)
   if (r.has_elements)
     r.elements = {rest.first(r.kept_count() * r.item_bytes), message.owner};
   rest = rest.subspan(padded(r.elements.view.size()));
+
+  note_offender(r, header);
 
   if (header.summaries != 0) {
     summary total;

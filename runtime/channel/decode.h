@@ -13,6 +13,9 @@ using text_views = std::array<std::string_view, text_slots>;
 // Everything but the elements, the launch and the thread.
 record describe(const record_header& header, const axis* axes, const text_views& texts);
 
+// For a record that has its elements.
+void note_offender(record& r, const record_header& header);
+
 class decoder {
 public:
   // Leaves the launch to the caller, who knows the kernels' names.

@@ -129,6 +129,30 @@ bool parse_size(string_view word, u64& into) {
   return count << shift >= 4096;
 }
 
+bool add_offence(string_view word, trigger& into) {
+  constexpr u64 largest_finite = (u64{0x7ff} << 52) - 1;
+  const auto is = [&](string_view choice) { return equal_ignoring_case(word, choice); };
+  const std::vector<string_view> sides = split(word, '>');
+  const std::optional<double> bound = sides.size() == 2 && equal_ignoring_case(sides[0], "abs")
+                                          ? to_number<double>(sides[1])
+                                          : std::nullopt;
+  const bool is_bound = bound && bit_copy<u64>(*bound) <= largest_finite;
+  if (is_bound || is("inf") || is("nonfinite"))
+    into.bound = std::min(into.bound, is_bound ? bit_copy<u64>(*bound) : largest_finite);
+  into.on_nan = into.on_nan || is("nan") || is("nonfinite");
+  into.checks_unwritten = into.checks_unwritten || is("all");
+  const bool offends = is_bound || is("inf") || is("nonfinite") || is("nan");
+  into.active = into.active || offends;
+  return offends || is("all");
+}
+
+bool parse_trigger(string_view list, trigger& into) {
+  into = {};
+  return std::ranges::all_of(split(list, ','),
+                             [&](auto word) { return add_offence(word, into); }) &&
+         into.active;
+}
+
 constexpr string_view places = "up to 8 of `3`, `0-31`, `8-`, `(1,2,0)`, or `all`";
 constexpr string_view numbers = "up to 8 of `3`, `0-31`, `8-`, or `all`";
 
@@ -185,6 +209,14 @@ constexpr std::array table{
     option_spec{
         "DEBUG_PRINT_EDGE", "3", "1 to 1000000", "elements shown at each end of an elided axis",
         [](string_view v, option_values& o) { return parse_number<i64>(v, o.edge, 1, 1000000); }},
+    option_spec{"DEBUG_PRINT_TRIGGER", "",
+                "`nan`, `inf`, `nonfinite` or `abs>65504`, and perhaps `,all`",
+                "every thread checks its values, and only offenders print; `all` includes storage "
+                "that may be unwritten",
+                [](string_view v, option_values& o) { return parse_trigger(v, o.hunt); }},
+    option_spec{"DEBUG_PRINT_STOP", "0", "`0` or `1`",
+                "end the program, with status 1, after the trigger's first record",
+                [](string_view v, option_values& o) { return parse_switch(v, o.stops); }},
     option_spec{"DEBUG_PRINT_OWNERS", "0", "`0` or `1`",
                 "show which thread holds each element of a gathered tensor",
                 [](string_view v, option_values& o) { return parse_switch(v, o.owners); }},
@@ -271,6 +303,10 @@ selection option_values::needed_elements() const {
   if (trace.empty() && format != text_format::compact && format != text_format::heat &&
       format != text_format::json)
     needed.threshold = format == text_format::stats ? 1 : threshold;
+  if (hunt.active) {
+    needed.reads_elements = true;
+    needed.threshold = no_limit;
+  }
   needed.sliced = !slices.empty();
   std::ranges::copy(slices, std::begin(needed.slices));
   return needed;

@@ -35,6 +35,8 @@ struct option_values {
   int precision = 0;
   u64 threshold = 0;
   i64 edge = 0;
+  trigger hunt;
+  bool stops = false;
   bool owners = false;
   bool list_sites = false;
   std::string output;

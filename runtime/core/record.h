@@ -76,6 +76,8 @@ struct record {
   shared_bytes elements;               // the kept ones, row-major, item_bytes each
   std::optional<summary> grid_summary; // of the selected elements, where not all are kept
 
+  bool offends = false; // against DEBUG_PRINT_TRIGGER; the remark says where
+
   gather_scope gather = gather_scope::none;
   std::vector<int> owners; // if gathered: each element's linear thread index, or `absent`
 

@@ -43,8 +43,12 @@ void wait_at_exit() {
 }
 
 settings settings_for(const option_values& options) {
-  return {options.capture_limit(), options.launches, options.hits,
-          options.list_sites || options.filters_anything(), options.needed_elements()};
+  return {options.capture_limit(),
+          options.launches,
+          options.hits,
+          options.list_sites || options.filters_anything(),
+          options.needed_elements(),
+          options.hunt};
 }
 
 } // namespace

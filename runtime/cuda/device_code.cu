@@ -149,7 +149,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
 DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
                                     const __attribute__((grid_constant)) strided_dump dump) {
   const thread_place place = this_thread(0);
-  const launch_slot* launch = find_launch(*ch, place);
+  launch_slot* launch = find_launch(*ch, place);
   if (launch == nullptr || launch->muted)
     return;
   record_front<max_rank> front;

@@ -5,13 +5,17 @@
 #include "core/record.h"
 
 #include <debug_print/detail/host_dump.h>
-#include <debug_print/detail/selection.h>
+#include <debug_print/detail/trigger.h>
 
 namespace debug_print::runtime {
 
 // The kept elements, or nothing if some lie in memory that cannot be read.
 std::optional<std::vector<u8>> read_host_elements(const host_request& request,
                                                   const element_counts& counts);
+
+// The position among the selected elements of the first that offends. None if some cannot be read.
+std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
+                                      const trigger& hunt);
 
 } // namespace debug_print::runtime
 

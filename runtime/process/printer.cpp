@@ -1,5 +1,8 @@
 #include "process/printer.h"
 
+#include <cstdlib>
+#include <tuple>
+
 namespace debug_print::runtime {
 
 printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
@@ -16,6 +19,20 @@ void printer::print(record r) {
     return;
   r.process_rank = rank_;
   sites_.mark_printed(r);
+  emit(r);
+  if (r.offends && options_.stops)
+    stop_program();
+}
+
+// Without the program's exit handlers, which would race with its other threads.
+void printer::stop_program() {
+  finish();
+  warn("stopped by DEBUG_PRINT_STOP");
+  std::ignore = std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
+}
+
+void printer::emit(const record& r) {
   if (trace_) {
     trace_->add(r);
     if (!options_.prints_text() || !traced_text_limit_.admits(r))

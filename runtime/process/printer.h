@@ -26,6 +26,8 @@ public:
   void continue_in_child();
 
 private:
+  void emit(const record& r);
+  [[noreturn]] void stop_program();
   void write(std::string_view words);
   void flush_text();
 

@@ -18,7 +18,7 @@ struct tile {
 
 template <> struct debug_print::tensor_traits<tile> {
   DEBUG_PRINT_HOST_DEVICE static auto view(const tile& t) {
-    return untyped(t.base, t.element_size, dims(t.depth, t.height, t.width),
+    return strided(t.base, integer_of_size(t.element_size), dims(t.depth, t.height, t.width),
                    dims(t.plane_spacing, t.row_spacing, 1));
   }
 };
@@ -50,7 +50,8 @@ struct extent {
 };
 } // namespace other
 
-void import_tile(const tile& /*from*/, int /*count*/, std::unique_ptr<int> /*token*/, const float* /*to*/) {
+void import_tile(const tile& /*from*/, int /*count*/, std::unique_ptr<int> /*token*/,
+                 const float* /*to*/) {
   std::puts("importing");
 }
 

@@ -4,7 +4,7 @@
 #define DEBUG_PRINT_DETAIL_CHANNEL_H
 
 #include "ring.h"
-#include "selection.h"
+#include "trigger.h"
 
 namespace debug_print::detail {
 
@@ -84,6 +84,7 @@ struct settings {
   range_filter hits;
   bool tally_all; // report every site that was reached
   selection elements;
+  trigger hunt;
 };
 
 struct channel {

@@ -69,8 +69,21 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
   header.pass = t.pass;
   header.flags |= t.counted_pass ? has_pass : 0;
 
-  const element_counts counts =
-      select_elements(header, front.axes, ch.options.elements, max_solo_scan);
+  element_counts counts = select_elements(header, front.axes, ch.options.elements, max_solo_scan);
+  const view_reader<View> reader{view, front.axes};
+  if (const trigger& hunt = ch.options.hunt; hunt.active) {
+    // What a whole block or grid sees alike is left to its first thread.
+    const bool is_first = header.linear_thread == 0;
+    if (!hunt.applies_to(facts_of(reader.type()), (header.flags & may_be_unwritten) != 0) ||
+        (header.when == moment::sync && header.space == memory_space::shared && !is_first) ||
+        (counts.selected > max_solo_scan && !(is_first && this_thread(0).block == 0)))
+      return;
+    const u64 position = find_offender(hunt, reader, counts.selected, 0, 1);
+    if (position == counts.selected ||
+        machine::add(&t.entry->admitted[0][0], 1) >= ch.options.limit)
+      return;
+    counts = focus_on(header, front.axes, position, ch.options.elements.edge);
+  }
   if (copied)
     header.flags &= ~has_address;
 
@@ -80,7 +93,6 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
   if (described)
     texts.slots[site_text].size = 0;
 
-  const view_reader<View> reader{view, front.axes};
   record_source<view_reader<View>> source(header, texts.slots, reader, counts);
   message m{unnamed_message, header.launch.serial, source.items_end, true};
   u64* to_mark = described ? nullptr : &t.entry->described;

@@ -156,18 +156,33 @@ private:
   }
 };
 
+// The first of the positions first, first + step, ... whose element offends, or else `count`.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN u64 find_offender(const trigger& hunt, const Reader& reader, u64 count,
+                                        u64 first, u32 step) {
+  DEBUG_PRINT_ROLLED
+  for (u64 position = first; position < count; position += step) {
+    quad item[Reader::max_item_quads] = {};
+    reader.read(position, false, item);
+    if (hunt.is_offended_by(facts_of(reader.type()), item[0].low))
+      return position;
+  }
+  return count;
+}
+
 template <class View> struct view_reader {
   using source = items<View>;
-  static constexpr u32 max_item_quads = divide_up<u32>(source::item_bytes(), sizeof(quad));
+  static constexpr u32 max_item_quads = divide_up<u32>(source::max_item_bytes(), sizeof(quad));
 
-  static constexpr u32 item_alignment = smaller<u32>(source::item_bytes(), sizeof(quad));
+  static constexpr u32 item_alignment =
+      source::max_item_bytes() < sizeof(quad) ? source::max_item_bytes() : 1;
 
   const View& view;
   const axis* axes;
 
-  DEBUG_PRINT_DEVICE_FN static constexpr u32 item_bytes() { return source::item_bytes(); }
+  DEBUG_PRINT_DEVICE_FN u32 item_bytes() const { return source::item_bytes(view); }
   DEBUG_PRINT_DEVICE_FN static constexpr bool verbatim() { return source::verbatim; }
-  DEBUG_PRINT_DEVICE_FN static constexpr dtype type() { return source::traits::type; }
+  DEBUG_PRINT_DEVICE_FN dtype type() const { return source::type(view); }
 
   DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
     i64 index[source::rank + 1];

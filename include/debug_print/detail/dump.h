@@ -84,18 +84,22 @@ DEBUG_PRINT_FN void dump_here(const request& r, const Options& options, const T&
   if constexpr (!is_dynamic<T>) {
     if (__builtin_expect(ch == nullptr, 1))
       return;
-    constexpr gather_scope gather = gather_for<T, Options>();
+    const bool hunts = ch->options.hunt.active;
+    const gather_scope gather = hunts ? gather_scope::none : gather_for<T, Options>();
     const u32 active = active_lanes();
-    const visit arrival{r.where, r.when, r.step, gather, has_option<Options, when_tag>};
+    const visit arrival{r.where, r.when, r.step, gather, hunts || has_option<Options, when_tag>};
     const ticket t = admit(*ch, arrival, this_thread(active));
     if (__builtin_expect(t.launch != nullptr, 0)) {
       request placement = r;
       placement.kind = record_kind::coordinates;
-      if constexpr (has_option<Options, coords_tag>)
-        send_object(*ch, t, placement, gather, option_set<local>{}, options.coordinates());
-      else if constexpr (supports<T, traits_coords>)
-        send_object(*ch, t, placement, gather, option_set<local>{},
-                    tensor_traits<bare<T>>::coordinates());
+      if constexpr (has_option<Options, coords_tag>) {
+        if (!hunts)
+          send_object(*ch, t, placement, gather, option_set<local>{}, options.coordinates());
+      } else if constexpr (supports<T, traits_coords>) {
+        if (!hunts)
+          send_object(*ch, t, placement, gather, option_set<local>{},
+                      tensor_traits<bare<T>>::coordinates());
+      }
       send_object(*ch, t, r, gather, options, object);
     }
     // The lanes that arrived together leave together, as warp-level code after the site expects.
@@ -118,6 +122,23 @@ DEBUG_PRINT_FN void dump_here(const request& r, const Options& options, const T&
 
 #endif
 
+// Whether the object is a view through which its elements could be written: an output, perhaps.
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool may_be_output() {
+  if constexpr (is_dynamic<T> || !is_printable<T, Options>)
+    return true;
+  else
+    return !shows_itself<T, Options> &&
+           !is_const<typename decltype(view_of(declval<const T&>(),
+                                               declval<const Options&>()))::element_type>;
+}
+
+template <class T, class Options> DEBUG_PRINT_FN request with_unwritten(request r) {
+  r.unwritten =
+      r.unwritten || r.when == moment::sync ||
+      ((r.when == moment::init || r.when == moment::argument) && may_be_output<T, Options>());
+  return r;
+}
+
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN void dump_object(const request& r, const Options& options, const T& object) {
@@ -126,7 +147,7 @@ DEBUG_PRINT_FN void dump_object(const request& r, const Options& options, const 
       return;
   }
   if constexpr (is_printable<T, Options>)
-    dump_here(r, options, object);
+    dump_here(with_unwritten<T, Options>(r), options, object);
   else if constexpr (has_option<Options, lenient>)
     dump_here(r, options, nothing{view_status::unprintable});
 }

@@ -179,7 +179,9 @@ DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& pla
   }
 
   t.entry = enter_site(*launch, v);
-  if (dumps && t.entry != nullptr && count_pass(ch.options, *launch, t, v, place))
+  // Under a trigger, only the threads that then find an offender are counted.
+  if (dumps && t.entry != nullptr &&
+      (ch.options.hunt.active || count_pass(ch.options, *launch, t, v, place)))
     t.launch = launch;
   return t;
 }

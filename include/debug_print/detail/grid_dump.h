@@ -71,9 +71,31 @@ DEBUG_PRINT_DEVICE_FN summary summarize_share(const warp_team& team, const Reade
   return own;
 }
 
+// Searches with the whole grid. Returns the first offender in the team that finishes last, and
+// `count` in the others, or if there is none.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN u64 hunt_together(const trigger& hunt, launch_slot& launch,
+                                        const warp_team& team, u64 key, const Reader& reader,
+                                        u64 count) {
+  const u64 own = find_offender(hunt, reader, count, (u64{team.index} * team.lanes) + team.lane,
+                                team.teams * team.lanes);
+  // The first offender is kept as its distance from the end, so that zero means none.
+  cell* nearest = find_or_add(launch, launch.cells, mix(key, 1));
+  cell* finished = find_or_add(launch, launch.cells, mix(key, 2));
+  if (nearest == nullptr || finished == nullptr)
+    return count;
+  if (own != count) {
+    machine::raise_to(&nearest->value, count - own);
+    machine::fence(); // the find is seen by whoever sees this team counted
+  }
+  team.meet();
+  const u64 earlier = team.share(team.lane == 0 ? machine::add(&finished->value, 1) : 0);
+  return earlier + 1 == team.teams ? count - machine::load(&nearest->value) : count;
+}
+
 // Every thread of the grid calls this with the same header, which its axes follow.
 template <class Reader>
-DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, const launch_slot& launch,
+DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, launch_slot& launch,
                                           const thread_place& place, record_header& header,
                                           const text* texts, const Reader& reader) {
   warp_team team(place);
@@ -81,15 +103,26 @@ DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, const launch_slot& launch
     return;
   header.launch = launch.plan.label;
   header.sender = role::grid;
-  const element_counts counts =
-      select_elements(header, reinterpret_cast<axis*>(&header + 1), ch.options.elements, 0);
+  auto* const axes = reinterpret_cast<axis*>(&header + 1);
+  element_counts counts = select_elements(header, axes, ch.options.elements, 0);
+  const u64 key = mix(mix(header.site, header.launch.serial), u64(header.when));
+  if (const trigger& hunt = ch.options.hunt; hunt.active) {
+    if (!hunt.applies_to(facts_of(reader.type()), (header.flags & may_be_unwritten) != 0))
+      return;
+    const u64 position = hunt_together(hunt, launch, team, key, reader, counts.selected);
+    if (position == counts.selected)
+      return;
+    counts = focus_on(header, axes, position, ch.options.elements.edge);
+    team.index = 0;
+    team.teams = 1;
+  }
   if (counts.kept < counts.selected && facts_of(reader.type()).is_real())
     header.summaries = static_cast<u32>(smaller<u64>(team.teams, (counts.selected / 4096) + 1));
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
   record_source<Reader> source(header, texts, reader, counts);
-  message m{mix(mix(header.site, header.launch.serial), u64(header.when)), header.launch.serial,
-            source.items_end + (header.summaries * summary_quads), false};
+  message m{key, header.launch.serial, source.items_end + (header.summaries * summary_quads),
+            false};
   machine::keep_in_memory(&source);
   machine::keep_in_memory(&m);
   machine::keep_in_memory(&team);

@@ -85,12 +85,12 @@ void dump_from_host(const request& r, const Options& options, const View& view, 
   for (int i = 0; i < text_slots; ++i)
     host.texts[i] = texts.slots[i];
 
-  host.layout.item_bits = reader::traits::leaf_bits;
+  host.layout.item_bits = reader::leaf_bits(view);
   host.layout.first_bit = view.first_bit;
   if constexpr (reader::strided) {
     list_strides(host);
   } else if constexpr (supports<typename View::read_type, own_layout> &&
-                       reader::traits::rank == 0) {
+                       reader::rank == View::rank) {
     view.read.describe_layout(host.layout);
   }
   if constexpr (!reader::strided || reader::composite) {

@@ -23,7 +23,14 @@ template <class View> struct items {
   static constexpr bool verbatim = strided && !composite && traits::leaf_bits >= 8;
   static_assert(rank <= max_rank, "debug_print prints at most 12 axes, vector lanes included");
 
-  DEBUG_PRINT_FN static constexpr u32 item_bytes() {
+  DEBUG_PRINT_FN static constexpr dtype type(const View& /*view*/) { return traits::type; }
+  DEBUG_PRINT_FN static constexpr int leaf_bits(const View& /*view*/) { return traits::leaf_bits; }
+  DEBUG_PRINT_FN static constexpr i64 element_bits(const View& /*view*/) {
+    return bits_of<element>();
+  }
+  DEBUG_PRINT_FN static constexpr u32 item_bytes(const View& /*view*/) { return max_item_bytes(); }
+
+  DEBUG_PRINT_FN static constexpr u32 max_item_bytes() {
     if constexpr (composite)
       return sizeof(packed_values<element>);
     else
@@ -36,7 +43,7 @@ template <class View> struct items {
     header.status = view.status;
     header.flags |= view.flags;
     header.address = reinterpret_cast<u64>(view.address);
-    header.item_bytes = item_bytes();
+    header.item_bytes = item_bytes(view);
     header.rank = rank;
     i64 step = 1;
     DEBUG_PRINT_UNROLLED
@@ -92,6 +99,42 @@ private:
   }
 };
 
+template <int Rank> struct items<tensor_view<u64, Rank, typed_at_run_time>> {
+  using view_type = tensor_view<u64, Rank, typed_at_run_time>;
+  static constexpr int rank = Rank;
+  static constexpr bool composite = false;
+  static constexpr bool strided = true;
+  static constexpr bool verbatim = true;
+
+  DEBUG_PRINT_FN static dtype type(const view_type& view) { return view.read.type; }
+  DEBUG_PRINT_FN static u32 item_bytes(const view_type& view) {
+    return facts_of(type(view)).bytes();
+  }
+  DEBUG_PRINT_FN static int leaf_bits(const view_type& view) {
+    return 8 * static_cast<int>(item_bytes(view));
+  }
+  DEBUG_PRINT_FN static i64 element_bits(const view_type& view) { return leaf_bits(view); }
+  DEBUG_PRINT_FN static constexpr u32 max_item_bytes() { return 16; }
+
+  DEBUG_PRINT_FN static void describe(const view_type& view, record_header& header, axis* axes) {
+    const auto words = debug_print::strided<u64>(view.address, view.shape, view.stride);
+    items<bare<decltype(words)>>::describe(words, header, axes);
+    header.type = type(view);
+    header.item_bytes = item_bytes(view);
+    header.status = view.status;
+  }
+
+  DEBUG_PRINT_FN static void read(const view_type& view, const i64* index, void* item) {
+    i64 offset = 0;
+    for (int i = 0; i < Rank; ++i)
+      offset += index[i] * view.stride[i];
+    const u32 bytes = item_bytes(view);
+    DEBUG_PRINT_ROLLED
+    for (u32 i = 0; i < bytes; ++i)
+      static_cast<u8*>(item)[i] = static_cast<const u8*>(view.address)[(offset * bytes) + i];
+  }
+};
+
 // One dump, apart from its values.
 struct request {
   site where;
@@ -101,6 +144,7 @@ struct request {
   record_kind kind;
   u8 argument;
   u8 arguments;
+  bool unwritten = false; // the storage may not have been written yet
 };
 
 // The texts of a record, by text_slot, and the storage of those that are computed.
@@ -139,6 +183,7 @@ template <class Options> DEBUG_PRINT_FN void start_header(record_header& header,
   header.site = r.where.id;
   header.argument = r.argument;
   header.arguments = r.arguments;
+  header.flags |= r.unwritten ? may_be_unwritten : 0;
   if constexpr (has_option<Options, prefix>)
     header.flags |= title_is_prefix;
 }

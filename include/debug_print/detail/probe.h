@@ -20,7 +20,7 @@ inline constexpr bool is_grid_parameter = Watch::is_active && Watch::is_view && 
 // Whether the view stays inside one of the allocations that the kernel's arguments point into.
 template <class View>
 DEBUG_PRINT_DEVICE_FN view_status check_bounds(const launch_plan& plan, const View& view) {
-  constexpr double element_bytes = bits_of<typename View::element_type>() / 8.0;
+  const double element_bytes = static_cast<double>(items<View>::element_bits(view)) / 8;
   double lowest = 0;
   double highest = 0;
   for (int axis = 0; axis < View::rank; ++axis) {

@@ -68,7 +68,9 @@ enum record_flags : u8 {
   has_stride = 2,
   has_elements = 4,
   has_pass = 8,
-  title_is_prefix = 16, // the title serves several values, so the name follows it
+  has_offender = 32,
+  may_be_unwritten = 64, // so a trigger would raise false alarms
+  title_is_prefix = 16,  // the title serves several values, so the name follows it
 };
 
 enum text_slot : u8 {
@@ -108,6 +110,7 @@ struct alignas(16) record_header {
   u64 site;
   u64 election; // shared by the threads that compete to be the one that dumps
   u64 address;
+  u64 offender; // its position among the record's elements
   u32 item_bytes;
   u32 summaries;
   u32 block[3];

@@ -34,7 +34,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool has_synced = false;
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
-    return {where, when, line, step, record_kind::tensor, 0, 0};
+    return with_unwritten<T, Options>(
+        {where, when, line, step, record_kind::tensor, 0, 0, !Initialized});
   }
 
   DEBUG_PRINT_FN constexpr void show([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
@@ -133,7 +134,8 @@ template <at_exit Rule, class Watch> DEBUG_PRINT_FN auto guard(Watch& watch) {
 }
 
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  [[maybe_unused]] const ::debug_print::detail::watch_base& DEBUG_PRINT_JOIN(debug_print_exit_, name) =              \
+  [[maybe_unused]] const ::debug_print::detail::watch_base& DEBUG_PRINT_JOIN(debug_print_exit_,    \
+                                                                             name) =               \
       ::debug_print::detail::at_compile_time()                                                     \
           ? static_cast<const ::debug_print::detail::watch_base&>(DEBUG_PRINT_WATCH(name))         \
           : static_cast<const ::debug_print::detail::watch_base&>(                                 \
@@ -163,8 +165,8 @@ DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
 
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
   using ::debug_print::detail::end_scope;                                                          \
-  [[maybe_unused]] ::debug_print::detail::exit_guard DEBUG_PRINT_JOIN(debug_print_exit_, name) __attribute__((       \
-      cleanup(end_scope))) =                                                                       \
+  [[maybe_unused]] ::debug_print::detail::exit_guard DEBUG_PRINT_JOIN(                             \
+      debug_print_exit_, name) __attribute__((cleanup(end_scope))) =                               \
       ::debug_print::detail::guard<::debug_print::detail::at_exit::rule>(DEBUG_PRINT_WATCH(name))
 
 #endif

@@ -1,0 +1,48 @@
+// DEBUG_PRINT_TRIGGER: what counts as an offending value, and how much is shown around one.
+#ifndef DEBUG_PRINT_DETAIL_TRIGGER_H
+#define DEBUG_PRINT_DETAIL_TRIGGER_H
+
+#include "selection.h"
+
+namespace debug_print::detail {
+
+struct trigger {
+  bool active = false;
+  bool on_nan = false;
+  bool checks_unwritten = false; // also storage that may not have been written yet
+  // A magnitude above this offends. As bits, whose order is that of the values.
+  u64 bound = u64{0x7ff} << 52;
+
+  DEBUG_PRINT_FN bool applies_to(dtype_facts type, bool may_be_unwritten) const {
+    return type.is_float() && (checks_unwritten || !may_be_unwritten);
+  }
+
+  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, u64 bits) const {
+    const u64 magnitude = bit_copy<u64>(decode_float(type, bits)) & low_bits(63);
+    return magnitude > u64{0x7ff} << 52 ? on_nan : magnitude > bound;
+  }
+};
+
+// Narrows the selection to the neighbours of the element at a row-major position in it.
+DEBUG_PRINT_FN element_counts focus_on(record_header& header, axis* axes, u64 position, i64 reach) {
+  u64 kept = 1;
+  header.offender = 0;
+  header.flags |= has_offender;
+  DEBUG_PRINT_ROLLED
+  for (int i = header.rank - 1; i >= 0; --i) {
+    axis& a = axes[i];
+    const u64 outer = quotient(position, static_cast<u64>(a.count));
+    const auto ordinal = static_cast<i64>(position - (outer * static_cast<u64>(a.count)));
+    const i64 before = smaller(ordinal, reach);
+    position = outer;
+    a.start += (ordinal - before) * a.step;
+    a.kept = a.count = before + smaller(a.count - ordinal, reach + 1);
+    header.offender += static_cast<u64>(before) * kept;
+    kept *= static_cast<u64>(a.kept);
+  }
+  return {kept, kept, false};
+}
+
+} // namespace debug_print::detail
+
+#endif
