@@ -35,7 +35,7 @@
 #define DEBUG_PRINT_DEVICE_FN __attribute__((device)) inline __attribute__((always_inline))
 
 // Precedes a template that calls the user's code, which may be host-only or device-only.
-#ifdef __NVCC__
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define DEBUG_PRINT_ANY_SIDE _Pragma("nv_exec_check_disable")
 #else
 #define DEBUG_PRINT_ANY_SIDE
