@@ -52,6 +52,9 @@ config.available_features.update(name for name, present in features.items() if p
 common = f"-std=c++17 -O2 -I{shlex.quote(str(source / 'test/support'))}"
 strict = "-Wall -Wextra -Wshadow -Werror"
 sm = "90a" if architecture == "90" else architecture
+nvcc_flags = (
+    f"{common} -gencode arch=compute_{sm},code=sm_{sm} -cudart shared -Xlinker -rpath,%cuda_lib"
+)
 compilers = {
     "clang": {
         "cxx": f"debug-print clang++ {common} {strict}",
@@ -60,6 +63,14 @@ compilers = {
         "static_cudart": "-lcudart_static",
         "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w "
         "-L%cuda_lib -lcudart",
+    },
+    "nvcc": {
+        "cxx": f"debug-print g++ {common} {strict}",
+        "cuda": f"debug-print nvcc {nvcc_flags} -Werror all-warnings "
+        f"-Xcompiler {strict.replace(' ', ',')}",
+        # It comes ahead of the shared one, which the linker then has no use for.
+        "static_cudart": "-lcudart_static",
+        "plain_cuda": f"nvcc {nvcc_flags} -w",
     },
 }
 compiler = lit_config.params.get("compiler", "clang")

@@ -1,7 +1,14 @@
 add_executable(debug-print
   compile/analysis.cpp
   compile/clang.cpp
+  compile/gcc.cpp
+  compile/gcc_command.cpp
+  compile/gcc_view.cpp
   compile/instrument.cpp
+  compile/launchers.cpp
+  compile/nvcc.cpp
+  compile/preprocessed.cpp
+  compile/process.cpp
   compile/toolchain.cpp
   main.cpp
   options.cpp)
@@ -14,3 +21,5 @@ install(TARGETS debug-print RUNTIME DESTINATION bin)
 
 add_subdirectory(trace)
 target_link_libraries(debug-print PRIVATE debug_print_traces)
+
+include(compile/Launchers.cmake)

@@ -1,5 +1,6 @@
 // debug-print: picks the subcommand.
 #include "commands.h"
+#include "compile/launchers.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +19,11 @@ struct command {
 
 constexpr std::array commands{
     command{"clang++", "ARGS", "run Clang with the plugin and the runtime", [](const arguments& args) { return run_clang("clang++", args); }},
-command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
+command{"nvcc", "ARGS", "run nvcc on instrumented sources",
+            [](const arguments& args) { return *run_compiler("nvcc", args); }},
+    command{"g++", "ARGS", "run GCC on instrumented sources",
+            [](const arguments& args) { return *run_compiler("g++", args); }},
+    command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
 command{"options", "[--markdown]", "list the run-time options", run_options},
     command{"show", "TRACE...", "print a trace's records", run_show},
     command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
@@ -34,6 +39,9 @@ void print_usage(std::FILE* to) {
 }
 
 int dispatch(const arguments& all) {
+  const std::string program = std::filesystem::path(all.at(0)).filename();
+  if (const std::optional<int> status = run_as_link(program, {all.begin() + 1, all.end()}))
+    return *status;
   if (all.size() < 2) {
     print_usage(stderr);
     return trouble;
@@ -50,8 +58,8 @@ int dispatch(const arguments& all) {
   for (const command& c : commands)
     if (c.name == name)
       return c.run({all.begin() + 2, all.end()});
-  if (std::filesystem::path(name).filename().string().starts_with("clang"))
-return run_clang(name, {all.begin() + 2, all.end()});
+  if (const std::optional<int> status = run_compiler(name, {all.begin() + 2, all.end()}))
+    return *status;
 return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
 }
 

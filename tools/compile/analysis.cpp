@@ -13,7 +13,7 @@
 
 namespace debug_print::tools {
 
-plugin::Instrumentation analyse(const arguments& clang_flags) {
+plugin::Instrumentation analyse(const arguments& clang_flags, plugin::Layout layout) {
   const std::string clang = matching_clang();
   std::vector<const char*> command{clang.c_str(), "--driver-mode=g++"};
   for (const std::string& flag : clang_flags)
@@ -26,7 +26,7 @@ plugin::Instrumentation analyse(const arguments& clang_flags) {
   printer.BeginSourceFile(invocation->getLangOpts(), nullptr);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(invocation->getFileSystemOpts());
   return plugin::instrument(*invocation, *files, printer, install_prefix() + "/include",
-                            plugin::Layout::SameLine);
+                            layout);
 }
 
 } // namespace debug_print::tools

@@ -8,7 +8,8 @@
 namespace debug_print::tools {
 
 // `clang_flags` name one input and one pass. Diagnostics go to stderr.
-plugin::Instrumentation analyse(const arguments& clang_flags);
+plugin::Instrumentation analyse(const arguments& clang_flags,
+                                plugin::Layout layout = plugin::Layout::SameLine);
 
 } // namespace debug_print::tools
 

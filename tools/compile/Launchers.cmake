@@ -1,0 +1,20 @@
+# What the nvcc and g++ launchers need beside the debug-print program.
+
+add_library(debug_print_overlay MODULE compile/overlay.cpp)
+set_target_properties(debug_print_overlay PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/debug_print)
+# It is loaded into a compiler, which has its own C++ library.
+target_link_options(debug_print_overlay PRIVATE LINKER:--as-needed)
+add_dependencies(debug-print debug_print_overlay)
+install(TARGETS debug_print_overlay LIBRARY DESTINATION lib/debug_print)
+
+# Links rather than scripts, so that a compiler cache sees the launcher change.
+function(debug_print_stand_in folder name target)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+debug_print_stand_in(bin debug-print-nvcc debug-print)
+debug_print_stand_in(bin debug-print-g++ debug-print)
+debug_print_stand_in(lib/debug_print/host g++ ../../../bin/debug-print)
+debug_print_stand_in(lib/debug_print/host gcc ../../../bin/debug-print)

@@ -1,0 +1,183 @@
+// debug-print g++: runs GCC on shadows of the annotated files. Each of nvcc's passes comes here too.
+#include "compile/analysis.h"
+#include "compile/gcc_view.h"
+#include "compile/launchers.h"
+#include "compile/overlay.h"
+#include "compile/preprocessed.h"
+#include "compile/process.h"
+#include "compile/toolchain.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <unistd.h>
+
+namespace debug_print::tools {
+namespace {
+
+using llvm::StringRef;
+
+std::string preamble_path() { return install_prefix() + "/include/debug_print/detail/preamble.h"; }
+
+// nvcc writes these itself, from text that is already instrumented or is not the user's.
+bool is_written_by_nvcc(StringRef path) {
+  const StringRef name = llvm::sys::path::filename(path);
+  return name.starts_with("tmpxft_") || name.ends_with(".cudafe1.cpp") || name == "link.stub";
+}
+
+outcome preprocess(const gcc_command& command, const std::string& source, const arguments& extra) {
+  return run_captured(arguments{command.compiler} + command.flags + command.forced_includes + extra +
+                      arguments{"-w", "-E", "-x", "c++", source});
+}
+
+bool defines_annotation(const gcc_command& command) {
+  return llvm::any_of(command.definitions, [](StringRef text) {
+    return text.contains("[[") && text.contains("debug_print");
+  });
+}
+
+bool may_be_annotated(const gcc_command& command, const std::string& source) {
+  if (defines_annotation(command))
+    return true;
+  const outcome quick = preprocess(command, source, {"-fdirectives-only"});
+  return !quick.succeeded || sources_mention_debug_print(quick.output);
+}
+
+// A pass of nvcc only preprocesses, so it is its own search for annotations. True if that was all.
+bool finish_if_plain(const gcc_command& command, const arguments& whole) {
+  const outcome run = run_captured(whole);
+  const auto text = llvm::MemoryBuffer::getFile(command.output);
+  if (!run.succeeded || !text || defines_annotation(command) ||
+      sources_mention_debug_print((*text)->getBuffer()))
+    return false;
+  fmt::print("{}", run.output);
+  fmt::print(stderr, "{}", run.errors);
+  return true;
+}
+
+// Standard input has no shadow. It is read once, so the compiler gets a copy.
+bool standard_input_has_annotations(const gcc_command& command) {
+  const auto input = llvm::MemoryBuffer::getSTDIN();
+  if (!input)
+    throw std::system_error(input.getError(), "cannot read standard input");
+  dup2(memory_file((*input)->getBuffer()).descriptor(), STDIN_FILENO);
+  lseek(STDIN_FILENO, 0, SEEK_SET);
+  const outcome seen = preprocess(command, "-", {});
+  lseek(STDIN_FILENO, 0, SEEK_SET);
+  return !annotations_in(seen.output).empty();
+}
+
+std::string identity(const std::string& path) {
+  llvm::sys::fs::UniqueID id;
+  if (const std::error_code error = llvm::sys::fs::getUniqueID(path, id))
+    throw std::system_error(error, "cannot read " + path);
+  return fmt::format("{}:{}", id.getDevice(), id.getFile());
+}
+
+std::string list_shadows(const std::string& source, plugin::Instrumentation result) {
+  result.Files.push_back({preamble_path(), "#pragma GCC system_header\n" + result.Preamble});
+  std::string list;
+  for (const plugin::InstrumentedFile& file : result.Files)
+    list += fmt::format(" {}/{}={}", identity(source), identity(file.Path),
+                        memory_file(file.Text).descriptor());
+  return list;
+}
+
+void preload_overlay(const std::string& shadows) {
+  setenv(shadows_variable, shadows.c_str(), 1);
+  // By name, since LD_PRELOAD cannot hold a path with a space.
+  prepend_to("LD_LIBRARY_PATH", install_prefix() + "/lib/debug_print");
+  prepend_to("LD_PRELOAD", "libdebug_print_overlay.so");
+  // A cache between here and the compiler would not know of the shadows.
+  setenv("CCACHE_DISABLE", "1", 1);
+}
+
+// Clang's preprocessor may have taken another branch than GCC's does.
+bool report_missed_annotations(const gcc_command& command, const std::string& source) {
+  const std::vector<std::string> missed =
+      annotations_in(preprocess(command, source, {"-include", preamble_path()}).output);
+  for (const std::string& where : missed)
+    fmt::print(stderr,
+               "{}: error: debug_print could not instrument this annotation; move it out of the #if "
+               "that tests the compiler's built-ins\n",
+               where);
+  return !missed.empty();
+}
+
+// The flags that make the compiler read the shadows. Empty after an error.
+std::optional<arguments> instrument(const gcc_command& command, const arguments& candidates) {
+  const std::optional<arguments> view = flags_to_see_as(command);
+  if (!view)
+    return arguments{}; // the compiler will say what is wrong with its flags
+  std::string shadows;
+  bool is_needed = false;
+  for (const std::string& source : command.sources) {
+    plugin::Instrumentation result;
+    if (llvm::is_contained(candidates, source))
+      result = analyse(*view + arguments{source}, plugin::Layout::KeepColumns);
+    if (result.Failed)
+      return std::nullopt;
+    is_needed |= !result.Preamble.empty();
+    shadows += list_shadows(source, std::move(result));
+  }
+  const bool is_clang = llvm::sys::path::filename(command.compiler).contains("clang");
+  if (is_clang && is_needed)
+    throw std::runtime_error("nvcc's host compiler must be GCC for an annotated file; pass -ccbin g++");
+  preload_overlay(shadows);
+  for (const std::string& source : candidates)
+    if (!is_clang && report_missed_annotations(command, source))
+      return std::nullopt;
+  return is_needed ? arguments{"-include", preamble_path()} : arguments{};
+}
+
+arguments link_flags(const gcc_command& command) {
+  arguments flags;
+  // GCC would expand a separate @file itself.
+  for (const std::string& flag : runtime_linker_flags())
+    flags.push_back("--for-linker=" + flag);
+  // Named again, since the wrappers that come after it are what refers to it.
+  if (!command.cuda_runtime.empty())
+    flags.push_back("--for-linker=" + command.cuda_runtime);
+  return flags;
+}
+
+} // namespace
+
+int run_gcc(const std::string& compiler, const arguments& user_args) {
+  const arguments args = user_args + arguments{"-idirafter", install_prefix() + "/include"};
+  gcc_command command = parse_gcc_command(compiler, args);
+  arguments whole = arguments{compiler} + args;
+  if (std::erase(command.sources, "-") != 0 && standard_input_has_annotations(command))
+    return fail("cannot instrument standard input; compile a file");
+  // The compiler reports a missing file.
+  std::erase_if(command.sources, [](const std::string& source) {
+    return is_written_by_nvcc(source) || !llvm::sys::fs::is_regular_file(source);
+  });
+
+  arguments candidates = command.sources;
+  if (candidates.size() == 1 && command.writes_line_markers &&
+      !command.output.empty() && command.defines("__CUDACC__") && command.output != "-" && !command.output.starts_with("/dev/")) {
+    if (finish_if_plain(command, whole))
+      return 0;
+  } else {
+    std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });
+  }
+  if (!candidates.empty()) {
+    const std::optional<arguments> flags = instrument(command, candidates);
+    if (!flags) {
+      // What the search wrote must not pass for a finished output.
+      if (command.writes_line_markers && llvm::sys::fs::is_regular_file(command.output))
+        std::ignore = llvm::sys::fs::remove(command.output);
+      return 1;
+    }
+    whole = whole + *flags;
+  }
+  // A file with annotations reads the header's text instead, and is instrumented then.
+  if (command.precompiles)
+    whole.emplace_back("-Wno-attributes");
+  replace_process(command.links ? whole + link_flags(command) : whole);
+}
+
+} // namespace debug_print::tools

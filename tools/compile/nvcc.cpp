@@ -1,0 +1,85 @@
+// debug-print nvcc: runs nvcc with this program as its host compiler.
+//
+// nvcc has the host compiler preprocess the source for each pass, and link. So each pass is
+// instrumented under exactly its own macros, and nvcc's command line needs no interpreting.
+#include "compile/gcc_command.h"
+#include "compile/launchers.h"
+#include "compile/process.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace debug_print::tools {
+namespace {
+
+using llvm::StringRef;
+
+// The value of the option at `i`, given as NAME=VALUE or NAME VALUE. Steps over a separate value.
+std::optional<std::string> value_of(const arguments& args, size_t& i, StringRef short_name,
+                                    StringRef long_name) {
+  const auto [name, joined] = StringRef(args[i]).split('=');
+  if (name != short_name && name != long_name)
+    return std::nullopt;
+  if (name.size() < args[i].size())
+    return joined.str();
+  return i + 1 < args.size() ? std::optional(args[++i]) : std::nullopt;
+}
+
+// Takes each -ccbin out of the arguments, and leaves the last one's value in `host`.
+arguments without_host_compiler(const arguments& args, std::string& host, int depth = 0) {
+  constexpr int deepest_option_file = 15; // as in nvcc, which reports a deeper one
+  arguments rest;
+  for (size_t i = 0; i < args.size(); ++i) {
+    if (const auto compiler = value_of(args, i, "-ccbin", "--compiler-bindir")) {
+      host = *compiler;
+    } else if (const auto files = value_of(args, i, "-optf", "--options-file")) {
+      for (const StringRef path : llvm::split(*files, ',')) {
+        const auto file = llvm::MemoryBuffer::getFile(path);
+        const arguments words =
+            file && depth < deepest_option_file ? split_words((*file)->getBuffer()) : arguments{};
+        const arguments kept = without_host_compiler(words, host, depth + 1);
+        rest = rest + (kept.size() == words.size() ? arguments{"--options-file=" + path.str()} : kept);
+      }
+    } else {
+      rest.push_back(args[i]);
+    }
+  }
+  return rest;
+}
+
+void take_host_compiler_from(const char* variable, std::string& host) {
+  const arguments words = split_words(environment(variable));
+  const arguments kept = without_host_compiler(words, host);
+  if (kept.size() == words.size())
+    return;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (const std::string& word : kept) {
+    llvm::sys::printArg(out, word, /*Quote=*/false);
+    out << ' ';
+  }
+  setenv(variable, text.c_str(), 1);
+}
+
+} // namespace
+
+int run_nvcc(const std::string& compiler, const arguments& args) {
+  std::string host = environment("NVCC_CCBIN");
+  take_host_compiler_from("NVCC_PREPEND_FLAGS", host);
+  const arguments rest = without_host_compiler(args, host);
+  take_host_compiler_from("NVCC_APPEND_FLAGS", host);
+  if (llvm::sys::fs::is_directory(host))
+    host += "/g++";
+  const std::string stand_ins = install_prefix() + "/lib/debug_print/host/";
+  if (host.empty() || llvm::sys::fs::equivalent(find_program(host), stand_ins + "g++"))
+    host = "g++";
+  setenv(host_compiler_variable, find_program(host).c_str(), 1);
+  // nvcc adds the C++ library to a link according to the compiler's name.
+  const bool links_cxx = llvm::sys::path::filename(host).contains("++");
+  replace_process(arguments{compiler, "-ccbin=" + stand_ins + (links_cxx ? "g++" : "gcc")} + rest);
+}
+
+} // namespace debug_print::tools
