@@ -207,11 +207,15 @@ struct cute_linear_reader : cute_reader<T, Value, Modes...> {
   void describe_layout(linear_layout& layout) const {
     layout.count = 0;
     layout.item_bits = ItemBits;
-    (for_each_leaf(mode_of<Modes>(this->source->shape()), mode_of<Modes>(this->source->stride()),
-                   [&](auto extent, auto stride) {
-                     layout.add(Modes, static_cast<i64>(extent), static_cast<i64>(stride));
-                   }),
-     ...);
+    (describe_mode<Modes>(layout), ...);
+  }
+
+  // Apart from the fold, since nvcc does not expand a pack that a generic lambda names.
+  template <int Mode> void describe_mode(linear_layout& layout) const {
+    for_each_leaf(mode_of<Mode>(this->source->shape()), mode_of<Mode>(this->source->stride()),
+                  [&](auto extent, auto stride) {
+                    layout.add(Mode, static_cast<i64>(extent), static_cast<i64>(stride));
+                  });
   }
 };
 
