@@ -39,7 +39,11 @@ def output_of(*command):
 
 capability = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()
 architecture = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
+# A bundle's GPU lines run on the host's own PyTorch.
+torch_python = lit_config.params.get("torch_python", "" if "clang" in paths else sys.executable)
 features = {
+    "torch": bool(torch_python),
+    "ccache": bool(output_of("ccache", "--version")),
     "cuda": "nvcc" in paths,
     "cutlass": "cutlass" in paths,
     "eigen": "eigen" in paths,
@@ -85,6 +89,7 @@ words = {
     # CUDA with no toolkit.
     "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none -include %source/test/support/"
     "cuda_stub.h",
+    "torch_python": f"env PYTHONPATH=%source/python {shlex.quote(torch_python)} -B",
     "plugin": "-fplugin=%build/lib/libDebugPrint.so",
     **{name: shlex.quote(path) for name, path in paths.items()},
 }

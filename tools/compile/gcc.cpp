@@ -14,6 +14,8 @@
 #include <llvm/Support/Path.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace debug_print::tools {
 namespace {
 
@@ -28,8 +30,8 @@ bool is_written_by_nvcc(StringRef path) {
 }
 
 outcome preprocess(const gcc_command& command, const std::string& source, const arguments& extra) {
-  return run_captured(arguments{command.compiler} + command.flags + command.forced_includes + extra +
-                      arguments{"-w", "-E", "-x", "c++", source});
+  return run_captured(arguments{command.compiler} + command.flags + command.forced_includes +
+                      extra + arguments{"-w", "-E", "-x", "c++", source});
 }
 
 bool defines_annotation(const gcc_command& command) {
@@ -96,21 +98,37 @@ void preload_overlay(const std::string& shadows) {
 
 // Clang's preprocessor may have taken another branch than GCC's does.
 bool report_missed_annotations(const gcc_command& command, const std::string& source) {
-  const std::vector<std::string> missed =
-      annotations_in(preprocess(command, source, {"-include", preamble_path()}).output);
+  const outcome seen = preprocess(command, source, {"-include", preamble_path()});
+  const std::vector<std::string> missed = annotations_in(seen.output);
+  if (!missed.empty() && !seen.succeeded) {
+    fmt::print(stderr, "{}", seen.errors);
+    return true;
+  }
   for (const std::string& where : missed)
-    fmt::print(stderr,
-               "{}: error: debug_print could not instrument this annotation; move it out of the #if "
-               "that tests the compiler's built-ins\n",
-               where);
+    fmt::print(
+        stderr,
+        "{}: error: debug_print could not instrument this annotation; move it out of the #if "
+        "that tests the compiler's built-ins\n",
+        where);
   return !missed.empty();
 }
 
-// The flags that make the compiler read the shadows. Empty after an error.
-std::optional<arguments> instrument(const gcc_command& command, const arguments& candidates) {
+// nvcc's host code declares what its device code does, and loads the runtime.
+bool is_hidden_from_host_pass(gcc_command command, const std::string& source) {
+  const auto names_architecture = [](StringRef flag) {
+    return flag.starts_with("-D__CUDA_ARCH_") && !flag.starts_with("-D__CUDA_ARCH_LIST__");
+  };
+  return std::erase_if(command.flags, names_architecture) != 0 &&
+         !may_be_annotated(command, source);
+}
+
+enum class verdict { plain, instrumented, failed };
+
+// Leaves the shadows where the compiler will read them.
+verdict instrument(const gcc_command& command, const arguments& candidates) {
   const std::optional<arguments> view = flags_to_see_as(command);
   if (!view)
-    return arguments{}; // the compiler will say what is wrong with its flags
+    return verdict::plain; // the compiler will say what is wrong with its flags
   std::string shadows;
   bool is_needed = false;
   for (const std::string& source : command.sources) {
@@ -118,18 +136,32 @@ std::optional<arguments> instrument(const gcc_command& command, const arguments&
     if (llvm::is_contained(candidates, source))
       result = analyse(*view + arguments{source}, plugin::Layout::KeepColumns);
     if (result.Failed)
-      return std::nullopt;
+      return verdict::failed;
+    if (!result.Files.empty() && is_hidden_from_host_pass(command, source)) {
+      fmt::print(stderr,
+                 "{}: error: this annotated file is included only for the device; add #include "
+                 "<debug_print/debug_print.h> to {}\n",
+                 result.Files[0].Path, source);
+      return verdict::failed;
+    }
     is_needed |= !result.Preamble.empty();
     shadows += list_shadows(source, std::move(result));
   }
   const bool is_clang = llvm::sys::path::filename(command.compiler).contains("clang");
   if (is_clang && is_needed)
-    throw std::runtime_error("nvcc's host compiler must be GCC for an annotated file; pass -ccbin g++");
+    throw std::runtime_error(
+        "nvcc's host compiler must be GCC for an annotated file; pass -ccbin g++");
   preload_overlay(shadows);
   for (const std::string& source : candidates)
     if (!is_clang && report_missed_annotations(command, source))
-      return std::nullopt;
-  return is_needed ? arguments{"-include", preamble_path()} : arguments{};
+      return verdict::failed;
+  return is_needed ? verdict::instrumented : verdict::plain;
+}
+
+// After the header that nvcc forces in, and ahead of the user's, which may be annotated.
+void add_preamble(arguments& whole) {
+  const auto forced = std::ranges::search(whole, arguments{"-include", "cuda_runtime.h"});
+  whole.insert(forced.empty() ? whole.begin() + 1 : forced.end(), {"-include", preamble_path()});
 }
 
 arguments link_flags(const gcc_command& command) {
@@ -157,22 +189,24 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
   });
 
   arguments candidates = command.sources;
-  if (candidates.size() == 1 && command.writes_line_markers &&
-      !command.output.empty() && command.defines("__CUDACC__") && command.output != "-" && !command.output.starts_with("/dev/")) {
+  if (candidates.size() == 1 && command.writes_line_markers && !command.output.empty() &&
+      command.defines("__CUDACC__") && command.output != "-" &&
+      !command.output.starts_with("/dev/")) {
     if (finish_if_plain(command, whole))
       return 0;
   } else {
     std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });
   }
   if (!candidates.empty()) {
-    const std::optional<arguments> flags = instrument(command, candidates);
-    if (!flags) {
+    const verdict result = instrument(command, candidates);
+    if (result == verdict::failed) {
       // What the search wrote must not pass for a finished output.
       if (command.writes_line_markers && llvm::sys::fs::is_regular_file(command.output))
         std::ignore = llvm::sys::fs::remove(command.output);
       return 1;
     }
-    whole = whole + *flags;
+    if (result == verdict::instrumented)
+      add_preamble(whole);
   }
   // A file with annotations reads the header's text instead, and is instrumented then.
   if (command.precompiles)

@@ -17,16 +17,38 @@ constexpr StringRef valued_options[] = {"-o",  "-x",  "-I",       "-D",       "-
                                         "-MT", "-MQ", "-include", "-imacros", "-l"};
 
 // Matter only because the next argument is not an input.
-constexpr StringRef other_valued_options[] = {
-    "-A", "-B", "-L", "-T", "-Xassembler", "-Xlinker", "-Xpreprocessor", "-aux-info", "-dumpbase",
-    "-dumpbase-ext", "-dumpdir", "-e", "-idirafter", "-imultilib", "-iprefix", "-iquote",
-    "-isysroot", "-isystem", "-iwithprefix", "-iwithprefixbefore", "-specs", "-u", "-wrapper", "-z",
-    "--param", "--sysroot"};
+constexpr StringRef other_valued_options[] = {"-A",
+                                              "-B",
+                                              "-L",
+                                              "-T",
+                                              "-Xassembler",
+                                              "-Xlinker",
+                                              "-Xpreprocessor",
+                                              "-aux-info",
+                                              "-dumpbase",
+                                              "-dumpbase-ext",
+                                              "-dumpdir",
+                                              "-e",
+                                              "-idirafter",
+                                              "-imultilib",
+                                              "-iprefix",
+                                              "-iquote",
+                                              "-isysroot",
+                                              "-isystem",
+                                              "-iwithprefix",
+                                              "-iwithprefixbefore",
+                                              "-specs",
+                                              "-u",
+                                              "-wrapper",
+                                              "-z",
+                                              "--param",
+                                              "--sysroot"};
 
 constexpr StringRef stages[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"};
 
 bool shapes_output(StringRef flag) {
-  return is_contained({"-MD", "-MMD", "-MP", "-MG", "-P", "-C", "-CC", "-dM", "-dD", "-H", "-v"}, flag) ||
+  return is_contained({"-MD", "-MMD", "-MP", "-MG", "-P", "-C", "-CC", "-dM", "-dD", "-H", "-v"},
+                      flag) ||
          flag.starts_with("-save-temps") || flag.starts_with("-Wp,-M");
 }
 
@@ -107,7 +129,8 @@ gcc_command parse_gcc_command(const std::string& compiler, const arguments& args
   }
   const auto given = [&](StringRef flag) { return is_contained(words, flag); };
   command.links = has_linker_input && llvm::none_of(stages, given);
-  command.writes_line_markers = given("-E") && !given("-P") && !given("-dM") && !given("-M") && !given("-MM");
+  command.writes_line_markers =
+      given("-E") && !given("-P") && !given("-dM") && !given("-M") && !given("-MM");
   return command;
 }
 

@@ -42,23 +42,32 @@ arguments language_flags(const gcc_command& command) {
   if (!command.defines("__CUDACC__"))
     return {"-x", "c++"};
   // The architecture is only for Clang's driver; the source sees nvcc's __CUDA_ARCH__.
-  return {"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--offload-arch=sm_80",
-          "-U__CUDA__", command.defines("__CUDA_ARCH__") ? "--cuda-device-only" : "--cuda-host-only"};
+  return {"-x",
+          "cuda",
+          "-nocudainc",
+          "-nocudalib",
+          "--cuda-path=/dev/null",
+          "--offload-arch=sm_80",
+          "-U__CUDA__",
+          command.defines("__CUDA_ARCH__") ? "--cuda-device-only" : "--cuda-host-only"};
 }
 
 } // namespace
 
 std::optional<arguments> flags_to_see_as(const gcc_command& command) {
-  const outcome facts = run_captured(arguments{"env", "LC_ALL=C", command.compiler} + command.flags +
-                                     arguments{"-E", "-dM", "-v", "-x", "c++", "/dev/null"});
+  const outcome facts =
+      run_captured(arguments{"env", "LC_ALL=C", command.compiler} + command.flags +
+                   arguments{"-E", "-dM", "-v", "-x", "c++", "/dev/null"});
   if (!facts.succeeded)
     return std::nullopt;
   // Sources tell Clang from older GCCs by these.
   const memory_file macros("#undef __has_feature\n#undef __has_extension\n#undef __has_warning\n"
-                           "#undef __is_identifier\n#undef __building_module\n" + facts.output);
+                           "#undef __is_identifier\n#undef __building_module\n" +
+                           facts.output);
   arguments flags{"-undef", "-nostdinc", standard_flag(facts.output), "-include", macros.path()};
   for (const StringRef flag : command.flags)
-    if (flag == "-w" || flag.starts_with("-fmacro-prefix-map=") || flag.starts_with("-ffile-prefix-map="))
+    if (flag == "-w" || flag.starts_with("-fmacro-prefix-map=") ||
+        flag.starts_with("-ffile-prefix-map="))
       flags.push_back(flag.str());
   return flags + search_flags(facts.errors, command.user_folders) + command.definitions +
          command.forced_includes + language_flags(command);

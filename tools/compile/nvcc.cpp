@@ -41,7 +41,8 @@ arguments without_host_compiler(const arguments& args, std::string& host, int de
         const arguments words =
             file && depth < deepest_option_file ? split_words((*file)->getBuffer()) : arguments{};
         const arguments kept = without_host_compiler(words, host, depth + 1);
-        rest = rest + (kept.size() == words.size() ? arguments{"--options-file=" + path.str()} : kept);
+        rest =
+            rest + (kept.size() == words.size() ? arguments{"--options-file=" + path.str()} : kept);
       }
     } else {
       rest.push_back(args[i]);

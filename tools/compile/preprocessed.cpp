@@ -20,7 +20,8 @@ struct place {
 // Parses `# 12 "file" 1 3`.
 std::optional<place> line_marker(StringRef text) {
   place marked;
-  if (!text.consume_front("# ") || text.consumeInteger(10, marked.line) || !text.consume_front(" \""))
+  if (!text.consume_front("# ") || text.consumeInteger(10, marked.line) ||
+      !text.consume_front(" \""))
     return std::nullopt;
   for (size_t i = 0; i < text.size() && text[i] != '"'; ++i)
     marked.file += text[i] == '\\' && i + 1 < text.size() ? text[++i] : text[i];
@@ -40,7 +41,8 @@ size_t token_length(StringRef text) {
   if (llvm::isDigit(text[0]))
     return text.find_if([](char c) { return !is_word_part(c) && c != '\''; });
   const StringRef word = text.take_while(is_word_part);
-  if (llvm::is_contained({"R", "LR", "uR", "UR", "u8R"}, word) && text.substr(word.size()).starts_with("\"")) {
+  if (llvm::is_contained({"R", "LR", "uR", "UR", "u8R"}, word) &&
+      text.substr(word.size()).starts_with("\"")) {
     const std::string closing = (")" + text.slice(word.size() + 1, text.find('(')) + "\"").str();
     return std::min(text.find(closing), text.size()) + closing.size();
   }
@@ -79,7 +81,8 @@ std::vector<std::string> annotations_in(const std::string& preprocessed) {
     if (depth == 0 && token == "[" && previous == "[")
       depth = 2;
     else if (depth > 0)
-      depth += static_cast<int>(token == "[" || token == "(") - static_cast<int>(token == "]" || token == ")");
+      depth += static_cast<int>(token == "[" || token == "(") -
+               static_cast<int>(token == "]" || token == ")");
     const std::string where = depth == 2 && token == "debug_print" && previous != ":"
                                   ? here.file + ":" + std::to_string(here.line)
                                   : "";
