@@ -29,6 +29,8 @@ add_subdirectory(runtime)
 add_subdirectory(plugin)
 add_subdirectory(tools)
 install(DIRECTORY include/debug_print DESTINATION include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/lib/python SYMBOLIC)
+install(DIRECTORY python/debug_print DESTINATION lib/python PATTERN __pycache__ EXCLUDE)
 
 if(DEBUG_PRINT_TESTS)
   enable_testing()

@@ -52,6 +52,7 @@ add_library(debug_print SHARED
   process/session.cpp
   process/site_book.cpp
   trace/writer.cpp
+  torch_stream.cpp
   ${ptx}.cpp)
 set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,7 @@
 add_executable(debug-print
   compile/analysis.cpp
   compile/clang.cpp
+  compile/env.cpp
   compile/gcc.cpp
   compile/gcc_command.cpp
   compile/gcc_view.cpp

@@ -116,6 +116,10 @@ std::string_view explain(view_status status) {
     return "debug_print cannot print this type";
   case view_status::sparse_tensor:
     return "the tensor is sparse or nested; dump its values() or to_dense()";
+  case view_status::lazy_view:
+    return "the view is negated or conjugated lazily; dump its resolve_conj().resolve_neg()";
+  case view_status::wrapper_tensor:
+    return "the tensor is a subclass or a transform's wrapper; dump the tensor that it wraps";
   }
   return "";
 }

@@ -1,5 +1,6 @@
 #include "compile/launchers.h"
 
+#include "compile/gcc_command.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
 
@@ -90,6 +91,13 @@ std::optional<int> run_as_link(const std::string& name, const arguments& args) {
     return run_compiler("nvcc", args);
   if (name != "debug-print-g++" && name != "g++" && name != "gcc")
     return std::nullopt;
+  if (const arguments cxx = split_words(environment(cxx_variable));
+      name == "debug-print-g++" && !cxx.empty()) {
+    unsetenv(cxx_variable);
+    if (const auto status = run_compiler(cxx[0], arguments(cxx.begin() + 1, cxx.end()) + args))
+      return status;
+    return fail("CXX was '" + cxx[0] + "', which is not GCC, Clang or ccache");
+  }
   if (const std::string host = environment(host_compiler_variable); !host.empty())
     return run_gcc(host, args);
   // CMake links with the host compiler that it saw nvcc run.

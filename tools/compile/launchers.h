@@ -16,6 +16,10 @@ std::optional<int> run_as_link(const std::string& name, const arguments& args);
 
 int run_gcc(const std::string& compiler, const arguments& args);
 int run_nvcc(const std::string& compiler, const arguments& args);
+int run_env(const arguments& args);
+
+// Holds the command that CXX held before `debug-print env` replaced it.
+constexpr const char* cxx_variable = "_DEBUG_PRINT_CXX";
 
 // Tells the stand-in that nvcc runs which host compiler it stands for.
 constexpr const char* host_compiler_variable = "_DEBUG_PRINT_HOST_COMPILER";

@@ -55,6 +55,19 @@ void dump_dynamic(host_request& request, const void* data, dtype type, int item_
   debug_print_dump_v1(&request);
 }
 
+// For a tensor whose memory, if it has any, does not hold its values.
+template <class Index>
+void dump_unread(host_request& request, view_status why, dtype type, int rank, const Index* shape) {
+  record_header& header = request.header;
+  header.status = why;
+  header.type = type == dtype::composite ? dtype::u8 : type;
+  header.item_bytes = facts_of(header.type).bytes();
+  header.rank = static_cast<u8>(rank <= max_rank ? rank : 0);
+  for (int i = 0; i < header.rank; ++i)
+    request.axes[i].extent = shape[i];
+  debug_print_dump_v1(&request);
+}
+
 template <class Tensor>
 void dump_dltensor(const Tensor& tensor, host_request& request, bool padded) {
   // The CPU, CUDA, pinned and managed kinds of DLDeviceType.

@@ -51,6 +51,8 @@ enum class view_status : u8 {
   tensor_memory,
   unprintable,
   sparse_tensor,
+  lazy_view,
+  wrapper_tensor,
 };
 
 // How a record's thread came to dump it.
