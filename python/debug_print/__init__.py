@@ -44,7 +44,7 @@ def _why_unread(x: torch.Tensor) -> bytes | None:
         or torch._C._dispatch_keys(x).has(torch._C.DispatchKey.Python)
     ):
         return b"wrapper"
-    last = x.storage_offset() + sum((n - 1) * step for n, step in zip(x.shape, x.stride()))
+    last = x.storage_offset() + sum((n - 1) * x.stride(i) for i, n in enumerate(x.shape))
     if x.numel() > 0 and (last + 1) * x.element_size() > x.untyped_storage().nbytes():
         return b"shrunk"
     return None

@@ -3,10 +3,9 @@
 import sys
 import warnings
 
+import debug_print
 import torch
 from torch._subclasses import FakeTensorMode
-
-import debug_print
 
 warnings.simplefilter("ignore")
 show = debug_print.print_tensor

@@ -2,9 +2,8 @@
 
 import sys
 
-import torch
-
 import debug_print
+import torch
 
 torch.ops.load_library(sys.argv[1])
 x = torch.zeros(2, 2, device="cuda")
