@@ -35,7 +35,8 @@ DEBUG_PRINT_CODES(view_status,
   X(ok, 0) X(null, 1) X(bad_shape, 2) X(too_large, 3) X(beyond_array, 4) X(not_allocated, 5)
   X(beyond_allocation, 6) X(needs_strides, 7) X(other_device, 8) X(not_dense, 9)
   X(undefined_tensor, 10) X(meta_tensor, 11) X(unknown_dtype, 12) X(too_many_axes, 13)
-  X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16))
+  X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16) X(lazy_view, 17) \
+  X(wrapper_tensor, 18))
 // clang-format on
 
 #undef X
