@@ -239,10 +239,13 @@ template <class T> struct alignas(16) packed_values {
   }
 };
 
+// GCC cannot mangle the built-in in a signature.
+template <class T, class Base> inline constexpr bool derives_from = __is_base_of(Base, T);
+
 // Lists the fields of a base that the struct's definition names, if that name finds it.
 template <class T, class Out, class Name>
 DEBUG_PRINT_FN constexpr auto list_base(Out& out, Name name, int /*preferred*/)
-    -> enable_if<__is_base_of(remove_reference<decltype(*name(declval<T*>()))>, T)> {
+    -> enable_if<derives_from<T, remove_reference<decltype(*name(declval<T*>()))>>> {
   out.template base<bare<decltype(*name(declval<T*>()))>>();
 }
 template <class T, class Out, class Name>
