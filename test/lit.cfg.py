@@ -58,6 +58,7 @@ strict = "-Wall -Wextra -Wshadow -Werror"
 sm = "90a" if architecture == "90" else architecture
 nvcc_flags = (
     f"{common} -gencode arch=compute_{sm},code=sm_{sm} -cudart shared -Xlinker -rpath,%cuda_lib"
+    " -isystem %cuda_lib/../include"  # CUDA's own headers do not pass -Wextra
 )
 compilers = {
     "clang": {
@@ -74,6 +75,7 @@ compilers = {
         f"-Xcompiler {strict.replace(' ', ',')}",
         # It comes ahead of the shared one, which the linker then has no use for.
         "static_cudart": "-lcudart_static",
+        "pic": "-Xcompiler -fPIC",
         "plain_cuda": f"nvcc {nvcc_flags} -w",
     },
 }
