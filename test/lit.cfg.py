@@ -54,7 +54,7 @@ config.available_features.update(name for name, present in features.items() if p
 
 # Execution tests build with %cxx and %cuda, so that one test serves every compiler.
 common = f"-std=c++17 -O2 -I{shlex.quote(str(source / 'test/support'))}"
-strict = "-Wall -Wextra -Wshadow -Werror"
+strict = "-Wall -Wextra -Wshadow -Werror -Wno-comment"  # GCC dislikes a continued RUN line
 sm = "90a" if architecture == "90" else architecture
 nvcc_flags = (
     f"{common} -gencode arch=compute_{sm},code=sm_{sm} -cudart shared -Xlinker -rpath,%cuda_lib"
