@@ -39,7 +39,11 @@ def output_of(*command):
 
 capability = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()
 architecture = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
+# A bundle's GPU lines run on the host's own PyTorch.
+torch_python = lit_config.params.get("torch_python", "" if "clang" in paths else sys.executable)
 features = {
+    "torch": bool(torch_python),
+    "ccache": bool(output_of("ccache", "--version")),
     "cuda": "nvcc" in paths,
     "cutlass": "cutlass" in paths,
     "eigen": "eigen" in paths,
@@ -50,8 +54,12 @@ config.available_features.update(name for name, present in features.items() if p
 
 # Execution tests build with %cxx and %cuda, so that one test serves every compiler.
 common = f"-std=c++17 -O2 -I{shlex.quote(str(source / 'test/support'))}"
-strict = "-Wall -Wextra -Wshadow -Werror"
+strict = "-Wall -Wextra -Wshadow -Werror -Wno-comment"  # GCC dislikes a continued RUN line
 sm = "90a" if architecture == "90" else architecture
+nvcc_flags = (
+    f"{common} -gencode arch=compute_{sm},code=sm_{sm} -cudart shared -Xlinker -rpath,%cuda_lib"
+    " -isystem %cuda_lib/../include"  # CUDA's own headers do not pass -Wextra
+)
 compilers = {
     "clang": {
         "cxx": f"debug-print clang++ {common} {strict}",
@@ -60,6 +68,15 @@ compilers = {
         "static_cudart": "-lcudart_static",
         "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w "
         "-L%cuda_lib -lcudart",
+    },
+    "nvcc": {
+        "cxx": f"debug-print g++ {common} {strict}",
+        "cuda": f"debug-print nvcc {nvcc_flags} -Werror all-warnings "
+        f"-Xcompiler {strict.replace(' ', ',')}",
+        # It comes ahead of the shared one, which the linker then has no use for.
+        "static_cudart": "-lcudart_static",
+        "pic": "-Xcompiler -fPIC",
+        "plain_cuda": f"nvcc {nvcc_flags} -w",
     },
 }
 compiler = lit_config.params.get("compiler", "clang")
@@ -74,6 +91,7 @@ words = {
     # CUDA with no toolkit.
     "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none -include %source/test/support/"
     "cuda_stub.h",
+    "torch_python": f"env PYTHONPATH=%source/python {shlex.quote(torch_python)} -B",
     "plugin": "-fplugin=%build/lib/libDebugPrint.so",
     **{name: shlex.quote(path) for name, path in paths.items()},
 }
