@@ -1,6 +1,8 @@
 """Packs the GPU tests, prebuilt, with lit and FileCheck, for a GPU host that has no Clang.
 
-usage: bundle.py BUILD OUTPUT.tar.xz [lit options, such as --filter or -Dcompiler=nvcc]
+usage: bundle.py BUILD OUTPUT.tar.xz [lit options, such as --filter]
+
+It holds the builds of both compilers, or of the one that -Dcompiler names.
 """
 
 import re
@@ -11,6 +13,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from run_lit import EXECUTION_ONLY
+
 SOURCE = Path(__file__).resolve().parents[2]
 MAX_BYTES = 50 << 20
 # Any Linux host has these, and a GPU host has CUDA's.
@@ -19,8 +23,12 @@ ASSUMED = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|cudart)\.so|ld-
 RUN_SCRIPT = """#!/bin/sh
 # Runs the prebuilt GPU tests. A test that cannot run is a failure. Arguments go to lit.
 here=$(cd "$(dirname "$0")" && pwd)
-PYTHONPATH="$here/lit${PYTHONPATH:+:$PYTHONPATH}" exec python3 "$here/source/test/support/run_lit.py" \\
-  --no-skips "$here/build/test" "$@"
+export PYTHONPATH="$here/lit${PYTHONPATH:+:$PYTHONPATH}"
+tally=$(mktemp)
+trap 'rm -f "$tally"' EXIT
+run() {
+  python3 "$here/source/test/support/run_lit.py" --no-skips --tally "$tally" "$here/build/test" "$@"
+}
 """
 
 SITE_CONFIG = """import os, sys
@@ -80,10 +88,26 @@ def stage_tests(build, stage):
                 copy_stripped(file, stage / "build" / file.relative_to(build))
 
 
+def run_script(compilers):
+    """The last run prints the count of all, and fails if any did."""
+    lines = [
+        f'run "$@" -Dcompiler={compiler}'
+        + (" --execution-only" if compiler == "nvcc" else "")
+        + (" --more-to-come" if compiler != compilers[-1] else "")
+        for compiler in compilers
+    ]
+    return RUN_SCRIPT + "\n".join(lines) + "\n"
+
+
 def main():
     build, output = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
     lit = cached(build, "DEBUG_PRINT_LIT")
-    subprocess.run([lit, "-sv", "-Donly=gpu", *sys.argv[3:], build / "test"], check=True)
+    named = [word.split("=")[1] for word in sys.argv[3:] if word.startswith("-Dcompiler=")]
+    compilers = named or ["clang", "nvcc"]
+    for compiler in compilers:
+        options = [*sys.argv[3:], f"-Dcompiler={compiler}"]
+        options += EXECUTION_ONLY if compiler == "nvcc" else []
+        subprocess.run([lit, "-sv", "-Donly=gpu", *options, build / "test"], check=True)
     with tempfile.TemporaryDirectory() as folder:
         stage = Path(folder)
         stage_tests(build, stage)
@@ -93,9 +117,10 @@ def main():
             copy_program(program, stage)
         shutil.copytree(lit_package(lit), stage / "lit/lit", ignore=shutil.ignore_patterns("*.pyc"))
         (stage / "build/test/lit.site.cfg.py").write_text(SITE_CONFIG)
-        (stage / "run").write_text(RUN_SCRIPT)
+        (stage / "run").write_text(run_script(compilers))
         (stage / "run").chmod(0o755)
-        with tarfile.open(output, "w:xz", preset=1) as archive:
+        # nvcc puts the static CUDA runtime in each program; this preset's window spans two copies.
+        with tarfile.open(output, "w:xz", preset=3) as archive:
             archive.add(stage, arcname="gpu-bundle")
     size = output.stat().st_size
     print(f"{output}: {size / (1 << 20):.1f} MiB; unpack it on the GPU host and run gpu-bundle/run")
