@@ -23,6 +23,23 @@ target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
 # Clang's own symbols come from the compiler that loads it.
-add_library(DebugPrint MODULE Plugin.cpp)
-target_link_libraries(DebugPrint PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
+add_library(debug_print_plugin MODULE Leftovers.cpp Plugin.cpp)
+target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
+set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
+install(TARGETS debug_print_plugin LIBRARY DESTINATION lib/debug_print)
+
+# Build systems and compiler caches see only the loader, so it changes with all that it brings in.
+file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/include/*.h)
+set(fingerprint ${CMAKE_CURRENT_BINARY_DIR}/Fingerprint.cpp)
+add_custom_command(OUTPUT ${fingerprint}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${fingerprint}
+    "-DINPUTS=$<TARGET_FILE:debug_print_plugin>;${headers}"
+    -P ${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake
+  DEPENDS debug_print_plugin ${headers}
+  VERBATIM)
+
+add_library(DebugPrint MODULE Loader.cpp ${fingerprint})
+target_link_libraries(DebugPrint PRIVATE debug_print_llvm_headers ${CMAKE_DL_LIBS})
+target_link_options(DebugPrint PRIVATE LINKER:-z,defs)
 install(TARGETS DebugPrint LIBRARY DESTINATION lib)

@@ -5,20 +5,31 @@
 using namespace clang;
 
 namespace debug_print::plugin {
+namespace {
+
+struct DiagnosticSpec {
+  DiagnosticIDs::Level Level;
+  StringRef Text;
+};
+
+// In the order of Diag.
+constexpr DiagnosticSpec Specs[] = {
+#define DIAGNOSTIC(Name, Level, Text) {DiagnosticIDs::Level, Text},
+#include "Diagnostics.def"
+};
+
+} // namespace
+
+unsigned diagnosticId(DiagnosticsEngine &Engine, Diag Kind) {
+  const DiagnosticSpec &Spec = Specs[static_cast<size_t>(Kind)];
+  return Engine.getDiagnosticIDs()->getCustomDiagID(Spec.Level, Spec.Text);
+}
 
 void Reporter::report(Index At, Diag Kind, std::initializer_list<std::string> Arguments) {
   const Preprocessor &PP = T.preprocessor();
   DiagnosticsEngine &Engine = PP.getDiagnostics();
-  unsigned Id = 0;
-  bool IsWarning = false;
-  switch (Kind) {
-#define DIAGNOSTIC(Name, Level, Text)                                                              \
-  case Diag::Name:                                                                                 \
-    IsWarning = StringRef(#Level) == "Warning";                                                    \
-    Id = Engine.getCustomDiagID(DiagnosticsEngine::Level, Text);                                   \
-    break;
-#include "Diagnostics.def"
-  }
+  const unsigned Id = diagnosticId(Engine, Kind);
+  const bool IsWarning = Specs[static_cast<size_t>(Kind)].Level == DiagnosticIDs::Warning;
   // An error ends the build at the first pass. A warning is left to the host's, if that sees it.
   if (IsWarning && PP.getLangOpts().CUDAIsDevice && !T.dependsOnArchitecture(At))
     return;

@@ -13,6 +13,8 @@ enum class Diag {
 #include "Diagnostics.def"
 };
 
+unsigned diagnosticId(clang::DiagnosticsEngine &Engine, Diag Kind);
+
 class Reporter {
 public:
   explicit Reporter(const Tokens &T) : T(T) {}

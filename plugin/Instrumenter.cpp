@@ -1,5 +1,6 @@
 #include "Instrumenter.h"
 
+#include "Compat.h"
 #include "Kernels.h"
 #include "Planner.h"
 #include "Structs.h"
@@ -139,9 +140,7 @@ Instrumentation instrument(const CompilerInvocation &Invocation, FileManager &Fi
                            DiagnosticConsumer &Diagnostics, const std::string &IncludeDir,
                            Layout Style) {
   CompilerInstance Nested(forPreprocessing(Invocation, IncludeDir));
-  Nested.setVirtualFileSystem(Files.getVirtualFileSystemPtr());
-  Nested.setFileManager(&Files);
-  Nested.createDiagnostics(new IgnoringDiagConsumer);
+  shareFilesQuietly(Nested, Files);
   Nested.getDiagnostics().setSuppressAllDiagnostics(true);
   InstrumentAction Action(Diagnostics, Style);
   Nested.ExecuteAction(Action);

@@ -1,11 +1,15 @@
 // The Clang plugin: instruments the sources in memory, just before Clang parses them.
+#include "Diagnostics.h"
 #include "Instrumenter.h"
+#include "Leftovers.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTReader.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
@@ -15,13 +19,62 @@ using namespace clang;
 namespace debug_print::plugin {
 namespace {
 
-// PREFIX/include, for a plugin in PREFIX/lib.
+// PREFIX/include, for a plugin in PREFIX/lib/debug_print.
 std::string findIncludeDir() {
   Dl_info Self;
   dladdr(reinterpret_cast<void *>(&findIncludeDir), &Self);
   llvm::SmallString<128> Path;
   std::ignore = llvm::sys::fs::real_path(Self.dli_fname, Path);
-  return (llvm::sys::path::parent_path(llvm::sys::path::parent_path(Path)) + "/include").str();
+  using llvm::sys::path::parent_path;
+  return (parent_path(parent_path(parent_path(Path))) + "/include").str();
+}
+
+Instrumentation instrumentInput(CompilerInstance &CI, const std::string &IncludeDir) {
+  const SourceManager &SM = CI.getSourceManager();
+  const FileEntryRef Main = *SM.getFileEntryRefForID(SM.getMainFileID());
+  CompilerInvocation Invocation(CI.getInvocation());
+  FrontendInputFile &Input = Invocation.getFrontendOpts().Inputs.front();
+  std::unique_ptr<llvm::MemoryBuffer> Text;
+  // A pipe can be read only once.
+  if (Input.getFile() == "-" || Main.isNamedPipe()) {
+    Text = llvm::MemoryBuffer::getMemBuffer(SM.getBufferOrFake(SM.getMainFileID()));
+    Input = FrontendInputFile(Main.getName(), Input.getKind(), Input.isSystem());
+    Invocation.getPreprocessorOpts().addRemappedFile(Main.getName(), Text.get());
+  }
+  return instrument(Invocation, CI.getFileManager(), CI.getDiagnosticClient(), IncludeDir,
+                    Layout::KeepColumns);
+}
+
+bool isPrecompiled(CompilerInstance &CI, StringRef Path) {
+  if (CI.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
+    return true;
+  const IntrusiveRefCntPtr<ASTReader> Reader = CI.getASTReader();
+  if (!Reader)
+    return false;
+  const OptionalFileEntryRef File = CI.getFileManager().getOptionalFileRef(Path);
+  bool Found = false;
+  for (serialization::ModuleFile &Module : Reader->getModuleManager())
+    if (Module.Kind == serialization::MK_PCH)
+      Reader->visitInputFiles(
+          Module, /*IncludeSystem=*/true, /*Complain=*/false,
+          [&](const serialization::InputFile &Input, bool) { Found |= Input.getFile() == File; });
+  return Found;
+}
+
+// Reports the ways of compiling in which the edits would be lost.
+bool canApply(CompilerInstance &CI, const Instrumentation &Result) {
+  const auto Refuse = [&](Diag Kind, StringRef What) {
+    CI.getDiagnostics().Report(diagnosticId(CI.getDiagnostics(), Kind)) << What;
+    return false;
+  };
+  for (const InstrumentedFile &File : Result.Files)
+    if (isPrecompiled(CI, File.Path))
+      return Refuse(Diag::InPrecompiledHeader, File.Path);
+  // Clang expands no macro in preprocessed input, and the injected code is made of them.
+  const FrontendInputFile &Input = CI.getFrontendOpts().Inputs.front();
+  if (Input.isPreprocessed() && !Result.Preamble.empty())
+    return Refuse(Diag::InPreprocessedFile, Input.getFile());
+  return true;
 }
 
 void replaceSources(CompilerInstance &CI, const Instrumentation &Result) {
@@ -40,6 +93,33 @@ void replaceSources(CompilerInstance &CI, const Instrumentation &Result) {
   }
 }
 
+class Injector : public ASTConsumer {
+public:
+  explicit Injector(CompilerInstance &Compiler) : CI(Compiler) {}
+
+  // No sooner than this: loading a precompiled header replaces the predefines.
+  void Initialize(ASTContext &) override {
+    const std::string IncludeDir = findIncludeDir();
+    Preprocessor &PP = CI.getPreprocessor();
+    if (const auto Dir = CI.getFileManager().getOptionalDirectoryRef(IncludeDir))
+      PP.getHeaderSearchInfo().AddSystemSearchPath({*Dir, SrcMgr::C_System, false});
+
+    const Instrumentation Result = instrumentInput(CI, IncludeDir);
+    const bool Applies = canApply(CI, Result);
+    reportLeftovers(Applies && !Result.Failed);
+    // Each file that uses a precompiled header gets a preamble of its own.
+    if (!Applies || CI.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
+      return;
+    replaceSources(CI, Result);
+    if (!Result.Preamble.empty())
+      PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" + Result.Preamble +
+                       "# 1 \"<built-in>\" 2\n");
+  }
+
+private:
+  CompilerInstance &CI;
+};
+
 class DebugPrintAction : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 
@@ -48,17 +128,7 @@ class DebugPrintAction : public PluginASTAction {
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI, StringRef) override {
-    const std::string IncludeDir = findIncludeDir();
-    const Instrumentation Result = instrument(CI.getInvocation(), CI.getFileManager(),
-                                              CI.getDiagnosticClient(), IncludeDir, Layout::KeepColumns);
-    replaceSources(CI, Result);
-    Preprocessor &PP = CI.getPreprocessor();
-    if (const OptionalDirectoryEntryRef Dir = CI.getFileManager().getOptionalDirectoryRef(IncludeDir))
-      PP.getHeaderSearchInfo().AddSystemSearchPath({*Dir, SrcMgr::C_System, false});
-    if (!Result.Preamble.empty())
-      PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" + Result.Preamble +
-                       "# 1 \"<built-in>\" 2\n");
-    return std::make_unique<ASTConsumer>();
+    return std::make_unique<Injector>(CI);
   }
 };
 

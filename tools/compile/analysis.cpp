@@ -1,15 +1,11 @@
 #include "compile/analysis.h"
 
+#include "Compat.h"
 #include "compile/toolchain.h"
 
 #include <clang/Basic/FileManager.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#if __has_include(<clang/Driver/CreateInvocationFromArgs.h>)
-#include <clang/Driver/CreateInvocationFromArgs.h>
-#else
-#include <clang/Frontend/Utils.h>
-#endif
 
 namespace debug_print::tools {
 
