@@ -3,6 +3,7 @@ add_executable(debug-print
   compile/clang.cpp
   compile/instrument.cpp
   compile/toolchain.cpp
+  doctor.cpp
   main.cpp
   options.cpp)
 target_include_directories(debug-print PRIVATE .)

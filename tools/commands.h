@@ -20,6 +20,7 @@ int fail(std::string_view message);
 std::string install_prefix();
 
 int run_clang(const std::string& compiler, const arguments& args);
+int run_doctor(const arguments& args);
 int run_instrument(const arguments& args);
 int run_options(const arguments& args);
 

@@ -19,6 +19,7 @@ struct command {
 constexpr std::array commands{
     command{"clang++", "ARGS", "run Clang with the plugin and the runtime", [](const arguments& args) { return run_clang("clang++", args); }},
 command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
+command{"doctor", "", "check Clang, CUDA, nvcc and the GPU", run_doctor},
 command{"options", "[--markdown]", "list the run-time options", run_options},
     command{"show", "TRACE...", "print a trace's records", run_show},
     command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
