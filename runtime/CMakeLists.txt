@@ -63,7 +63,8 @@ target_link_options(debug_print PRIVATE LINKER:-z,nodelete LINKER:-z,defs
 
 add_library(debug_print_wrap STATIC cuda/wrappers.cpp)
 target_include_directories(debug_print_wrap PRIVATE .)
-set_target_properties(debug_print_wrap PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(debug_print_wrap PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 include(${PROJECT_SOURCE_DIR}/cmake/WrapFlags.cmake)
 
 install(TARGETS debug_print debug_print_wrap LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)

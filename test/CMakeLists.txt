@@ -7,6 +7,7 @@ find_package(CUDAToolkit)
 find_path(DEBUG_PRINT_CUTLASS_DIR cute/tensor.hpp)
 find_path(DEBUG_PRINT_EIGEN_DIR Eigen/Core PATH_SUFFIXES eigen3)
 find_program(DEBUG_PRINT_NUMPY_PYTHON NAMES python3 NAMES_PER_DIR HINTS ${Python3_ROOT_DIR}/bin)
+set(DEBUG_PRINT_TEST_CMAKE ${CMAKE_COMMAND} CACHE FILEPATH "The CMake that the tests run")
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_subdirectory(traces)
