@@ -138,11 +138,14 @@ function(_debug_print_instrument target language id)
       "debug_print_enable(${target}): nvcc's host compiler is ${nvcc_host}, and debug_print needs "
       "it to be g++. Set CMAKE_CUDA_HOST_COMPILER to g++; C++ files can still go to Clang.")
   elseif(id MATCHES "^(GNU|NVIDIA)$")
-    get_target_property(launcher ${target} ${language}_COMPILER_LAUNCHER)
-    if(launcher AND sources)
+    get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+    # Any other cache, or a remote compiler, would see only the files as they are written.
+    if(launcher AND NOT launcher MATCHES "^([^;]*/)?ccache$")
       message(STATUS "debug_print: replaces ${launcher} as the ${language} launcher of ${target}")
+      set(launcher "")
     endif()
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER "${prefix}/bin/debug-print")
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
+      "${prefix}/bin/debug-print" ${launcher})
     list(APPEND depends "${prefix}/bin/debug-print")
   elseif(sources OR may_have_more)
     message(SEND_ERROR
