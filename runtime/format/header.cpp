@@ -1,5 +1,7 @@
 #include "format/header.h"
 
+#include <fmt/ranges.h>
+
 #include <debug_print/detail/selection.h>
 
 #include <algorithm>

@@ -2,6 +2,8 @@
 
 #include "format/value.h"
 
+#include <fmt/ranges.h>
+
 #include <unistd.h>
 
 #include <algorithm>

@@ -3,6 +3,8 @@
 #include "core/options.h"
 #include "format/header.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -2,6 +2,8 @@
 
 #include "format/json.h"
 
+#include <fmt/ranges.h>
+
 #include <bitset>
 
 namespace debug_print::tools {

@@ -2,6 +2,8 @@
 
 #include "format/header.h"
 
+#include <fmt/ranges.h>
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Unicode.h>
 #include <unistd.h>

@@ -2,6 +2,8 @@
 #include "trace/compare.h"
 #include "trace/pairing.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace debug_print::tools {

@@ -6,6 +6,8 @@
 #include "trace/npy.h"
 #include "trace/zip.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 

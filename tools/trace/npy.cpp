@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "trace/elements.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace debug_print::tools {

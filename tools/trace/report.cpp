@@ -7,6 +7,8 @@
 #include "trace/pairing.h"
 #include "trace/reference.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace debug_print::tools {

@@ -3,6 +3,8 @@
 #include "trace/elements.h"
 #include "trace/storage_map.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 

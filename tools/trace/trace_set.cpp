@@ -2,6 +2,8 @@
 
 #include "trace/elements.h"
 
+#include <fmt/ranges.h>
+
 #include <glob.h>
 
 #include <algorithm>
