@@ -11,6 +11,7 @@ add_executable(debug-print
   compile/preprocessed.cpp
   compile/process.cpp
   compile/toolchain.cpp
+  doctor.cpp
   main.cpp
   options.cpp)
 target_include_directories(debug-print PRIVATE .)

@@ -18,14 +18,16 @@ struct command {
 };
 
 constexpr std::array commands{
-    command{"clang++", "ARGS", "run Clang with the plugin and the runtime", [](const arguments& args) { return run_clang("clang++", args); }},
-command{"nvcc", "ARGS", "run nvcc on instrumented sources",
+    command{"clang++", "ARGS", "run Clang with the plugin and the runtime",
+            [](const arguments& args) { return run_clang("clang++", args); }},
+    command{"nvcc", "ARGS", "run nvcc on instrumented sources",
             [](const arguments& args) { return *run_compiler("nvcc", args); }},
     command{"g++", "ARGS", "run GCC on instrumented sources",
             [](const arguments& args) { return *run_compiler("g++", args); }},
     command{"env", "", "print the variables that instrument a PyTorch extension", run_env},
     command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
-command{"options", "[--markdown]", "list the run-time options", run_options},
+    command{"doctor", "", "check Clang, CUDA, nvcc and the GPU", run_doctor},
+    command{"options", "[--markdown]", "list the run-time options", run_options},
     command{"show", "TRACE...", "print a trace's records", run_show},
     command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
     command{"diff", "A B", "find where a run first differs from a run or an array", run_diff},
@@ -61,7 +63,7 @@ int dispatch(const arguments& all) {
       return c.run({all.begin() + 2, all.end()});
   if (const std::optional<int> status = run_compiler(name, {all.begin() + 2, all.end()}))
     return *status;
-return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
+  return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
 }
 
 } // namespace
