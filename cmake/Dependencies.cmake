@@ -15,6 +15,11 @@ if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(debug_print_llvm_headers INTERFACE -fno-rtti)
 endif()
 
+# By file: the target would bring in optional dependencies, such as Z3, that we never reach.
+add_library(debug_print_llvm_support INTERFACE)
+target_link_libraries(debug_print_llvm_support INTERFACE debug_print_llvm_headers
+  $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -71,22 +71,33 @@ void Edits::insert(const Insertion &New) {
   const Key Neighbours{Offset, static_cast<int>(New.Part), Identify(New.Beside.Begin), 0, ""};
   if (const auto Other = Into.All.lower_bound(Neighbours);
       Other != Into.All.end() && std::get<0>(Other->first) == Offset &&
-      std::get<1>(Other->first) == std::get<1>(Neighbours) && std::get<2>(Other->first) == std::get<2>(Neighbours) &&
+      std::get<1>(Other->first) == std::get<1>(Neighbours) &&
+      std::get<2>(Other->first) == std::get<2>(Neighbours) &&
       (New.At.inMacroBody() || New.At.InArgument) && Follows)
     Nesting = std::get<1>(Other->second.Order);
   add(Into,
       {Offset, static_cast<int>(New.Part), Identify(New.Beside.Begin), Identify(New.Owner),
        New.Purpose.str()},
-      {0, New.Text, New.At.takesDirectives(), false,
-       {Follows ? 0 : 1, Nesting, IsBracket == Follows ? 1 : 0, Count++}, New.Owner, New.Rank});
+      {0,
+       New.Text,
+       New.At.takesDirectives(),
+       false,
+       {Follows ? 0 : 1, Nesting, IsBracket == Follows ? 1 : 0, Count++},
+       New.Owner,
+       New.Rank});
 }
 
 void Edits::replace(const Extent &Old, std::string Text, Index Owner) {
   const auto [Into, Offset] = resolve(Old.Begin);
   const int Rank = Text.empty() ? 0 : 1;
   add(Into, {Offset, -1, 0, 0, ""},
-      {resolve(Old.End).second - Offset, std::move(Text), Old.Begin.takesDirectives(),
-       Old.Begin.inMacroBody(), {ReplacementSide, 0, 0, Count++}, Owner, Rank});
+      {resolve(Old.End).second - Offset,
+       std::move(Text),
+       Old.Begin.takesDirectives(),
+       Old.Begin.inMacroBody(),
+       {ReplacementSide, 0, 0, Count++},
+       Owner,
+       Rank});
 }
 
 void Edits::blank(SourceLocation Begin, unsigned Length) {
@@ -148,8 +159,7 @@ std::string Edits::rewrite(const File &F) {
 std::vector<InstrumentedFile> Edits::apply() {
   std::vector<InstrumentedFile> Result;
   for (const auto &[Entry, F] : Files)
-    Result.push_back(
-        {SM.getFileEntryRefForID(SM.getFileID(F.Start))->getName().str(), rewrite(F)});
+    Result.push_back({SM.getFileEntryRefForID(SM.getFileID(F.Start))->getName().str(), rewrite(F)});
   llvm::sort(Result, [](const auto &A, const auto &B) { return A.Path < B.Path; });
   return Result;
 }

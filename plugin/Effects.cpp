@@ -9,8 +9,8 @@ namespace {
 
 bool isAssignment(const Tokens &T, Index I) {
   return T.is(I, tok::equal, tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal,
-              tok::percentequal, tok::ampequal, tok::pipeequal, tok::caretequal,
-              tok::lesslessequal, tok::greatergreaterequal);
+              tok::percentequal, tok::ampequal, tok::pipeequal, tok::caretequal, tok::lesslessequal,
+              tok::greatergreaterequal);
 }
 
 bool releases(StringRef Function) {
@@ -97,7 +97,8 @@ private:
       const Index After = P.Range.End;
       if (T.is(After, tok::l_square, tok::l_paren)) {
         P.dereference();
-        if (llvm::any_of(llvm::seq(After, T.match(After)), [&](Index I) { return T.word(I) == "_"; }))
+        if (llvm::any_of(llvm::seq(After, T.match(After)),
+                         [&](Index I) { return T.word(I) == "_"; }))
           P.becomePointer(); // a slice of a CuTe tensor
         P.Range.End = T.next(After);
       } else if (T.is(After, tok::period, tok::arrow)) {
@@ -161,11 +162,11 @@ private:
 
   // Whether the span's value is the path's, give or take an offset.
   bool fills(const Path &P, Span S) const {
-    const bool StartsIt = P.Range.Begin == S.Begin || T.is(P.Range.Begin - 1, tok::question, tok::colon);
+    const bool StartsIt =
+        P.Range.Begin == S.Begin || T.is(P.Range.Begin - 1, tok::question, tok::colon);
     const bool EndsIt = P.Range.End == S.End || T.is(P.Range.End, tok::colon);
     const bool Offset = P.leadsToElements() && T.is(P.Range.End, tok::plus, tok::minus);
-    return StartsIt && (EndsIt || Offset) &&
-           splitAtCommas(T, S, Context::Expression).size() == 1;
+    return StartsIt && (EndsIt || Offset) && splitAtCommas(T, S, Context::Expression).size() == 1;
   }
 
   Verdict judge(const Path &P, Index ScopeEnd) {
@@ -174,7 +175,8 @@ private:
     if (isAssignment(T, After) || T.is(After, tok::plusplus, tok::minusminus) ||
         T.is(Before, tok::plusplus, tok::minusminus))
       return Effect::Write;
-    if (T.is(Before, tok::kw_delete) || (T.is(Before, tok::r_square) && T.is(Before - 2, tok::kw_delete)))
+    if (T.is(Before, tok::kw_delete) ||
+        (T.is(Before, tok::r_square) && T.is(Before - 2, tok::kw_delete)))
       return P.Range.size() == 1 ? Verdict(Effect::Release) : std::nullopt;
     if (T.is(Before, tok::kw_return) && T.is(After, tok::semi))
       return P.Range.size() == 1 ? Verdict(Effect::Return) : std::nullopt;
@@ -211,7 +213,8 @@ private:
   Verdict judgeArgument(const Path &P, Index Paren) {
     const std::vector<Span> Arguments = splitAtCommas(T, T.inside(Paren), Context::Expression);
     const auto Own = llvm::find_if(Arguments, [&](Span S) { return S.contains(P.Range.Begin); });
-    if (Own == Arguments.end() || !fills(P, *Own) || T.is(Paren - 1, tok::kw_sizeof, tok::kw_decltype))
+    if (Own == Arguments.end() || !fills(P, *Own) ||
+        T.is(Paren - 1, tok::kw_sizeof, tok::kw_decltype))
       return std::nullopt;
     Passing How = Passing::Mutable;
     if (T[Paren - 1].isLiteral()) { // an operand of inline assembly
@@ -269,7 +272,8 @@ private:
 
 std::vector<Effect> findEffects(const Tokens &T, Callees &Functions, const Declarator &Variable,
                                 Span Scope) {
-  return Finder(T, Functions).run({T.word(Variable.Name), Scope, Variable.Indirection, false, false});
+  return Finder(T, Functions)
+      .run({T.word(Variable.Name), Scope, Variable.Indirection, false, false});
 }
 
 std::vector<Barrier> findBarriers(const Tokens &T, Span Scope) {

@@ -19,8 +19,9 @@ std::optional<SourceLocation> Places::stepOut(SourceLocation Loc, bool AtEnd) co
   SourceLocation Outer;
   const auto Length = static_cast<int>(
       Lexer::MeasureTokenLength(SM.getSpellingLoc(Loc), SM, T.preprocessor().getLangOpts()));
-  const bool AtEdge = AtEnd ? SM.isAtEndOfImmediateMacroExpansion(Loc.getLocWithOffset(Length), &Outer)
-                            : SM.isAtStartOfImmediateMacroExpansion(Loc, &Outer);
+  const bool AtEdge =
+      AtEnd ? SM.isAtEndOfImmediateMacroExpansion(Loc.getLocWithOffset(Length), &Outer)
+            : SM.isAtStartOfImmediateMacroExpansion(Loc, &Outer);
   return AtEdge ? std::optional(Outer) : std::nullopt;
 }
 
@@ -31,7 +32,8 @@ bool Places::isEditable(SourceLocation Loc) const {
 
 // The first in a file, or else the one in the outermost macro, which was expanded first.
 template <class Candidate, class Locate>
-std::optional<Candidate> Places::choose(const std::vector<Candidate> &All, Locate LocationOf) const {
+std::optional<Candidate> Places::choose(const std::vector<Candidate> &All,
+                                        Locate LocationOf) const {
   std::optional<Candidate> Best;
   for (const Candidate &C : All) {
     const SourceLocation Loc = LocationOf(C);
@@ -55,7 +57,7 @@ void Places::collect(SourceLocation Loc, bool AtEnd, bool InArgument,
 
 void Places::collect(SourceLocation First, SourceLocation Last, bool InArgument,
                      std::vector<Extent> &Into) const {
-  
+
   for (std::optional<SourceLocation> B = First; B; B = stepOut(*B, false))
     for (std::optional<SourceLocation> E = Last; E; E = stepOut(*E, true)) {
       SourceLocation BeginParameter;
@@ -88,9 +90,8 @@ std::optional<Extent> Places::around(Span S) const {
 std::optional<std::string> Places::sourceText(Span S, const Place &At) const {
   std::vector<Extent> All;
   collect(T.loc(S.Begin), T.loc(S.last()), false, All);
-  const auto Found = llvm::find_if(All, [&](const Extent &E) {
-    return SM.getFileID(E.Begin.Loc) == SM.getFileID(At.Loc);
-  });
+  const auto Found = llvm::find_if(
+      All, [&](const Extent &E) { return SM.getFileID(E.Begin.Loc) == SM.getFileID(At.Loc); });
   if (Found == All.end())
     return std::nullopt;
 

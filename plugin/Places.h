@@ -58,8 +58,8 @@ private:
                std::vector<Extent> &Into) const;
   std::optional<Place> best(Index I, bool AtEnd) const;
   template <class Candidate, class Locate>
- std::optional<Candidate> choose(const std::vector<Candidate> &All, Locate LocationOf) const;
- bool isEditable(SourceLocation Loc) const;
+  std::optional<Candidate> choose(const std::vector<Candidate> &All, Locate LocationOf) const;
+  bool isEditable(SourceLocation Loc) const;
 
   const Tokens &T;
   const clang::SourceManager &SM;

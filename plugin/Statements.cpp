@@ -95,8 +95,8 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
     Calls.push_back(formatv("{0}{1}({2}, {3}{4}, {5})",
                             U.Changes.appearAt(At, W.places().fileLocation(Value.Begin)),
                             injected(IsPack ? "dump_pack" : "dump"), W.site(Value, At),
- IsPack ? injected("moment::statement, 0, ") : "",
-                            W.options(At, Flags), W.expression(Value, At)));
+                            IsPack ? injected("moment::statement, 0, ") : "", W.options(At, Flags),
+                            W.expression(Value, At)));
   }
   return Calls;
 }
@@ -131,9 +131,9 @@ void instrumentExpressions(Unit &U, const Annotation &A, const Statement &S) {
   const auto Make = [&](const Place &At) { return guarded(W, A, At, dumpCalls(U, A, W, At)); };
   // The expression takes the place of the last attribute, just ahead of the semicolon.
   const Span Last = A.Blanks.back();
-  if (Last.End != S.Range.last() ? !W.addBefore(S, A.Start, "dump", [&](const Place &At) {
-        return Make(At) + ";";
-      }) : !W.replace(Last, Make))
+  if (Last.End != S.Range.last()
+          ? !W.addBefore(S, A.Start, "dump", [&](const Place &At) { return Make(At) + ";"; })
+          : !W.replace(Last, Make))
     U.Report.report(A.Start, Diag::CannotPlace);
 }
 

@@ -68,8 +68,8 @@ void Watch::declare(const Anchor &Where) {
   const std::string Site = W.site({D.Name, D.Name + 1}, At);
   if (D.IsPack) {
     add(Where, "watch",
-        formatv("{0}({1}, {2}, 0, {3}, {4}...);", injected("dump_pack"), Site, injected("moment::init"), W.options(At, Flags),
-                variableName(At)));
+        formatv("{0}({1}, {2}, 0, {3}, {4}...);", injected("dump_pack"), Site,
+                injected("moment::init"), W.options(At, Flags), variableName(At)));
     return;
   }
   if (A.has(Attribute::When))
@@ -92,7 +92,8 @@ void Watch::start(const Anchor &Where, bool AfterProbes) {
   else if (When.Init)
     add(Where, "init", Init);
   if (Exit != ExitRule::Never)
-    add(Where, "exit", formatv("DEBUG_PRINT_ON_EXIT({0}, {1});", variableName(Where.At), ruleName()),
+    add(Where, "exit",
+        formatv("DEBUG_PRINT_ON_EXIT({0}, {1});", variableName(Where.At), ruleName()),
         static_cast<int>(Exit));
 }
 
@@ -139,7 +140,8 @@ bool Watch::addAround(Index I, llvm::function_ref<bool(const Statement &)> Add) 
 void Watch::followWrite(const Effect &E) {
   const auto Call = [&](Index Start, const Place &At) {
     return formatv("{0}.{1}({2}, {3})", name(At),
-                   E.Kind == Effect::Write ? "write" : "write_through", W.line(Start, At), W.step(At))
+                   E.Kind == Effect::Write ? "write" : "write_through", W.line(Start, At),
+                   W.step(At))
         .str();
   };
   const Index Name = Variable.Decl.Name;
@@ -152,12 +154,12 @@ void Watch::followWrite(const Effect &E) {
     Index Start = T.match(Paren);
     while (!T.is(Start - 1, tok::semi))
       Start = T.previous(Start);
-    if (Start <= E.At &&
-        W.wrap(
-            {Start, T.match(Paren)}, Name, [](const Place &) { return "(void)("; },
-            [&](const Place &At) {
-              return formatv("), {0}.write({1}, {2})", name(At), W.line(Start, At), W.step(At));
-            }))
+    if (Start <= E.At && W.wrap(
+                             {Start, T.match(Paren)}, Name, [](const Place &) { return "(void)("; },
+                             [&](const Place &At) {
+                               return formatv("), {0}.write({1}, {2})", name(At), W.line(Start, At),
+                                              W.step(At));
+                             }))
       return;
   }
   const bool Placed = addAround(E.At, [&](const Statement &S) {
@@ -178,7 +180,8 @@ void Watch::followRelease(const Effect &E) {
     return W.addBefore(
         S, Variable.Decl.Name, "leave",
         [&](const Place &At) {
-          return formatv("{0}.template leave<{1}>();", name(At), injected("at_exit::" + ruleName()));
+          return formatv("{0}.template leave<{1}>();", name(At),
+                         injected("at_exit::" + ruleName()));
         },
         static_cast<int>(Exit));
   });
@@ -203,9 +206,8 @@ void Watch::followBarrier(const Barrier &B) {
   if (B.Group.empty() && T.is(Tail, tok::semi) && T.is(Tail + 2, tok::kw_while) &&
       T.spelling(T.inside(Tail + 3)).find_first_not_of("0false") == std::string::npos &&
       canReach(Tail) && statementAt(T, B.Call.Begin)->InBlock &&
-      W.addAfter(*statementAt(T, Tail + 2), Variable.Decl.Name, "sync", [&](const Place &At) {
-        return formatv("{0}.sync({1});", name(At), W.step(At));
-      }))
+      W.addAfter(*statementAt(T, Tail + 2), Variable.Decl.Name, "sync",
+                 [&](const Place &At) { return formatv("{0}.sync({1});", name(At), W.step(At)); }))
     return;
   U.Report.report(B.Call.Begin, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "barrier"});
 }

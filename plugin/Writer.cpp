@@ -60,10 +60,10 @@ std::string Writer::site(Span Name, const Place &At, StringRef Fallback) {
       At.inMacroBody() ? SM.getExpansionRange(At.Loc).getEnd() : Where.fileLocation(A.Start));
   llvm::SmallString<128> File(Presumed.getFilename());
   Preprocessor::processPathForFileMacro(File, PP.getLangOpts(), PP.getTargetInfo());
-  const unsigned Column = At.inMacroBody() ? SM.getSpellingLineNumber(At.Loc) * 1000 +
-                                                 SM.getSpellingColumnNumber(At.Loc)
-                                           : SM.getPresumedColumnNumber(Where.fileLocation(
-                                                 Name.empty() ? A.Start : Name.Begin));
+  const unsigned Column =
+      At.inMacroBody()
+          ? SM.getSpellingLineNumber(At.Loc) * 1000 + SM.getSpellingColumnNumber(At.Loc)
+          : SM.getPresumedColumnNumber(Where.fileLocation(Name.empty() ? A.Start : Name.Begin));
   const auto Site = [&](const std::string &Text, const std::string &Path, const std::string &Line) {
     return formatv("DEBUG_PRINT_SITE({0}, {1}, {2}, {3})", Text, Path, Line, Column).str();
   };
@@ -92,7 +92,8 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
   else if (!Title.empty())
     Call("computed_title", expression(Title, At));
   for (const auto &[Kind, Arguments] : A.Arguments) {
-    const std::string Word = T.is(Arguments.Begin, tok::kw_bool) ? "boolean" : T.spelling(Arguments);
+    const std::string Word =
+        T.is(Arguments.Begin, tok::kw_bool) ? "boolean" : T.spelling(Arguments);
     if (Kind == Attribute::Shape || Kind == Attribute::Stride || Kind == Attribute::Stream)
       Call(nameOf(Kind), expression(Arguments, At));
     else if (Kind == Attribute::Dtype)
@@ -100,8 +101,8 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
     else if (Kind == Attribute::Gather)
       Call("gather<" + injected("gather_scope::" + Word) + ">", "");
     else if (Kind == Attribute::Coords)
-      Call("coords", formatv("[&]() -> decltype(auto) {{ return {0}({1}); }", injected("coordinates"),
-                             expression(Arguments, At)));
+      Call("coords", formatv("[&]() -> decltype(auto) {{ return {0}({1}); }",
+                             injected("coordinates"), expression(Arguments, At)));
   }
   if (T.preprocessor().getLangOpts().CUDAIsDevice && T.dependsOnArchitecture(A.Start))
     Call("warn_in_device_pass", "");

@@ -14,12 +14,19 @@ add_executable(debug-print
   doctor.cpp
   main.cpp
   options.cpp)
-target_include_directories(debug-print PRIVATE .)
+target_include_directories(debug-print PRIVATE . ${PROJECT_SOURCE_DIR}/plugin)
 target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}"
   DEBUG_PRINT_BUILT_WITH_CLANG="${DEBUG_PRINT_CLANG}")
-target_link_libraries(debug-print PRIVATE debug_print_core debug_print_instrumenter clang-cpp LLVM)
-set_target_properties(debug-print PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(debug-print PRIVATE debug_print_core debug_print_llvm_support ${CMAKE_DL_LIBS})
 install(TARGETS debug-print RUNTIME DESTINATION bin)
+
+add_library(debug_print_analysis MODULE compile/analysis_module.cpp)
+target_include_directories(debug_print_analysis PRIVATE .)
+target_link_libraries(debug_print_analysis PRIVATE debug_print_instrumenter clang-cpp LLVM)
+set_target_properties(debug_print_analysis PROPERTIES PREFIX "" OUTPUT_NAME analysis
+  INSTALL_RPATH_USE_LINK_PATH ON LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
+add_dependencies(debug-print debug_print_analysis)
+install(TARGETS debug_print_analysis LIBRARY DESTINATION lib/debug_print)
 
 add_subdirectory(trace)
 target_link_libraries(debug-print PRIVATE debug_print_traces)

@@ -14,7 +14,8 @@ __global__ void block_sums(float* sums, const float* in) {
   using reduce = cub::BlockReduce<float, threads>;
   __shared__ reduce::TempStorage storage;
   [[debug_print::when(blockIdx.x == 2 && threadIdx.x == 77)]] float items[per_thread];
-  cub::LoadDirectBlocked(static_cast<int>(threadIdx.x), in + size_t{blockIdx.x} * threads * per_thread, items);
+  cub::LoadDirectBlocked(static_cast<int>(threadIdx.x),
+                         in + size_t{blockIdx.x} * threads * per_thread, items);
   [[debug_print]] const float sum = reduce(storage).Sum(items);
   if (threadIdx.x == 0)
     sums[blockIdx.x] = sum;
@@ -28,6 +29,9 @@ int main() {
   finish("reduction");
   print_fingerprint(to_host(sums, blocks));
 
-  reference("items", 1, per_thread, [&](int, int i) { return in[(2 * threads + 77) * per_thread + i]; });
-  reference("sum", 1, 1, [&](int, int) { return std::accumulate(&in[0], &in[size_t{threads} * per_thread], 0.0); });
+  reference("items", 1, per_thread,
+            [&](int, int i) { return in[(2 * threads + 77) * per_thread + i]; });
+  reference("sum", 1, 1, [&](int, int) {
+    return std::accumulate(&in[0], &in[size_t{threads} * per_thread], 0.0);
+  });
 }

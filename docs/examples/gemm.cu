@@ -41,7 +41,8 @@ int main() {
     return sum;
   };
   for (int barrier = 0; barrier < 2 * n / tile; ++barrier)
-    reference("a_tile", tile, tile, [&](int i, int j) { return a[i * n + barrier / 2 * tile + j]; });
+    reference("a_tile", tile, tile,
+              [&](int i, int j) { return a[i * n + barrier / 2 * tile + j]; });
   reference("accumulator", 1, 1, [](int, int) { return 0; });
   reference("accumulator", 1, 1, product);
   reference("c", n, n, product);

@@ -15,7 +15,8 @@ template <class T> void show_slices() {
   [[debug_print::shape(2, 3, 4), debug_print("3D", data)]];
   [[debug_print::shape(8), debug_print::stride(3), debug_print("1D[::3]", data)]];
   [[debug_print::shape(3, 2), debug_print::stride(6, 2), debug_print("2D[1:, 2::2]", data + 8)]];
-  [[debug_print::shape(2, 3, 1), debug_print::stride(12, 4, 1), debug_print("3D[:, :, 3:]", data + 3)]];
+  [[debug_print::shape(2, 3, 1), debug_print::stride(12, 4, 1),
+    debug_print("3D[:, :, 3:]", data + 3)]];
   finish("slices");
 
   for (const char* whole : {"1D", "2D", "3D"})

@@ -25,7 +25,8 @@ template <int Rows, int Columns> __global__ void gemm(float* c, const half* a, c
     wmma::load_matrix_sync(b_part, b + k * n + size_t{blockIdx.x} * Columns, n);
     wmma::mma_sync(sums, a_part, b_part, sums);
   }
-  wmma::store_matrix_sync(c + size_t{blockIdx.y} * Rows * n + size_t{blockIdx.x} * Columns, sums, n, wmma::mem_row_major);
+  wmma::store_matrix_sync(c + size_t{blockIdx.y} * Rows * n + size_t{blockIdx.x} * Columns, sums, n,
+                          wmma::mem_row_major);
 }
 
 template <int Rows, int Columns> void run() {

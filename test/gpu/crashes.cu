@@ -46,7 +46,8 @@ int main(int /*argc*/, char** argv) {
   doomed<<<1, 64>>>(how, nullptr);
   if (mode == "hang") {
     sleep(3);
-    std::printf("still running: %s\n", cudaStreamQuery(nullptr) == cudaErrorNotReady ? "yes" : "no");
+    std::printf("still running: %s\n",
+                cudaStreamQuery(nullptr) == cudaErrorNotReady ? "yes" : "no");
   } else if (mode == "reset") {
     must(cudaDeviceReset());
     doomed<<<1, 64>>>(how, nullptr);

@@ -38,7 +38,8 @@ __global__ void one_value_each() {
   const unsigned row = threadIdx.x / 20;
   const unsigned column = threadIdx.x % 20;
   for (unsigned pass = 0; pass < 2; ++pass)
-    [[debug_print::gather(block), debug_print::coords(row + 10, column), debug_print(threadIdx.x + pass)]];
+    [[debug_print::gather(block), debug_print::coords(row + 10, column),
+      debug_print(threadIdx.x + pass)]];
   // CHECK-NEXT: name=threadIdx.x + pass, addr=none, shape=(2, 20), {{.*}} origin=(10, 0),
   // CHECK-NEXT: {{\[\[}} 0, 1, {{.*}} 19],
   // CHECK-NEXT: [20, 21, {{.*}} 39]]

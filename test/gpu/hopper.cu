@@ -28,10 +28,12 @@ __global__ void __launch_bounds__(128) mainloop(float* out, int steps, int never
   const uint64_t operand = (__cvta_generic_to_shared(ones) >> 4) | (8ULL << 16) | (16ULL << 32);
   [[debug_print::at(exit)]] float sums[4] = {};
   for (int step = 0; step < steps; ++step) {
-    asm volatile("wgmma.fence.sync.aligned;" : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]));
-    asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-                 : "l"(operand));
+    asm volatile("wgmma.fence.sync.aligned;"
+                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]));
+    asm volatile(
+        "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "l"(operand));
     asm volatile("wgmma.commit_group.sync.aligned;");
     // One wgmma is still in flight here.
     if (step == never)
@@ -39,7 +41,8 @@ __global__ void __launch_bounds__(128) mainloop(float* out, int steps, int never
     [[debug_print::when(step == 2 && threadIdx.x == 70), debug_print(step)]];
     asm volatile("wgmma.wait_group.sync.aligned 1;");
   }
-  asm volatile("wgmma.wait_group.sync.aligned 0;" : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]));
+  asm volatile("wgmma.wait_group.sync.aligned 0;"
+               : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]));
   out[threadIdx.x] = sums[0] + sums[3];
 }
 

@@ -33,7 +33,8 @@ int main(int /*argc*/, char** argv) {
   // CHECK-NEXT: driver started: no
   both_sides(1);
   CUcontext context = nullptr;
-  std::printf("driver started: %s\n", cuCtxGetCurrent(&context) == CUDA_ERROR_NOT_INITIALIZED ? "no" : "yes");
+  std::printf("driver started: %s\n",
+              cuCtxGetCurrent(&context) == CUDA_ERROR_NOT_INITIALIZED ? "no" : "yes");
 
   // CHECK-NEXT: value = 2 ({{.*}} block=
   // CHECK-NEXT: device branch

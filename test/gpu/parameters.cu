@@ -16,7 +16,8 @@ __global__ void add([[debug_print::shape(n)]] int* sums, [[debug_print::shape(n)
 }
 
 template <class T>
-[[debug_print]] __global__ void all([[debug_print::shape(rows, 1000)]] T* big, int rows, dim3 extra) {
+[[debug_print]] __global__ void all([[debug_print::shape(rows, 1000)]] T* big, int rows,
+                                    dim3 extra) {
   if (big != nullptr && rows == 100)
     big[(blockIdx.x * 1000) + extra.x] = NAN;
 }

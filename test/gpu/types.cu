@@ -23,7 +23,8 @@ template <class To, class From> __host__ __device__ To from_bits(From bits) {
 }
 
 __host__ __device__ void numbers() {
-  const __half halves[] = {from_bits<__half>(uint16_t{0x3e00}), from_bits<__half>(uint16_t{0xfc00})};
+  const __half halves[] = {from_bits<__half>(uint16_t{0x3e00}),
+                           from_bits<__half>(uint16_t{0xfc00})};
   const auto brains = from_bits<__nv_bfloat162>(0xc0003fc0U);
   const auto eights = from_bits<__nv_fp8x4_e4m3>(0x7f7e3830U);
   const float4 vectors[] = {{1, 2, 3, 4}};
@@ -48,7 +49,8 @@ __host__ __device__ void cute_types(int* ramp16, int four) {
   [[debug_print("mixed", make_tensor(ramp16, make_shape(Int<2>{}, four)))]];
   // CHECK-NEXT: name=mixed, {{.*}} shape=(2, 4), stride=(1, 2)
   // CHECK-NEXT: {{\[\[}}0, 2, 4, 6, ], [1, 3, 5, 7, ], ]
-  const auto nested = make_layout(make_shape(make_shape(_2{}, 2), four), make_stride(make_stride(8, _4{}), 1));
+  const auto nested =
+      make_layout(make_shape(make_shape(_2{}, 2), four), make_stride(make_stride(8, _4{}), 1));
   [[debug_print("nested", make_tensor(ramp16, nested))]];
   // CHECK-NEXT: name=nested, {{.*}} shape=((2, 2), 4), stride=((8, 4), 1)
   // CHECK-NEXT: {{\[\[}}0, 1, 2, 3, ], [8, 9, 10, 11, ], [4, 5, 6, 7, ], [12, 13, 14, 15, ], ]
@@ -58,8 +60,8 @@ __host__ __device__ void cute_types(int* ramp16, int four) {
   // CHECK-NEXT: nested.shape() = ((2, 2), 4)
 
   alignas(16) half_t storage[512];
-  [[debug_print::at(exit)]] auto swizzled =
-      make_tensor(&storage[0], composition(Swizzle<3, 3, 3>{}, Layout<Shape<_8, _64>, Stride<_64, _1>>{}));
+  [[debug_print::at(exit)]] auto swizzled = make_tensor(
+      &storage[0], composition(Swizzle<3, 3, 3>{}, Layout<Shape<_8, _64>, Stride<_64, _1>>{}));
   [[debug_print("identity", make_identity_tensor(make_shape(2, _2{})))]];
   // CHECK-NEXT: name=identity, addr=none, shape=(2, 2), stride=(1@0, 1@1)
   // CHECK-NEXT: {{\[\[}}(0, 0), (0, 1), ], [(1, 0), (1, 1), ], ]
@@ -86,7 +88,8 @@ struct doubling {
 __host__ __device__ void views(int* ramp16) {
   namespace stdx = cuda::std;
   using line = stdx::dextents<int, 1>;
-  const stdx::mdspan diagonal(ramp16, stdx::layout_stride::mapping<line>(line(4), stdx::array<int, 1>{5}));
+  const stdx::mdspan diagonal(ramp16,
+                              stdx::layout_stride::mapping<line>(line(4), stdx::array<int, 1>{5}));
   const stdx::mdspan<const int, line, stdx::layout_right, doubling> doubled(ramp16, 3);
   [[debug_print(diagonal, doubled, stdx::span<int>(ramp16 + 14, 2))]];
   // CHECK: [0, 5, 10, 15, ]
@@ -94,7 +97,8 @@ __host__ __device__ void views(int* ramp16) {
   // CHECK: [14, 15, ]
 
   const cutlass::TensorView<int, cutlass::layout::ColumnMajor> view(ramp16, 4, {2, 2});
-  [[debug_print::shape(1, 2)]] const cutlass::TensorRef<int, cutlass::layout::ColumnMajor> reference = view.ref();
+  [[debug_print::shape(
+      1, 2)]] const cutlass::TensorRef<int, cutlass::layout::ColumnMajor> reference = view.ref();
   // CHECK: {{\[\[}}0, 4, ], ]
   const auto narrow = from_bits<cutlass::Array<cutlass::int4b_t, 4>>(uint16_t{0x8f21});
   const auto wide = from_bits<cutlass::Array<cutlass::bfloat16_t, 2>>(0xc0003fc0U);
@@ -137,7 +141,8 @@ int main(int argc, char** argv) {
   on_device<<<1, 1>>>(data, 4);
   // Host code reads device memory through a nested layout too.
   using cute::make_shape;
-  [[debug_print("from the host", cute::make_tensor(data, make_shape(make_shape(2, 2), 2), make_shape(make_shape(8, 4), 1)))]];
+  [[debug_print("from the host", cute::make_tensor(data, make_shape(make_shape(2, 2), 2),
+                                                   make_shape(make_shape(8, 4), 1)))]];
   // DEVICE: {{\[\[}}0, 1, ], [8, 9, ], [4, 5, ], [12, 13, ], ]
   finish("types");
 }

@@ -123,8 +123,8 @@ void control_statements(int selector) {
     [[debug_print(count)]];
   else
     std::puts("wrong");
-  if (count > 0)
-    [[debug_print, maybe_unused]] const int alone = 13;
+  if (count > 0) [[debug_print, maybe_unused]]
+    const int alone = 13;
   else
     std::puts("wrong");
   // CHECK-NEXT: caught = 14

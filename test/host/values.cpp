@@ -73,7 +73,8 @@ void shapes() {
 // Only the first and the last page of these 16 GiB can be read.
 void unreadable_memory() {
   constexpr int64_t far = int64_t{1} << 32;
-  auto* sparse = static_cast<int*>(mmap(nullptr, 4 * far + 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  auto* sparse = static_cast<int*>(
+      mmap(nullptr, 4 * far + 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   for (const int64_t index : {int64_t{0}, far}) {
     mprotect(sparse + index, 4096, PROT_READ | PROT_WRITE);
     sparse[index] = index == 0 ? 1 : 2;
@@ -99,7 +100,8 @@ void titles() {
   [[debug_print(R"(raw ]] "x")", a)]];
   // CHECK-NEXT: raw ]] "x" = 1
   [[debug_print("step " + std::to_string(a)), debug_print::at(exit)]] const int b = 2;
-  [[debug_print(std::string("a,\"b").size() /* bytes */ + 1, std::array<int, 2>{3, 4}[1], a < b, b > a)]];
+  [[debug_print(std::string("a,\"b").size() /* bytes */ + 1, std::array<int, 2>{3, 4}[1],
+                a<b, b> a)]];
   // CHECK-NEXT: std::string("a,\"b").size() + 1 = 5
   // CHECK-NEXT: std::array<int, 2>{3, 4}[1] = 4
   // CHECK-NEXT: a < b = true

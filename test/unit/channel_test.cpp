@@ -27,12 +27,15 @@ constexpr u32 producers = 4;
 class harness {
 public:
   harness(u64 capacity, bool drop, std::chrono::nanoseconds patience = 60s)
-      : memory(capacity), state(memory.producer_state(memory.data(), drop, static_cast<u64>(patience.count()))),
-        reader(memory, [this](const shared_bytes& message, u32 /*launch*/) { check(message.view); }) {}
+      : memory(capacity),
+        state(memory.producer_state(memory.data(), drop, static_cast<u64>(patience.count()))),
+        reader(memory,
+               [this](const shared_bytes& message, u32 /*launch*/) { check(message.view); }) {}
 
   bool send_one(u32 sender, u32 number, u32 quads) {
     message m{unnamed_message, 0, quads, true};
-    return send(state, solo{}, m, quads, [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
+    return send(state, solo{}, m, quads,
+                [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
   }
 
   // Reads until every producer has sent `count` messages.
@@ -130,7 +133,8 @@ TEST(gate, admits_one_understudy_until_the_leader_comes) {
   ch->options.limit = 3;
   ch->announcements[5] = {5, 4};
   const auto arrive = [&](u64 block) {
-    const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather_scope::none, false};
+    const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather_scope::none,
+                  false};
     return admit(*ch, v, {5, block, 0, 32, 8, true}).launch != nullptr;
   };
   std::array<int, producers> admitted{};

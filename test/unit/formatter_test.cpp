@@ -10,7 +10,8 @@
 namespace debug_print::runtime {
 namespace {
 
-template <class T> record tensor_of(dtype type, const std::vector<i64>& shape, const std::vector<T>& values) {
+template <class T>
+record tensor_of(dtype type, const std::vector<i64>& shape, const std::vector<T>& values) {
   record r;
   r.name = "t";
   r.file = "dir/k.cu";
@@ -51,7 +52,8 @@ TEST(formatter, writes_the_documented_header_and_alignment) {
 }
 
 TEST(formatter, parts_planes_with_a_blank_line) {
-  EXPECT_EQ(values_of(tensor_of<int>(dtype::i32, {2, 1, 2}, {1, 2, 3, 4})), "[[[1, 2]],\n\n [[3, 4]]]\n");
+  EXPECT_EQ(values_of(tensor_of<int>(dtype::i32, {2, 1, 2}, {1, 2, 3, 4})),
+            "[[[1, 2]],\n\n [[3, 4]]]\n");
 }
 
 TEST(formatter, never_shows_a_small_value_as_zero) {
@@ -74,7 +76,8 @@ TEST(formatter, statistics_cover_the_elided_elements) {
 TEST(formatter, extremes_of_64_bit_integers_are_exact) {
   std::vector<i64> values(1001, INT64_MAX - 1);
   values[400] = INT64_MAX;
-  EXPECT_NE(values_of(tensor_of(dtype::i64, {1001}, values)).find("min=9223372036854775806, max=9223372036854775807"),
+  EXPECT_NE(values_of(tensor_of(dtype::i64, {1001}, values))
+                .find("min=9223372036854775806, max=9223372036854775807"),
             std::string::npos);
 }
 
@@ -88,8 +91,9 @@ TEST(formatter, fixed_notation_agrees_with_printf) {
   std::mt19937 generator(1); // NOLINT(bugprone-random-generator-seed)
   for (int i = 0; i < 200000; ++i) {
     // Half of them are ties, or close to one.
-    const float value = i % 2 == 0 ? bit_copy<float>(static_cast<u32>(generator()))
-                                   : static_cast<float>(static_cast<int>(generator() % 200001) - 100000) / 64;
+    const float value =
+        i % 2 == 0 ? bit_copy<float>(static_cast<u32>(generator()))
+                   : static_cast<float>(static_cast<int>(generator() % 200001) - 100000) / 64;
     const int precision = i % 11;
     std::array<char, 80> expected{};
     std::ignore = std::snprintf(expected.data(), expected.size(), "%.*f", precision, value);

@@ -11,8 +11,16 @@ namespace debug_print::tools {
 namespace {
 
 bool links(const arguments& args) {
-  constexpr std::string_view earlier_stops[] = {"-c",  "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r",
-                                     "--version", "--cuda-device-only", "--offload-device-only"};
+  constexpr std::string_view earlier_stops[] = {"-c",
+                                                "-S",
+                                                "-E",
+                                                "-M",
+                                                "-MM",
+                                                "-fsyntax-only",
+                                                "-r",
+                                                "--version",
+                                                "--cuda-device-only",
+                                                "--offload-device-only"};
   return std::ranges::find_first_of(args, earlier_stops) == args.end() &&
          !std::ranges::all_of(args, [](const std::string& arg) { return arg.starts_with('-'); });
 }
@@ -29,8 +37,8 @@ arguments link_flags(const arguments& args) {
   const auto cuda_runtime = std::ranges::find_if(args, names_cuda_runtime);
   const std::optional<cuda_toolkit> toolkit = find_toolkit();
   if (toolkit && (cuda_runtime != args.end() || compiles_cuda(args)))
-    flags.insert(flags.end(),
-                 {"-L" + toolkit->library_dir, "-Xlinker", "-rpath", "-Xlinker", toolkit->library_dir});
+    flags.insert(flags.end(), {"-L" + toolkit->library_dir, "-Xlinker", "-rpath", "-Xlinker",
+                               toolkit->library_dir});
   // Named again if it was named, since the wrappers that come after it are what refers to it.
   if (cuda_runtime != args.end())
     flags.insert(flags.end(), {"-Xlinker", *cuda_runtime});

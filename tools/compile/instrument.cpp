@@ -22,7 +22,8 @@ int run_instrument(const arguments& args) {
   // Of a CUDA file's passes, the device's is shown unless the flags ask for the host's.
   if (compiles_cuda(flags) && std::ranges::count(flags, "--cuda-host-only") == 0)
     flags.insert(flags.begin(), {"--cuda-device-only", "--offload-arch=sm_80", "-nocudalib"});
-  if (std::ranges::count_if(flags, [](const std::string& f) { return f.find("-arch=") != f.npos; }) > 1)
+  if (std::ranges::count_if(flags,
+                            [](const std::string& f) { return f.find("-arch=") != f.npos; }) > 1)
     std::erase(flags, "--offload-arch=sm_80");
   std::ranges::copy(clang_cuda_flags(flags), std::back_inserter(flags));
   const plugin::Instrumentation result = analyse(flags);

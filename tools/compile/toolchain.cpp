@@ -81,14 +81,9 @@ arguments clang_cuda_flags(const arguments& args) {
 
 arguments runtime_linker_flags() {
   const std::string lib = install_prefix() + "/lib";
-  return {"@" + lib + "/debug_print/wrap.txt",
-          "-rpath",
-          lib,
-          lib + "/libdebug_print_wrap.a",
-          "--push-state",
-          "--as-needed",
-          lib + "/libdebug_print.so",
-          "--pop-state"};
+  return {"@" + lib + "/debug_print/wrap.txt", "-rpath",       lib,
+          lib + "/libdebug_print_wrap.a",      "--push-state", "--as-needed",
+          lib + "/libdebug_print.so",          "--pop-state"};
 }
 
 } // namespace debug_print::tools

@@ -29,4 +29,4 @@ add_library(debug_print_traces STATIC
   ${page})
 target_include_directories(debug_print_traces PUBLIC ..)
 target_link_libraries(debug_print_traces PUBLIC debug_print_core
-  PRIVATE debug_print_llvm_headers LLVM Threads::Threads ZLIB::ZLIB)
+  PRIVATE debug_print_llvm_support Threads::Threads ZLIB::ZLIB)

@@ -259,7 +259,7 @@ DEBUG_PRINT_FN constexpr void list_base(Out& out, Name /*name*/, long /*fallback
 #define DEBUG_PRINT_STRUCT(name, candidate, ...)                                                   \
   template <> struct struct_fields<name_key(#name), candidate> {                                   \
     template <class T> using fits = void_t<__VA_ARGS__>;                                           \
-    template <class T, class Out> DEBUG_PRINT_FN static constexpr void list(Out& out)
+    template <class T, class Out> DEBUG_PRINT_FN static constexpr void list(Out & out)
 #define DEBUG_PRINT_FIELD(name)                                                                    \
   out.field(#name, [](const auto& object) -> const auto& { return object.name; });
 #define DEBUG_PRINT_BIT_FIELD(name)                                                                \

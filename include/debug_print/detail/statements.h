@@ -9,7 +9,8 @@ namespace debug_print::detail {
 // Numbers are taken by value: a reference to a constexpr variable would need a capture in a lambda,
 // and a copy of the variable on the device.
 template <class T>
-inline constexpr bool is_number = !is_class<T> && !is_fixed_array<T> && !is_pointer<T> && is_element<T>;
+inline constexpr bool is_number =
+    !is_class<T> && !is_fixed_array<T> && !is_pointer<T> && is_element<T>;
 
 template <class Options, class... T>
 DEBUG_PRINT_FN constexpr void dump_each(const site& where, moment when, u8 first,
