@@ -20,6 +20,8 @@ add_library(debug_print_core STATIC
 target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(debug_print_core SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
 target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only)
+# Lets rounding be one instruction.
+target_compile_options(debug_print_core PRIVATE -fno-math-errno)
 
 set(ptx ${CMAKE_CURRENT_BINARY_DIR}/device_code.ptx)
 add_custom_command(OUTPUT ${ptx}.cpp
@@ -51,6 +53,7 @@ add_library(debug_print SHARED
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
+  trace/room.cpp
   trace/writer.cpp
   torch_stream.cpp
   ${ptx}.cpp)

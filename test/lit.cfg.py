@@ -66,8 +66,7 @@ compilers = {
         "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_{sm}",
         "pic": "-fPIC",
         "static_cudart": "-lcudart_static",
-        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w "
-        "-L%cuda_lib -lcudart",
+        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w -L%cuda_lib -lcudart",
     },
     "nvcc": {
         "cxx": f"debug-print g++ {common} {strict}",
@@ -89,8 +88,8 @@ words = {
     "clang_cuda": f"%clang -Wno-unknown-cuda-version --cuda-path={shlex.quote(str(toolkit))} "
     f"-idirafter {shlex.quote(str(toolkit / 'include/cccl'))}",
     # CUDA with no toolkit.
-    "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none -include %source/test/support/"
-    "cuda_stub.h",
+    "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none --cuda-feature=+ptx80 "
+    "-include %source/test/support/cuda_stub.h",
     "torch_python": f"env PYTHONPATH=%source/python {shlex.quote(torch_python)} -B",
     "plugin": "-fplugin=%build/lib/libDebugPrint.so",
     **{name: shlex.quote(path) for name, path in paths.items()},

@@ -47,7 +47,8 @@ arbiter::entry& arbiter::entry_for(const record_header& header, const record& r)
   const u32 width = header.gather == gather_scope::warp ? 32 : header.block_threads;
   const u32 first = header.linear_thread / width * width;
   fresh.threads = {first, std::min(width, header.block_threads - first)};
-  fresh.group = {header.election, header.when, header.pass, r.thread->block, first};
+  fresh.group = {mix(header.election, header.step), header.when, header.pass, r.thread->block,
+                 first};
   entry*& open = open_groups_[*fresh.group];
   if (open == nullptr)
     open = &held_.emplace_back(std::move(fresh));

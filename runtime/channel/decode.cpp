@@ -74,7 +74,8 @@ void note_offender(record& r, const record_header& header) {
                           fmt::join(r.index_of(header.offender), ", "));
 }
 
-record decoder::decode(const record_header& header, const shared_bytes& message) {
+record decoder::decode(const record_header& header, shared_bytes message,
+                       std::shared_ptr<element_store> store) {
   std::span<const u8> rest = message.view.subspan(sizeof header);
   std::array<axis, max_rank> axes; // NOLINT(*-member-init): the first header.rank are filled
   std::memcpy(axes.data(), rest.data(), header.rank * sizeof(axis));
@@ -94,8 +95,9 @@ record decoder::decode(const record_header& header, const shared_bytes& message)
   if (header.sender != role::grid)
     r.thread = {{header.block[0], header.block[1], header.block[2]},
                 {header.thread[0], header.thread[1], header.thread[2]}};
-  if (r.has_elements)
-    r.elements = {rest.first(r.kept_count() * r.item_bytes), message.owner};
+  r.store = std::move(store);
+  if (r.has_elements && !r.store)
+    r.elements = {rest.first(r.kept_count() * r.item_bytes), std::move(message.owner)};
   rest = rest.subspan(padded(r.elements.view.size()));
 
   note_offender(r, header);

@@ -19,7 +19,8 @@ void note_offender(record& r, const record_header& header);
 class decoder {
 public:
   // Leaves the launch to the caller, who knows the kernels' names.
-  record decode(const record_header& header, const shared_bytes& message);
+  record decode(const record_header& header, shared_bytes message,
+                std::shared_ptr<element_store> store);
 
   // Its name, a NUL and its file; empty if no record has carried them.
   std::string_view text_of_site(u64 id) const;

@@ -22,8 +22,9 @@ std::string describe_launch(const launch_origin& origin) {
 
 inbox::inbox(const ring_memory& memory, int device, u64 limit, recipient& to)
     : memory_(memory), device_(device), limit_(limit), to_(to),
-      reader_(memory,
-              [this](const shared_bytes& message, u32 serial) { receive(message, serial); }) {}
+      reader_(
+          memory, [this](arrival message) { receive(std::move(message)); },
+          [this](u64 front_bytes, u64 bytes) { return to_.make_store(front_bytes, bytes); }) {}
 
 bool inbox::read() { return reader_.read(batch_bytes); }
 
@@ -54,13 +55,24 @@ launch_origin inbox::origin_of(const launch_label& label) {
           label.replay == not_replayed ? std::nullopt : std::optional(label.replay), device_};
 }
 
-void inbox::receive(const shared_bytes& message, u32 serial) {
-  const u8& start = message.view.front();
+u32 inbox::count_pass(open_launch& launch, const record_header& header) {
+  const u64 place = mix(mix(header.election, header.step), static_cast<u64>(header.when));
+  ++launch.printed[mix(place, static_cast<u64>(header.sender))];
+  if ((header.flags & has_pass) != 0)
+    return header.pass;
+  const u64 block = mix(mix(header.block[0], 0), (u64{header.block[1]} << 32) | header.block[2]);
+  std::vector<u32>& passes = launch.passes[mix(place, block)];
+  passes.resize(std::max<size_t>(passes.size(), header.linear_thread + 1));
+  return passes[header.linear_thread]++;
+}
+
+void inbox::receive(arrival message) {
+  const u8& start = message.bytes.view.front();
   if (static_cast<record_kind>(start) == record_kind::launch_end) {
     end_launch(bit_copy<launch_report>(start));
     return;
   }
-  open_launch& launch = launch_for(serial);
+  open_launch& launch = launch_for(message.launch);
   if (static_cast<record_kind>(start) == record_kind::tally) {
     const auto tally = bit_copy<site_tally>(start);
     to_.site_was_reached(tally.site);
@@ -70,17 +82,12 @@ void inbox::receive(const shared_bytes& message, u32 serial) {
   }
 
   const auto header = bit_copy<record_header>(start);
-  record r = decoder_.decode(header, message);
+  record r = decoder_.decode(header, std::move(message.bytes), std::move(message.store));
   if (!launch.origin)
     launch.origin = origin_of(header.launch);
   r.launch = launch.origin;
-  if (header.sender != role::grid && header.gather == gather_scope::none) {
-    const u64 place = mix(header.election, static_cast<u64>(header.when));
-    ++launch.printed[mix(place, static_cast<u64>(header.sender))];
-    const u64 block = mix(mix(header.block[0], 0), (u64{header.block[1]} << 32) | header.block[2]);
-    if ((header.flags & has_pass) == 0)
-      r.pass = launch.passes[mix(mix(place, block), header.linear_thread)]++;
-  }
+  if (header.sender != role::grid && header.gather == gather_scope::none)
+    r.pass = count_pass(launch, header);
   launch.held.add(header, std::move(r));
 }
 

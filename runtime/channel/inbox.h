@@ -12,6 +12,8 @@ class recipient {
 public:
   virtual ~recipient() = default;
   virtual void deliver(record r) = 0;
+  // Somewhere for a large record's elements to go as they arrive, or null to have them in memory.
+  virtual std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes) = 0;
   virtual void warn(std::string_view message) = 0;
   virtual void launch_ended(const finished_launch& /*launch*/) {}
   virtual void site_was_reached(u64 id) = 0;
@@ -42,12 +44,13 @@ private:
   struct open_launch {
     arbiter held;
     std::optional<launch_origin> origin = {};
-    std::unordered_map<u64, u32> passes = {};  // by place and thread
-    std::unordered_map<u64, u64> printed = {}; // by place
+    std::unordered_map<u64, std::vector<u32>> passes = {}; // by place and block, then thread
+    std::unordered_map<u64, u64> printed = {};             // by place
     std::vector<site_tally> over_limit = {};
   };
 
-  void receive(const shared_bytes& message, u32 serial);
+  void receive(arrival message);
+  static u32 count_pass(open_launch& launch, const record_header& header);
   void end_launch(const launch_report& report);
   open_launch& launch_for(u32 serial);
   launch_origin origin_of(const launch_label& label);

@@ -10,6 +10,10 @@
 namespace debug_print::runtime {
 namespace {
 
+constexpr size_t largest_in_memory = size_t{1} << 20; // unless there is no store for it
+
+static_assert(block_quads * sizeof(quad) == element_store::block_bytes);
+
 // Odd, so that no stamp is zero, as fresh memory is.
 u64 random_salt() {
   std::random_device source;
@@ -20,6 +24,7 @@ u8* map_zeros(u64 size) {
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
     throw std::system_error(errno, std::generic_category(), "cannot allocate the ring");
+  madvise(memory, size, MADV_HUGEPAGE); // fewer pages to pin, and for the GPU to look up
   return static_cast<u8*>(memory);
 }
 
@@ -38,7 +43,7 @@ ring ring_memory::producer_state(u8* mapped, bool drop_when_full, u64 patience) 
   state.salt = salt_;
   state.patience = patience;
   state.chunk_quads =
-      static_cast<u32>((std::min<u64>(capacity_ / 4, 16384) - sizeof(chunk_header)) / sizeof(quad));
+      static_cast<u32>(std::clamp<u64>(capacity_ / 128 / sizeof(quad), block_quads, 4096));
   state.drop_when_full = drop_when_full;
   return state;
 }
@@ -50,39 +55,54 @@ chunk_header* ring_reader::complete_chunk_at(u64 position) const {
   return machine::load(&header->stamp) == (memory_.salt() ^ position) ? header : nullptr;
 }
 
-std::optional<shared_bytes> ring_reader::take(const chunk_header& header, u64 position) {
+ring_reader::partial ring_reader::start_message(const chunk_header& header) const {
+  size_t size = size_t{header.total_quads} * sizeof(quad);
+  const size_t front = header.front_quads * sizeof(quad);
+  std::shared_ptr<element_store> store;
+  if (front != 0 && size > largest_in_memory)
+    store = make_store_(front, size - front);
+  size = store ? front : size;
+  std::shared_ptr<u8[]> owner = std::make_shared_for_overwrite<u8[]>(size);
+  u8* const bytes = owner.get();
+  return {{{{bytes, size}, std::move(owner)}, header.launch, std::move(store)},
+          bytes,
+          header.total_quads,
+          false};
+}
+
+std::optional<arrival> ring_reader::take(const chunk_header& header, u64 position) {
   if (header.total_quads == 0) // read_past_holes() has had it
     return std::nullopt;
-  const size_t total = size_t{header.total_quads} * sizeof(quad);
-  const auto start = [&] {
-    return partial{std::make_shared_for_overwrite<u8[]>(total), header.total_quads, header.launch,
-                   false};
-  };
-  partial single;
-  partial* into = &single;
+  std::span<const u8> contents(memory_.data() +
+                                   ((position + sizeof header) & (memory_.capacity() - 1)),
+                               header.quads * sizeof(quad));
+  std::vector<u8> unwrapped;
+  if (const u8* end = memory_.data() + memory_.capacity();
+      contents.data() + contents.size() > end) {
+    unwrapped.assign(contents.data(), end);
+    unwrapped.insert(unwrapped.end(), memory_.data(),
+                     memory_.data() + (contents.size() - unwrapped.size()));
+    contents = unwrapped;
+  }
   if (header.quads == header.total_quads) {
-    single = start();
-  } else {
-    auto found = partials_.find(header.message);
-    into = &(found != partials_.end() ? found : partials_.emplace(header.message, start()).first)
-                ->second;
+    partial single = start_message(header);
+    std::ranges::copy(contents, single.bytes);
+    return std::move(single.message);
   }
 
-  const u64 offset = (position + sizeof header) & (memory_.capacity() - 1);
-  const size_t size = header.quads * sizeof(quad);
-  const size_t before_wrap = std::min(size, memory_.capacity() - offset);
-  u8* to = into->bytes.get() + (header.first_quad * sizeof(quad));
-  std::memcpy(to, memory_.data() + offset, before_wrap);
-  std::memcpy(to + before_wrap, memory_.data(), size - before_wrap);
-  into->has_start = into->has_start || header.first_quad == 0;
-  into->missing_quads -= header.quads;
-  if (into->missing_quads != 0)
+  auto found = partials_.find(header.message);
+  if (found == partials_.end())
+    found = partials_.emplace(header.message, start_message(header)).first;
+  partial& into = found->second;
+  if (into.message.store && header.first_quad >= header.front_quads)
+    into.message.store->write((header.first_quad - header.front_quads) * sizeof(quad), contents);
+  else
+    std::ranges::copy(contents, into.bytes + (header.first_quad * sizeof(quad)));
+  into.has_start = into.has_start || header.first_quad == 0;
+  into.missing_quads -= header.quads;
+  if (into.missing_quads != 0)
     return std::nullopt;
-
-  shared_bytes whole{{into->bytes.get(), total}, std::move(into->bytes)};
-  if (into != &single)
-    partials_.erase(header.message);
-  return whole;
+  return std::move(partials_.extract(found).mapped().message);
 }
 
 bool ring_reader::read(u64 budget) {
@@ -92,13 +112,13 @@ bool ring_reader::read(u64 budget) {
     if (found == nullptr)
       break;
     const chunk_header header = *found;
-    std::optional<shared_bytes> whole = take(header, tail_);
+    std::optional<arrival> whole = take(header, tail_);
     tail_ += chunk_bytes(header.quads);
     // Releases the room, now that the copy is done, and before the slow part.
     machine::store(&memory_.box().tail, tail_);
     beat();
     if (whole)
-      deliver_(std::move(*whole), header.launch);
+      deliver_(std::move(*whole));
   }
   return tail_ != start;
 }
@@ -112,11 +132,11 @@ void ring_reader::read_past_holes(u64 distance) {
       found.push_back(tail_ + ahead - cell_bytes);
   for (; !found.empty(); found.pop_back()) {
     chunk_header* header = complete_chunk_at(found.back());
-    std::optional<shared_bytes> whole = take(*header, found.back());
+    std::optional<arrival> whole = take(*header, found.back());
     header->total_quads = 0;
     furthest_ = found.back();
     if (whole)
-      deliver_(std::move(*whole), header->launch);
+      deliver_(std::move(*whole));
   }
 }
 
@@ -124,7 +144,7 @@ u64 ring_reader::abandon(std::optional<u32> launch) {
   u64 lost = 0;
   std::erase_if(partials_, [&](const auto& entry) {
     const partial& unfinished = entry.second;
-    const bool ends = !launch || unfinished.launch == *launch;
+    const bool ends = !launch || unfinished.message.launch == *launch;
     // A producer that could not send the start has counted the loss itself, if it lived to.
     lost += ends && (unfinished.has_start || !launch) ? 1 : 0;
     return ends;

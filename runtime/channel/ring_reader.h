@@ -36,12 +36,19 @@ private:
   u8* data_;
 };
 
+struct arrival {
+  shared_bytes bytes;
+  u32 launch;
+  std::shared_ptr<element_store> store; // has all that follows the front, if it is set
+};
+
 class ring_reader {
 public:
-  using consumer = std::function<void(shared_bytes message, u32 launch)>;
+  using consumer = std::function<void(arrival)>;
+  using store_maker = std::function<std::shared_ptr<element_store>(u64 front_bytes, u64 bytes)>;
 
-  ring_reader(const ring_memory& memory, consumer deliver)
-      : memory_(memory), deliver_(std::move(deliver)) {}
+  ring_reader(const ring_memory& memory, consumer deliver, store_maker make_store)
+      : memory_(memory), deliver_(std::move(deliver)), make_store_(std::move(make_store)) {}
 
   // Reads up to about `budget` bytes. Returns whether it found a chunk.
   bool read(u64 budget);
@@ -63,18 +70,20 @@ public:
 
 private:
   struct partial {
-    std::shared_ptr<u8[]> bytes;
+    arrival message;
+    u8* bytes; // those of the message
     u32 missing_quads;
-    u32 launch;
     bool has_start;
   };
 
   chunk_header* complete_chunk_at(u64 position) const;
+  partial start_message(const chunk_header& header) const;
   // Copies a chunk out. Returns its message if that is now whole.
-  std::optional<shared_bytes> take(const chunk_header& header, u64 position);
+  std::optional<arrival> take(const chunk_header& header, u64 position);
 
   const ring_memory& memory_;
   consumer deliver_;
+  store_maker make_store_;
   u64 tail_ = 0;
   u64 furthest_ = 0;
   u64 pulse_ = 0;

@@ -26,6 +26,15 @@ struct shared_bytes {
   static shared_bytes from(std::vector<u8> bytes);
 };
 
+// Takes a large record's elements in place of memory: in any order, in pieces that start at
+// multiples of block_bytes.
+class element_store {
+public:
+  static constexpr u64 block_bytes = 1024;
+  virtual ~element_store() = default;
+  virtual void write(u64 offset, std::span<const u8> bytes) = 0;
+};
+
 struct launch_origin {
   std::string kernel; // empty for a dump that host code queued on a stream
   u32 number = 0;
@@ -73,8 +82,9 @@ struct record {
 
   view_status status = view_status::ok;
   bool has_elements = false;
-  shared_bytes elements;               // the kept ones, row-major, item_bytes each
-  std::optional<summary> grid_summary; // of the selected elements, where not all are kept
+  shared_bytes elements;                // the kept ones, row-major, item_bytes each
+  std::shared_ptr<element_store> store; // has the elements instead, if it is set
+  std::optional<summary> grid_summary;  // of the selected elements, where not all are kept
 
   bool offends = false; // against DEBUG_PRINT_TRIGGER; the remark says where
 

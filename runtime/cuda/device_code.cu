@@ -6,13 +6,15 @@
 #define DEBUG_PRINT_KERNEL extern "C" __attribute__((global)) void
 
 #ifdef __CUDA_ARCH__
+#include "cuda/dense_scan.h"
+
 namespace debug_print::detail {
 namespace {
 
 template <class Report>
 DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& report) {
   message m{unnamed_message, launch, sizeof(Report) / sizeof(quad), false};
-  send(ch.records, solo{}, m, m.total_quads, [&](u32 index) {
+  send(ch.records, m, [&](u32 index) {
     return bit_copy<quad>(reinterpret_cast<const u8*>(&report)[index * sizeof(quad)]);
   });
 }
@@ -38,39 +40,6 @@ DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
   const u32 index = search_announcements(ch, grid_id(), exact);
   return index != max_launches && ch.slots[index].plan.token == token ? index : max_launches;
 }
-
-struct layout_reader {
-  static constexpr u32 max_item_quads = 1;
-  static constexpr u32 item_alignment = 1;
-
-  const strided_dump& dump;
-  const axis* axes;
-
-  DEBUG_PRINT_DEVICE_FN u32 item_bytes() const { return dump.header.item_bytes; }
-  DEBUG_PRINT_DEVICE_FN dtype type() const { return dump.header.type; }
-  DEBUG_PRINT_DEVICE_FN bool verbatim() const {
-    return dump.has_plain_strides && dump.layout.item_bits >= 8;
-  }
-
-  DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
-    i64 offset = 0;
-    DEBUG_PRINT_ROLLED
-    for (int i = dump.header.rank - 1; i >= 0; --i) {
-      const i64 index = take_index(position, axes[i], among_kept, i == 0);
-      offset += dump.has_plain_strides ? index * axes[i].stride : dump.layout.offset_of(i, index);
-    }
-    const item_place place = dump.layout.locate(dump.header.address, offset);
-    auto* word = static_cast<u64*>(item);
-    if (place.bytes == 4 && place.address % 4 == 0)
-      *word = *bit_copy<const u32*>(place.address);
-    else if (place.bytes == 2 && place.address % 2 == 0 && dump.layout.item_bits == 16)
-      *word = *bit_copy<const u16*>(place.address);
-    else if (place.bytes == 8 && place.address % 8 == 0)
-      *word = *bit_copy<const u64*>(place.address);
-    else
-      dump.layout.copy_item(item, place);
-  }
-};
 
 } // namespace
 
@@ -160,7 +129,7 @@ DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
   const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
-  send_from_grid(*ch, *launch, place, front.header, texts, layout_reader{dump, front.axes});
+  send_from_grid(*ch, *launch, place, front.header, texts, scanning_reader{{dump, front.axes}});
 }
 
 } // namespace debug_print::detail

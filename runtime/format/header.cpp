@@ -40,14 +40,17 @@ void write_slice(text_buffer& out, const record& r) {
   out.put(']');
 }
 
+void write_number(text_buffer& out, std::string_view label, u32 value) {
+  const fmt::format_int digits(value);
+  out.put(label);
+  out.put({digits.data(), digits.size()});
+}
+
 void write_triple(text_buffer& out, std::string_view label, const std::array<u32, 3>& xyz) {
   out.put(label);
-  std::string_view separator = "=(";
-  for (const u32 value : xyz) {
-    out.put(std::exchange(separator, ", "));
-    const fmt::format_int digits(value);
-    out.put({digits.data(), digits.size()});
-  }
+  write_number(out, "=(", xyz[0]);
+  write_number(out, ", ", xyz[1]);
+  write_number(out, ", ", xyz[2]);
   out.put(')');
 }
 
@@ -92,9 +95,9 @@ void write_header(text_buffer& out, const record& r, origin_labels labels) {
 void write_origin(text_buffer& out, const record& r, origin_labels labels) {
   write_name(out, r.file.empty() ? "api" : base_name(r.file));
   if (r.line != 0)
-    out.print(":{}", r.line);
-  if (r.when != moment::statement)
-    out.print(" {}", name_of(r.when));
+    write_number(out, ":", r.line);
+  out.put(r.when == moment::statement ? "" : " ");
+  out.put(name_of(r.when));
   if (r.thread) {
     write_triple(out, ", block", r.thread->block);
     write_triple(out, ", thread", r.thread->thread);
@@ -106,7 +109,7 @@ void write_origin(text_buffer& out, const record& r, origin_labels labels) {
     if (!r.launch->kernel.empty() && (labels.launch || !r.thread || r.launch->replay)) {
       out.put(", kernel=");
       write_name(out, r.launch->kernel);
-      out.print(", launch={}", r.launch->number);
+      write_number(out, ", launch=", r.launch->number);
     }
     if (r.launch->replay)
       out.print(", replay={}", *r.launch->replay);

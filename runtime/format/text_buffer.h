@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,16 +18,22 @@ public:
       : consumer_(std::move(consumer)) {}
 
   void put(char c) { text_.push_back(c); }
-  void put(std::string_view words) { text_.append(words); }
-  void pad(size_t count, char c = ' ') { text_.append(count, c); }
+  void put(std::string_view words) { std::ranges::copy(words, extend(words.size())); }
+  void pad(size_t count, char c = ' ') { std::fill_n(extend(count), count, c); }
+
+  // Adds characters for the caller to fill in.
+  char* extend(size_t count) {
+    text_.resize(text_.size() + count);
+    return text_.end() - count;
+  }
 
   template <class... Args> void print(fmt::format_string<Args...> pattern, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), pattern, std::forward<Args>(args)...);
+    fmt::format_to(fmt::appender(text_), pattern, std::forward<Args>(args)...);
   }
 
   void flush() {
-    if (consumer_ && !text_.empty()) {
-      consumer_(text_);
+    if (consumer_ && text_.size() != 0) {
+      consumer_(view());
       text_.clear();
     }
   }
@@ -35,11 +42,11 @@ public:
       flush();
   }
 
-  std::string_view view() const { return text_; }
+  std::string_view view() const { return {text_.data(), text_.size()}; }
   void clear() { text_.clear(); }
 
 private:
-  std::string text_;
+  fmt::memory_buffer text_;
   std::function<void(std::string_view)> consumer_;
 };
 

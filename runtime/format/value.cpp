@@ -9,8 +9,9 @@
 namespace debug_print::runtime {
 namespace {
 
-constexpr std::array<u64, 10> powers_of_ten{1,      10,      100,      1000,      10000,
-                                            100000, 1000000, 10000000, 100000000, 1000000000};
+constexpr std::array<u64, 13> powers_of_ten{
+    1,        10,        100,        1000,        10000,        100000,       1000000,
+    10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000};
 
 template <class... Args> void write_chars(text_buffer& out, Args... args) {
   std::array<char, 384> digits; // NOLINT(*-member-init): DBL_MAX with 30 decimals fits
@@ -18,22 +19,55 @@ template <class... Args> void write_chars(text_buffer& out, Args... args) {
   out.put({digits.data(), result.ptr});
 }
 
-// A float times 10^9 or less is exact as a double, so rounding that product gives printf's digits.
-bool write_short_fixed(text_buffer& out, double value, int precision) {
-  if (static_cast<size_t>(precision) >= powers_of_ten.size() || std::abs(value) >= 1e9)
-    return false;
-  const auto scale = static_cast<double>(powers_of_ten[static_cast<size_t>(precision)]);
-  auto rest = static_cast<u64>(std::llrint(std::abs(value) * scale));
-  std::array<char, 24> digits; // NOLINT(*-member-init)
-  char* first = digits.end();
-  for (int place = -precision; place <= 0 || rest != 0; ++place, rest /= 10) {
-    if (place == 0 && precision != 0)
+// Writes number / 10^decimals, then `suffix`, padded on the left to `width`.
+void write_scaled(text_buffer& out, bool negative, u64 number, size_t decimals,
+                  std::string_view suffix, size_t width) {
+  size_t digits = decimals + 1;
+  for (u64 bound = powers_of_ten[decimals] * 10; number >= bound; bound *= 10)
+    ++digits;
+  const size_t size = std::max(width, negative + digits + (decimals != 0) + suffix.size());
+  char* const start = out.extend(size);
+  char* first = std::ranges::copy_backward(suffix, start + size).out;
+  for (size_t place = 0; place < digits; ++place, number /= 10) {
+    if (place == decimals && place != 0)
       *--first = '.';
-    *--first = static_cast<char>('0' + (rest % 10));
+    *--first = static_cast<char>('0' + (number % 10));
   }
-  if (std::signbit(value))
-    *--first = '-';
-  out.put({first, digits.end()});
+  if (first != start)
+    *--first = negative ? '-' : ' ';
+  std::fill(start, first, ' ');
+}
+
+// A float times 10^12 or less is exact as a double, so rounding that product gives printf's digits.
+// False, having written nothing, for the values and styles that this does not cover.
+bool write_short(text_buffer& out, double value, number_style style, size_t width) {
+  const auto decimals = static_cast<size_t>(style.precision);
+  const double magnitude = std::abs(value);
+  const auto scaled = [&](size_t power) {
+    return magnitude * static_cast<double>(powers_of_ten[power]);
+  };
+  if (decimals > 9 || !(magnitude < 1e9))
+    return false;
+  if (style.how == notation::fixed) {
+    write_scaled(out, std::signbit(value), static_cast<u64>(std::llrint(scaled(decimals))),
+                 decimals, "", width);
+    return true;
+  }
+  const auto least = static_cast<double>(powers_of_ten[decimals]);
+  if (style.how != notation::scientific || magnitude >= 10 * least ||
+      scaled(powers_of_ten.size() - 1) < least)
+    return false;
+  size_t power = 0;
+  while (scaled(power) < least)
+    ++power;
+  const auto number = static_cast<u64>(std::llrint(scaled(power)));
+  const bool carries = number == powers_of_ten[decimals + 1];
+  const int exponent = style.precision - static_cast<int>(power) + (carries ? 1 : 0);
+  const std::array suffix{'e', exponent < 0 ? '-' : '+',
+                          static_cast<char>('0' + (std::abs(exponent) / 10)),
+                          static_cast<char>('0' + (std::abs(exponent) % 10))};
+  write_scaled(out, std::signbit(value), carries ? number / 10 : number, decimals,
+               {suffix.data(), suffix.size()}, width);
   return true;
 }
 
@@ -90,7 +124,7 @@ void write_real(text_buffer& out, double value, bool is_double, number_style sty
   else if (style.how == notation::scientific ||
            (style.how == notation::fitting && needs_scientific(value, style.precision)))
     write_chars(out, value, std::chars_format::scientific, style.precision);
-  else if (is_double || !write_short_fixed(out, value, style.precision))
+  else if (is_double || !write_short(out, value, {notation::fixed, style.precision}, 0))
     write_chars(out, value, std::chars_format::fixed, style.precision);
 }
 
@@ -153,8 +187,28 @@ void write_item(text_buffer& out, const record& r, u64 position, number_style st
     write_value(out, r.type, r.item(position), style);
 }
 
+void write_row(text_buffer& out, const record& r, u64 first, u64 count, number_style style,
+               size_t width) {
+  const bool is_short = is_short_float(r);
+  text_buffer cell;
+  for (u64 position = first; position < first + count; ++position) {
+    if (position != first)
+      out.put(", ");
+    if (!is_short || !write_short(out, short_float_at(r, position), style, width)) {
+      cell.clear();
+      write_item(cell, r, position, style);
+      out.pad(width - std::min(width, cell.view().size()));
+      out.put(cell.view());
+    }
+    out.flush_if_large();
+  }
+}
+
 void write_name(text_buffer& out, std::string_view name) {
-  for (size_t i = 0; i < name.size(); ++i) {
+  const auto is_plain = [](char c) { return c >= ' ' && c < '\x7f'; };
+  size_t i = static_cast<size_t>(std::ranges::find_if_not(name, is_plain) - name.begin());
+  out.put(name.substr(0, i));
+  for (; i < name.size(); ++i) {
     const char c = name[i];
     if (c == '\n')
       out.put("\\n");

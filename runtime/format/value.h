@@ -37,6 +37,21 @@ void write_composite(text_buffer& out, std::string_view schema, std::span<const 
 
 void write_item(text_buffer& out, const record& r, u64 position, number_style style);
 
+// Consecutive items between commas, each padded on the left to `width`.
+void write_row(text_buffer& out, const record& r, u64 first, u64 count, number_style style,
+               size_t width);
+
+// Whether the record holds only floats that are no wider than `float`: the bulk of what is printed.
+inline bool is_short_float(const record& r) {
+  return facts_of(r.type).is_float() && r.type != dtype::f64 && r.owners.empty();
+}
+
+inline double short_float_at(const record& r, u64 position) {
+  if (r.type == dtype::f32)
+    return bit_copy<float>(r.elements.view[position * sizeof(float)]);
+  return decode_float(facts_of(r.type), bits_in(r.item(position)));
+}
+
 // Control characters become escapes, so that a name cannot break a line or drive a terminal.
 void write_name(text_buffer& out, std::string_view name);
 

@@ -3,6 +3,7 @@
 #include "format/value.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace debug_print::runtime {
 namespace {
@@ -23,12 +24,12 @@ public:
       style_.how = notation::hex;
     else if (r.type == dtype::composite)
       style_.how = notation::fitting;
-    else
-      for_each_shown([&](u64 position) {
-        if (r.is_present(position) && needs_scientific(r.type, r.item(position), style_.precision))
-          style_.how = notation::scientific;
+    if (is_short_float(r) && style_.precision != exact_precision)
+      choose_columns([extremes = find_extremes()](const auto& visit) {
+        std::ranges::for_each(extremes, visit);
       });
-    for_each_shown([&](u64 position) { width_ = std::max(width_, cell(position).size()); });
+    else
+      choose_columns([&](const auto& visit) { for_each_shown(visit); });
   }
 
   bool elides() const { return elides_; }
@@ -43,7 +44,10 @@ public:
     }
     const bool has_gap = shown_[depth] < static_cast<u64>(record_.axes[depth].count);
     out.put('[');
-    for (u64 i = 0; i < shown_[depth]; ++i) {
+    const bool is_plain_row = depth + 1 == shown_.size() && !has_gap && !owners_;
+    if (is_plain_row)
+      write_row(out, record_, position_of(depth, outer, 0), shown_[depth], style_, width_);
+    for (u64 i = 0; !is_plain_row && i < shown_[depth]; ++i) {
       if (i != 0)
         separate(out, depth);
       if (has_gap && 2 * i == shown_[depth]) {
@@ -56,6 +60,41 @@ public:
   }
 
 private:
+  template <class ForEach> void choose_columns(const ForEach& for_each) {
+    for_each([&](u64 position) {
+      if (style_.how == notation::fixed && record_.is_present(position) &&
+          needs_scientific(record_.type, record_.item(position), style_.precision))
+        style_.how = notation::scientific;
+    });
+    for_each([&](u64 position) { width_ = std::max(width_, cell(position).size()); });
+  }
+
+  // The few values that decide the notation and the width: the largest of each sign, the smallest
+  // that is not zero, and one of each kind that is not finite.
+  std::array<u64, 6> find_extremes() {
+    std::array<u64, 6> positions{};
+    std::array<double, 2> largest{-1, -1};
+    double smallest = HUGE_VAL;
+    for_each_shown([&](u64 position) {
+      const double value = short_float_at(record_, position);
+      const double magnitude = std::abs(value);
+      const size_t sign = std::signbit(value) ? 1 : 0;
+      if (!std::isfinite(value)) {
+        positions[std::isnan(value) ? 3 : 4 + sign] = position;
+        return;
+      }
+      if (magnitude > largest[sign]) {
+        largest[sign] = magnitude;
+        positions[sign] = position;
+      }
+      if (magnitude < smallest && magnitude != 0) {
+        smallest = magnitude;
+        positions[2] = position;
+      }
+    });
+    return positions;
+  }
+
   u64 position_of(size_t depth, u64 outer, u64 ordinal) const {
     const auto kept = static_cast<u64>(record_.axes[depth].kept);
     return (outer * kept) + ordinal + (2 * ordinal < shown_[depth] ? 0 : kept - shown_[depth]);
@@ -66,8 +105,12 @@ private:
       visit(outer);
       return;
     }
-    for (u64 i = 0; i < shown_[depth]; ++i)
-      for_each_shown(visit, depth + 1, position_of(depth, outer, i));
+    for (u64 i = 0; i < shown_[depth]; ++i) {
+      if (depth + 1 == shown_.size())
+        visit(position_of(depth, outer, i));
+      else
+        for_each_shown(visit, depth + 1, position_of(depth, outer, i));
+    }
   }
 
   std::string_view cell(u64 position) {
@@ -97,14 +140,15 @@ private:
 void write_compact_axis(text_buffer& out, const record& r, number_style style, size_t depth,
                         u64& position) {
   out.put('[');
-  for (i64 i = 0; i < r.axes[depth].kept; ++i) {
-    if (depth + 1 < r.axes.size())
+  const auto count = static_cast<u64>(r.axes[depth].kept);
+  if (depth + 1 == r.axes.size()) {
+    write_row(out, r, std::exchange(position, position + count), count, style, 0);
+    out.put(", ");
+  } else {
+    for (u64 i = 0; i < count; ++i) {
       write_compact_axis(out, r, style, depth + 1, position);
-    else
-      write_item(out, r, position++, style);
-    out.put(',');
-    out.put(' ');
-    out.flush_if_large();
+      out.put(", ");
+    }
   }
   out.put(']');
 }

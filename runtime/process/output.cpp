@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <set>
@@ -16,29 +15,6 @@
 
 namespace debug_print::runtime {
 namespace {
-
-// Keeps the signals that a failed write raises from ending the user's program.
-class write_signal_guard {
-public:
-  write_signal_guard() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGPIPE);
-    sigaddset(&signals_, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals_, &previous_);
-  }
-  ~write_signal_guard() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-  write_signal_guard(const write_signal_guard&) = delete;
-  write_signal_guard& operator=(const write_signal_guard&) = delete;
-
-  void discard_pending() {
-    const timespec now{};
-    sigtimedwait(&signals_, nullptr, &now);
-  }
-
-private:
-  sigset_t signals_{};
-  sigset_t previous_{};
-};
 
 void flush_program_output(std::FILE* stream) {
   write_signal_guard guard;
@@ -58,6 +34,20 @@ std::FILE* open_shared(const std::string& path) {
 }
 
 } // namespace
+
+write_signal_guard::write_signal_guard() {
+  sigemptyset(&signals_);
+  sigaddset(&signals_, SIGPIPE);
+  sigaddset(&signals_, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals_, &previous_);
+}
+
+write_signal_guard::~write_signal_guard() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+void write_signal_guard::discard_pending() {
+  const timespec now{};
+  sigtimedwait(&signals_, nullptr, &now);
+}
 
 void warn(std::string_view message) {
   flush_program_output(stdout); // the two often lead to the same place

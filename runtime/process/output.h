@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_PROCESS_OUTPUT_H
 #define DEBUG_PRINT_PROCESS_OUTPUT_H
 
+#include <csignal>
 #include <cstdio>
 #include <optional>
 #include <string>
@@ -20,6 +21,21 @@ std::optional<int> launcher_rank();
 
 // Replaces %r with the rank (0 if there is none), %p with the process id, and %% with %.
 std::string expand_path(std::string_view pattern);
+
+// Keeps the signals that a failed write raises from ending the user's program.
+class write_signal_guard {
+public:
+  write_signal_guard();
+  ~write_signal_guard();
+  write_signal_guard(const write_signal_guard&) = delete;
+  write_signal_guard& operator=(const write_signal_guard&) = delete;
+
+  void discard_pending();
+
+private:
+  sigset_t signals_{};
+  sigset_t previous_{};
+};
 
 // Writes all the bytes. A closed pipe or a full file gives an error number, and no signal.
 int write_fully(int descriptor, std::string_view bytes);

@@ -18,6 +18,8 @@ public:
 
   // The text may stay in a buffer until flush().
   void print(record r);
+  // See recipient::make_store.
+  std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes);
   void end_launch(const finished_launch& launch);
   void store_loss(std::string_view message);
   void flush();

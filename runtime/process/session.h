@@ -73,6 +73,9 @@ private:
   explicit session(option_values options);
 
   void deliver(record r) override { printer_.print(std::move(r)); }
+  std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes) override {
+    return printer_.make_store(front_bytes, bytes);
+  }
   void warn(std::string_view message) override;
   void launch_ended(const finished_launch& launch) override { printer_.end_launch(launch); }
   void site_was_reached(u64 id) override { sites_.mark_reached(id); }

@@ -73,7 +73,7 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   entry& site = entry_for(header.site, view(request.texts[site_text]), header.line);
   site.reached = true;
   pass_counts& counts =
-      host_passes_[mix(mix(header.site, request.step), static_cast<u64>(header.when))];
+      host_passes_[mix(mix(header.site, header.step), static_cast<u64>(header.when))];
   const u32 pass = counts.all++;
   if (site.muted || !options_.hits.passes(pass))
     return std::nullopt;

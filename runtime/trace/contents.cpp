@@ -28,6 +28,7 @@ public:
   void count(const std::vector<axis>& axes) { put(axes.size()); }
 
   std::string_view bytes() const { return bytes_; }
+  std::string take() { return std::move(bytes_); }
 
 private:
   template <class T> void put(const T& value) {
@@ -198,12 +199,19 @@ void encode_loss(std::string& out, const author& by, std::string_view message) {
   start_frame(out, frame_kind::loss, fields.bytes(), {});
 }
 
-std::string_view encode_record(std::string& out, const author& by, const record& r) {
+std::string describe_author(const author& by) { return fields_by(by).take(); }
+
+std::string describe_record(const author& by, const record& r) {
   const std::string schema =
       translate_schema(r.schema, [](u8 type) { return code_of(static_cast<dtype>(type)); });
   const bool has_owners = !r.owners.empty();
   field_writer fields = fields_by(by);
   transfer_record(fields, r, schema, has_owners);
+  return fields.take();
+}
+
+std::string_view encode_record(std::string& out, const author& by, const record& r) {
+  const bool has_owners = !r.owners.empty();
 
   std::string_view payload = as_chars(r.elements.view);
   std::string with_owners;
@@ -213,7 +221,7 @@ std::string_view encode_record(std::string& out, const author& by, const record&
                        r.owners.size() * sizeof(int));
     payload = with_owners;
   }
-  start_frame(out, frame_kind::record, fields.bytes(), payload);
+  start_frame(out, frame_kind::record, describe_record(by, r), payload);
   if (!has_owners && payload.size() > max_copied_payload)
     return as_chars(r.elements.view);
   out += payload;

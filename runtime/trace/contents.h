@@ -19,6 +19,10 @@ struct author {
   std::optional<int> rank;
 };
 
+// A frame's description.
+std::string describe_author(const author& by);
+std::string describe_record(const author& by, const record& r);
+
 // Each appends a whole frame.
 void encode_mark(std::string& out, const author& by, frame_kind begin_or_end);
 void encode_launch(std::string& out, const author& by, const finished_launch& launch);

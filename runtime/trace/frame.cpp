@@ -30,17 +30,30 @@ std::optional<frame_header> header_at(std::string_view bytes) {
 
 u64 checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
+u64 payload_checksum(std::string_view part, u64 offset) {
+  constexpr u64 block_bytes = element_store::block_bytes;
+  u64 sum = 0;
+  for (u64 at = 0; at == 0 || at < part.size(); at += block_bytes)
+    sum += checksum_of(part.substr(at, block_bytes)) * ((2 * (offset + at) / block_bytes) + 1);
+  return sum;
+}
+
 bool frame::is_intact() const {
   return checksum_of(description) == header.description_checksum &&
-         checksum_of(payload) == header.payload_checksum;
+         payload_checksum(payload) == header.payload_checksum;
 }
 
 void start_frame(std::string& out, frame_kind kind, std::string_view description,
                  std::string_view payload) {
+  start_frame(out, kind, description, payload.size(), payload_checksum(payload));
+}
+
+void start_frame(std::string& out, frame_kind kind, std::string_view description, u64 payload_bytes,
+                 u64 checksum) {
   frame_header header{bit_copy<std::array<char, 4>>(frame_marker.front()),
                       kind,
-                      payload.size(),
-                      checksum_of(payload),
+                      payload_bytes,
+                      checksum,
                       checksum_of(description),
                       static_cast<u32>(description.size()),
                       0};

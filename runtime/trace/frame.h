@@ -17,7 +17,7 @@ constexpr u32 format_version = 1;
 constexpr std::string_view frame_marker{"\236FRM"};
 constexpr u32 max_description_bytes = u32{1} << 20;
 
-enum class frame_kind : u32 { begin = 1, record = 2, launch = 3, loss = 4, end = 5 };
+enum class frame_kind : u32 { begin = 1, record = 2, launch = 3, loss = 4, end = 5, filler = 6 };
 
 struct frame_header {
   std::array<char, 4> marker;
@@ -41,9 +41,14 @@ struct frame {
 
 u64 checksum_of(std::string_view bytes);
 
+// A sum over blocks, so that a payload can be checked in parts. `offset` is that of a block.
+u64 payload_checksum(std::string_view part, u64 offset = 0);
+
 // Appends a frame's header and description. The payload must follow.
 void start_frame(std::string& out, frame_kind kind, std::string_view description,
                  std::string_view payload);
+void start_frame(std::string& out, frame_kind kind, std::string_view description, u64 payload_bytes,
+                 u64 checksum);
 
 // The frame at the start of `bytes`, if its header is sound and its end is within them.
 std::optional<frame> frame_at(std::string_view bytes);

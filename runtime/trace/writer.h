@@ -21,6 +21,9 @@ public:
   void add_loss(std::string_view message);
   void flush() { append({}); }
 
+  // Room in the file for the elements of a record that is yet to be added. Null if there is none.
+  std::shared_ptr<element_store> make_room(u64 front_bytes, u64 bytes);
+
   void finish();
 
   // A child appears in a trace only once it has something to store.
@@ -37,6 +40,7 @@ private:
   std::function<void()> on_progress_;
   author author_;
   int file_ = -1;
+  int room_file_ = -1; // the same file, not in append mode
   bool begun_ = false;
   bool failed_ = false;
   bool wrote_preamble_ = false;

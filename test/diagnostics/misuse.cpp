@@ -1,5 +1,5 @@
 // Each misuse gets one located diagnostic, with its remedy.
-// RUN: not %clang -std=c++17 -fsyntax-only -Wno-unused %plugin %s 2>&1 \
+// RUN: not %clang -std=c++17 -fsyntax-only -ferror-limit=0 -Wno-unused %plugin %s 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
 // clang-format off
 

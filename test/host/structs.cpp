@@ -37,7 +37,7 @@ struct params : common<float> {
   unsigned causal : 1;
   int shift : 3;
   std::string label;
-  static constexpr int ignored = 0;
+  [[maybe_unused]] static constexpr int ignored = 0;
   int area() const { return whole.rows * whole.columns + hidden_; }
 
 private:

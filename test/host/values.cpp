@@ -104,8 +104,8 @@ void titles() {
                 a<b, b> a)]];
   // CHECK-NEXT: std::string("a,\"b").size() + 1 = 5
   // CHECK-NEXT: std::array<int, 2>{3, 4}[1] = 4
-  // CHECK-NEXT: a < b = true
-  // CHECK-NEXT: b > a = true
+  // CHECK-NEXT: a<b = true
+  // CHECK-NEXT: b> a = true
   // CHECK-NEXT: step 1 = 2
 }
 

@@ -1,7 +1,7 @@
 // The host's code calls the runtime once for each moment, and nothing is left of the attribute.
 // RUN: %clang -std=c++17 -O2 -S -emit-llvm %plugin %s -o - | FileCheck %s --implicit-check-not=llvm.var.annotation
 // Macros of the user's do not reach the injected headers.
-// RUN: %clang -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror -DN=4 -DT=float -Dsite=1 %plugin %s
+// RUN: %clang -std=c++17 -fsyntax-only -Wall -Wextra -Wpedantic -Werror -DN=4 -DT=float -Dstride=1 %plugin %s
 
 int produce();
 

@@ -29,13 +29,11 @@ public:
   harness(u64 capacity, bool drop, std::chrono::nanoseconds patience = 60s)
       : memory(capacity),
         state(memory.producer_state(memory.data(), drop, static_cast<u64>(patience.count()))),
-        reader(memory,
-               [this](const shared_bytes& message, u32 /*launch*/) { check(message.view); }) {}
+        reader(memory, [this](const arrival& message) { check(message.bytes.view); }, nullptr) {}
 
   bool send_one(u32 sender, u32 number, u32 quads) {
     message m{unnamed_message, 0, quads, true};
-    return send(state, solo{}, m, quads,
-                [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
+    return send(state, m, [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
   }
 
   // Reads until every producer has sent `count` messages.

@@ -38,6 +38,21 @@ namespace debug_print::detail {
 
 DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
 
+// Whether another thread is known to be the one that dumps.
+DEBUG_PRINT_DEVICE_FN bool has_lost(const channel& ch, u64 election) {
+  const u64 seat = glance_at_seat(ch, grid_id(), election);
+  u32 thread[3];
+  u32 block[3];
+  read_tid(thread);
+  read_ctaid(block);
+  if ((thread[0] | thread[1] | thread[2] | block[0] | block[1] | block[2]) == 0)
+    return false;
+  if (__builtin_expect(seat == leader_came, 1))
+    return true;
+  const thread_place place = this_thread(0);
+  return seat != 0 && seat != candidacy(place.block, place.thread);
+}
+
 // Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
 // an object that has no address of its own.
 template <class View, class Options>
@@ -99,7 +114,7 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
   machine::keep_in_memory(&source);
   machine::keep_in_memory(&m);
   machine::keep_in_memory(&to_mark);
-  if (send(ch.records, solo{}, m, m.total_quads, source) && to_mark != nullptr)
+  if (send(ch.records, m, source, source.run) && to_mark != nullptr)
     machine::store(to_mark, 1);
 }
 

@@ -80,6 +80,7 @@ template <class Reader> struct record_source {
   u32 text_start;
   u32 items_start;
   u32 items_end;
+  quad_run run = {};
 
   DEBUG_PRINT_DEVICE_FN record_source(record_header& front, const text* slots, const Reader& items,
                                       const element_counts& selected)
@@ -94,7 +95,9 @@ template <class Reader> struct record_source {
     items_start = text_start + divide_up<u32>(text_bytes, sizeof(quad));
     items_end = items_start +
                 static_cast<u32>(divide_up<u64>(counts.kept * items.item_bytes(), sizeof(quad)));
-    counts.dense = counts.dense && items.verbatim() && front.address % sizeof(quad) == 0;
+    if (counts.dense && items.verbatim() && front.address % sizeof(u32) == 0)
+      run = {bit_copy<const void*>(front.address), items_start,
+             items_start + static_cast<u32>(counts.kept * items.item_bytes() / sizeof(quad))};
   }
 
   DEBUG_PRINT_DEVICE_FN quad operator()(u32 index) const {
@@ -102,19 +105,10 @@ template <class Reader> struct record_source {
       return item_quad(index - items_start);
     if (index >= text_start)
       return text_quad(index - text_start);
-    return load_quad(reinterpret_cast<const quad*>(&header) + index);
+    return machine::load_quad(reinterpret_cast<const quad*>(&header) + index);
   }
 
 private:
-  DEBUG_PRINT_DEVICE_FN static quad load_quad(const void* from) {
-    quad value;
-    asm volatile("ld.v2.u64 {%0, %1}, [%2];"
-                 : "=l"(value.low), "=l"(value.high)
-                 : "l"(from)
-                 : "memory");
-    return value;
-  }
-
   DEBUG_PRINT_DEVICE_FN quad text_quad(u32 index) const {
     quad result{};
     u32 offset = index * sizeof(quad);
@@ -131,8 +125,6 @@ private:
 
   DEBUG_PRINT_DEVICE_FN quad item_quad(u32 index) const {
     const u32 bytes = reader.item_bytes();
-    if (counts.dense && (u64{index} + 1) * sizeof(quad) <= counts.kept * bytes)
-      return load_quad(bit_copy<const quad*>(header.address) + index);
     if (bytes >= sizeof(quad)) {
       const u32 quads = divide_up<u32>(bytes, sizeof(quad));
       quad item[Reader::max_item_quads];

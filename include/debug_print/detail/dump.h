@@ -79,45 +79,61 @@ DEBUG_PRINT_DEVICE_FN void send_object(channel& ch, const ticket& t, const reque
 
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN void dump_here(const request& r, const Options& options, const T& object) {
+DEBUG_PRINT_FN bool dump_if_admitted(channel& ch, u32 active, const request& r,
+                                     const Options& options, const T& object) {
+  const bool hunts = ch.options.hunt.active;
+  const gather_scope gather = hunts ? gather_scope::none : gather_for<T, Options>();
+  const visit arrival{r.where, r.when, r.step, gather, hunts || has_option<Options, when_tag>};
+  const ticket t = admit(ch, arrival, this_thread(active));
+  if (__builtin_expect(t.launch == nullptr, 1))
+    return t.may_dump_later;
+  request placement = r;
+  placement.kind = record_kind::coordinates;
+  if constexpr (has_option<Options, coords_tag>) {
+    if (!hunts)
+      send_object(ch, t, placement, gather, option_set<local>{}, options.coordinates());
+  } else if constexpr (supports<T, traits_coords>) {
+    if (!hunts)
+      send_object(ch, t, placement, gather, option_set<local>{},
+                  tensor_traits<bare<T>>::coordinates());
+  }
+  send_object(ch, t, r, gather, options, object);
+  return true;
+}
+
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
   channel* const ch = this_channel();
+  bool may_dump_later = false;
   if constexpr (!is_dynamic<T>) {
     if (__builtin_expect(ch == nullptr, 1))
-      return;
-    const bool hunts = ch->options.hunt.active;
-    const gather_scope gather = hunts ? gather_scope::none : gather_for<T, Options>();
+      return false;
+    constexpr bool elects_a_thread =
+        !has_option<Options, when_tag> && gather_for<T, Options>() == gather_scope::none;
     const u32 active = active_lanes();
-    const visit arrival{r.where, r.when, r.step, gather, hunts || has_option<Options, when_tag>};
-    const ticket t = admit(*ch, arrival, this_thread(active));
-    if (__builtin_expect(t.launch != nullptr, 0)) {
-      request placement = r;
-      placement.kind = record_kind::coordinates;
-      if constexpr (has_option<Options, coords_tag>) {
-        if (!hunts)
-          send_object(*ch, t, placement, gather, option_set<local>{}, options.coordinates());
-      } else if constexpr (supports<T, traits_coords>) {
-        if (!hunts)
-          send_object(*ch, t, placement, gather, option_set<local>{},
-                      tensor_traits<bare<T>>::coordinates());
-      }
-      send_object(*ch, t, r, gather, options, object);
-    }
+    if (__builtin_expect(!elects_a_thread ||
+                             !has_lost(*ch, election_of({r.where, r.when, r.step, {}, false})),
+                         0))
+      may_dump_later = dump_if_admitted(*ch, active, r, options, object);
     // The lanes that arrived together leave together, as warp-level code after the site expects.
     reconverge(active);
   }
+  return may_dump_later;
 }
 
 #else
 
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN void dump_here(const request& r, const Options& options, const T& object) {
+DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
   if constexpr (is_dynamic<T>) {
     host_request host = start_host_request(r, options);
     dynamic_tensor<bare<T>>::dump(object, host);
   } else {
     dump_from_host(r, options, view_of(object, options), shows_itself<T, Options>);
   }
+  return true;
 }
 
 #endif
@@ -139,17 +155,20 @@ template <class T, class Options> DEBUG_PRINT_FN request with_unwritten(request 
   return r;
 }
 
+// False if this thread will not dump here for the rest of the launch.
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN void dump_object(const request& r, const Options& options, const T& object) {
+DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const T& object) {
   if constexpr (has_option<Options, when_tag>) {
     if (!options.condition())
-      return;
+      return true;
   }
   if constexpr (is_printable<T, Options>)
-    dump_here(with_unwritten<T, Options>(r), options, object);
+    return dump_here(with_unwritten<T, Options>(r), options, object);
   else if constexpr (has_option<Options, lenient>)
-    dump_here(r, options, nothing{view_status::unprintable});
+    return dump_here(r, options, nothing{view_status::unprintable});
+  else
+    return false;
 }
 
 } // namespace debug_print::detail

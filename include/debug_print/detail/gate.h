@@ -32,6 +32,7 @@ struct ticket {
   role sender;
   bool counted_pass;
   u32 pass;
+  bool may_dump_later; // at this site, in this launch
 };
 
 // The slot of the open marker with the highest id below `grid_id`, or max_launches.
@@ -97,6 +98,26 @@ DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64
 // `init` and `exit` share a key, so that one thread shows both.
 DEBUG_PRINT_FN u64 key_of(const visit& v) { return mix(v.where.id, v.step); }
 
+// One thread shows a tile at all its barriers, so a block that has lost need not ask again.
+DEBUG_PRINT_FN u64 election_of(const visit& v) {
+  return mix(v.where.id, v.when == moment::sync ? 0 : v.step);
+}
+
+constexpr u64 leader_came = ~u64{0}; // in an election's seat; else the understudy's candidacy
+
+DEBUG_PRINT_FN u64 candidacy(u64 block, u32 thread) { return (block << 10) + thread + 1; }
+
+// What the seat of an election among all threads is known to hold, or zero. It looks only where the
+// launch and the seat usually are, with loads that do not depend on each other.
+DEBUG_PRINT_FN u64 glance_at_seat(const channel& ch, u64 grid_id, u64 election) {
+  const auto index = static_cast<u32>(grid_id) % max_launches;
+  const cell& seat = ch.slots[index].cells[election % max_cells];
+  const u64 expected = machine::peek(&ch.announcements[index].expected);
+  const u64 key = machine::peek(&seat.key);
+  const u64 value = machine::peek(&seat.value);
+  return expected == grid_id && key == election ? value : 0;
+}
+
 DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v) {
   site_entry* entry = find_or_add(launch, launch.sites, key_of(v));
   if (entry != nullptr && machine::peek(&entry->id) == 0) {
@@ -113,7 +134,6 @@ DEBUG_PRINT_FN bool is_muted(const channel& ch, const launch_slot& launch, const
 // Whether this thread, or its group if the site gathers, is the one that dumps for its election.
 DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, ticket& t, u64 candidate,
                                        bool may_claim) {
-  constexpr u64 leader_came = ~u64{0};
   cell* seat = find_or_add(launch, launch.cells, t.election);
   if (seat == nullptr)
     return t.sender == role::leader;
@@ -162,11 +182,12 @@ DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& pla
   const u32 group = place.thread & ~group_mask;
   const range_filter& blocks = launch->plan.blocks;
   const range_filter& threads = launch->plan.threads;
-  bool dumps = !is_muted(ch, *launch, v.where);
+  const bool muted = is_muted(ch, *launch, v.where);
+  bool dumps = !muted;
   if (blocks.active || threads.active)
     dumps = dumps && blocks.passes(place.block) && threads.passes(group, group | group_mask);
 
-  t.election = key_of(v);
+  t.election = election_of(v);
   if (dumps && !v.chosen && !(blocks.active && threads.active)) {
     // Where a filter picks blocks, each picks a thread; where it picks threads, each picks a block.
     if (blocks.active || threads.active)
@@ -174,11 +195,16 @@ DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& pla
     const bool leads = (blocks.active || place.block == 0) && (threads.active || group == 0);
     t.sender = leads ? role::leader : role::understudy;
     const bool may_claim = place.first_active_lane || threads.active || group_mask != 0;
-    if (!stand_for_election(*launch, t, (place.block << 10) + group + 1, may_claim))
+    if (!stand_for_election(*launch, t, candidacy(place.block, group), may_claim))
       return t;
   }
 
   t.entry = enter_site(*launch, v);
+  t.may_dump_later = dumps;
+  // No thread dumps at a muted site, and a taken seat tells the others so at a glance.
+  if (muted && place.first_active_lane)
+    if (cell* seat = find_or_add(*launch, launch->cells, t.election))
+      machine::store(&seat->value, leader_came);
   // Under a trigger, only the threads that then find an offender are counted.
   if (dumps && t.entry != nullptr &&
       (ch.options.hunt.active || count_pass(ch.options, *launch, t, v, place)))

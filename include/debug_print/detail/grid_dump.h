@@ -45,20 +45,28 @@ struct warp_team {
   }
 };
 
+// The statistics of the selected elements at first, first + step, ... A reader may have a faster
+// overload of this and of find_offender, in which `step` threads share the elements in another way.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN summary summarize(const Reader& reader, u64 count, u64 first, u32 step) {
+  const dtype_facts type = facts_of(reader.type());
+  summary own;
+  DEBUG_PRINT_ROLLED
+  for (u64 i = first; i < count; i += step) {
+    quad item[Reader::max_item_quads] = {};
+    reader.read(i, false, item);
+    own.add(type, item[0].low, i);
+  }
+  return own;
+}
+
 // The statistics of this team's share of the selected elements, in every lane.
 template <class Reader>
 DEBUG_PRINT_DEVICE_FN summary summarize_share(const warp_team& team, const Reader& reader,
                                               u64 count, u32 teams) {
   constexpr u32 words = sizeof(summary) / sizeof(u64);
-  const dtype_facts type = facts_of(reader.type());
-  summary own;
-  DEBUG_PRINT_ROLLED
-  for (u64 i = (u64{team.index} * team.lanes) + team.lane; i < count;
-       i += u64{teams} * team.lanes) {
-    quad item[Reader::max_item_quads] = {};
-    reader.read(i, false, item);
-    own.add(type, item[0].low, i);
-  }
+  summary own =
+      summarize(reader, count, (u64{team.index} * team.lanes) + team.lane, teams * team.lanes);
   DEBUG_PRINT_ROLLED
   for (u32 distance = team.lanes / 2; distance > 0; distance /= 2) {
     u64 other[words];
@@ -93,6 +101,28 @@ DEBUG_PRINT_DEVICE_FN u64 hunt_together(const trigger& hunt, launch_slot& launch
   return earlier + 1 == team.teams ? count - machine::load(&nearest->value) : count;
 }
 
+// Writes this team's share of the chunks: those of the front, then those of the elements.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void send_share(ring& r, const warp_team& team, message& m,
+                                      const record_source<Reader>& source) {
+  // Short chunks spread a small tensor over enough teams to fill the bus.
+  const u32 item_quads = source.items_end - source.items_start;
+  u32 length = block_quads;
+  DEBUG_PRINT_ROLLED
+  while (length < r.chunk_quads && item_quads / 512 >= length)
+    length *= 2;
+  const u32 front_chunks = divide_up(source.items_start, length);
+  DEBUG_PRINT_ROLLED
+  for (u32 i = team.index;; i += team.teams) {
+    const bool in_front = i < front_chunks;
+    const u32 first = in_front ? i * length : source.items_start + ((i - front_chunks) * length);
+    const u32 end = in_front ? source.items_start : source.items_end;
+    if (first >= end ||
+        !send_chunk(r, team, m, first, smaller(length, end - first), source, source.run))
+      return;
+  }
+}
+
 // Every thread of the grid calls this with the same header, which its axes follow.
 template <class Reader>
 DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, launch_slot& launch,
@@ -121,12 +151,12 @@ DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, launch_slot& launch,
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
   record_source<Reader> source(header, texts, reader, counts);
-  message m{key, header.launch.serial, source.items_end + (header.summaries * summary_quads),
-            false};
+  message m{key, header.launch.serial, source.items_end + (header.summaries * summary_quads), false,
+            static_cast<u16>(source.items_start)};
   machine::keep_in_memory(&source);
   machine::keep_in_memory(&m);
   machine::keep_in_memory(&team);
-  send(ch.records, team, m, source.items_end, source, team.index, team.teams);
+  send_share(ch.records, team, m, source);
   if (team.index < header.summaries) {
     const summary share = summarize_share(team, reader, source.counts.selected, header.summaries);
     const u32 first = source.items_end + (team.index * summary_quads);

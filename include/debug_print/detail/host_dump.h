@@ -11,7 +11,6 @@ struct host_request {
   record_header header;
   axis axes[max_rank];
   text texts[text_slots];
-  u32 step;
 
   linear_layout layout;
 
@@ -59,7 +58,6 @@ inline void list_strides(host_request& request) {
 template <class Options> host_request start_host_request(const request& r, const Options& options) {
   host_request host{};
   start_header<Options>(host.header, r);
-  host.step = r.step;
   host.layout.count = -1;
   host.texts[site_text] = r.where.name_and_file;
   if constexpr (has_option<Options, title_tag>)

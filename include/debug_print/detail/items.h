@@ -181,6 +181,7 @@ template <class Options> DEBUG_PRINT_FN void start_header(record_header& header,
   header.when = r.when;
   header.line = r.line;
   header.site = r.where.id;
+  header.step = r.step;
   header.argument = r.argument;
   header.arguments = r.arguments;
   header.flags |= r.unwritten ? may_be_unwritten : 0;

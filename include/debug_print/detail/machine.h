@@ -45,6 +45,19 @@ DEBUG_PRINT_FN void store_quad(void* to, quad value) {
   asm volatile("st.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(value.low), "l"(value.high) : "memory");
 }
 
+// `from` is aligned to four bytes at least.
+DEBUG_PRINT_FN quad load_quad(const void* from) {
+  quad value;
+  asm volatile("{ .reg .pred p; .reg .b32 a, b, c, d; cvt.u32.u64 a, %2; and.b32 a, a, 15;"
+               " setp.eq.u32 p, a, 0; @p ld.v4.u32 {a, b, c, d}, [%2];"
+               " @!p ld.u32 a, [%2]; @!p ld.u32 b, [%2+4]; @!p ld.u32 c, [%2+8];"
+               " @!p ld.u32 d, [%2+12]; mov.b64 %0, {a, b}; mov.b64 %1, {c, d}; }"
+               : "=l"(value.low), "=l"(value.high)
+               : "l"(from)
+               : "memory");
+  return value;
+}
+
 // Keeps an object in memory from here on. What a dump needs is kept out of registers, since a
 // kernel that grows past 64 of them can no longer be launched with 1024 threads.
 DEBUG_PRINT_FN void keep_in_memory(const void* object) {
@@ -94,6 +107,10 @@ DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
 DEBUG_PRINT_FN void fence() {}
 
 DEBUG_PRINT_FN void store_quad(void* to, quad value) { __builtin_memcpy(to, &value, sizeof value); }
+
+DEBUG_PRINT_FN quad load_quad(const void* from) {
+  return bit_copy<quad>(*static_cast<const u8*>(from));
+}
 
 DEBUG_PRINT_FN void keep_in_memory(const void* /*object*/) {}
 

@@ -115,6 +115,7 @@ struct alignas(16) record_header {
   u64 offender; // its position among the record's elements
   u32 item_bytes;
   u32 summaries;
+  u32 step; // tells apart the statements or barriers at which a variable is dumped
   u32 block[3];
   u16 thread[3];
   u16 linear_thread;

@@ -8,6 +8,7 @@
 namespace debug_print::detail {
 
 constexpr u32 cell_bytes = 64; // chunks start at multiples of this
+constexpr u32 block_quads = 64;
 constexpr u64 no_room = ~u64{0};
 
 // Precedes each part of a record. The stamp is written last, and says that the chunk is complete.
@@ -15,7 +16,9 @@ struct alignas(16) chunk_header {
   u64 stamp;   // salt ^ position, which neither stale nor user data matches
   u64 message; // shared by the chunks of one record
   u32 first_quad;
-  u32 quads;
+  u16 quads;
+  // Where the elements start, if they are cut into chunks at multiples of block_quads; else zero.
+  u16 front_quads;
   u32 total_quads;
   u32 launch;
 };
@@ -35,8 +38,8 @@ struct ring {
   u64 capacity; // a power of two
   mailbox* host;
   u64 salt;
-  u64 patience; // nanoseconds without progress before a producer gives up
-  u32 chunk_quads;
+  u64 patience;    // nanoseconds without progress before a producer gives up
+  u32 chunk_quads; // the most in a chunk; block_quads times a power of two
   bool drop_when_full;
 
   alignas(128) u64 claimed; // the head, and claims that are about to succeed or be withdrawn
@@ -116,12 +119,40 @@ struct message {
   u32 launch;
   u32 total_quads;
   bool droppable;
+  u16 front_quads = 0; // see chunk_header
 };
 
-// Writes quads [first, first + count) of a message. False if there was no room in time.
+// Quads [first, end) of a message, which lie in memory just as they are to be sent.
+struct quad_run {
+  const void* data;
+  u32 first;
+  u32 end;
+};
+
+// A ring is at most 4 GiB.
+DEBUG_PRINT_FN u8* place_in(const ring& r, u32 position) {
+  return r.bytes + (position & static_cast<u32>(r.capacity - 1));
+}
+
+template <class Team>
+DEBUG_PRINT_FN void copy_quads(const ring& r, const Team& team, u32 position, const void* from,
+                               int count) {
+  u8* const bytes = r.bytes;
+  const auto mask = static_cast<u32>(r.capacity - 1);
+  // A team's stores cover whole 128-byte lines, which is what the bus is fast at.
+  const u32 skew = team.lanes == 1 ? 0 : position / sizeof(quad) % 8;
+  DEBUG_PRINT_ROLLED
+  for (auto i = static_cast<int>(team.lane - skew); i < count; i += static_cast<int>(team.lanes))
+    if (const u32 offset = static_cast<u32>(i) * sizeof(quad); i >= 0)
+      machine::store_quad(bytes + ((position + offset) & mask),
+                          machine::load_quad(static_cast<const u8*>(from) + offset));
+}
+
+// Writes quads [first, first + count) of a message: from `run`, or else from quad_at(index). False
+// if there was no room in time.
 template <class Team, class Source>
 DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first, u32 count,
-                               const Source& quad_at) {
+                               const Source& quad_at, const quad_run& run = {}) {
   u64 position = no_room;
   if (team.lane == 0) {
     const bool may_wait = !(r.drop_when_full && m.droppable && first == 0);
@@ -136,20 +167,28 @@ DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first,
   if (m.id == unnamed_message)
     m.id = position;
 
-  // A ring is at most 4 GiB.
-  const auto at = [&](u32 offset) {
-    return r.bytes + ((static_cast<u32>(position) + offset) & static_cast<u32>(r.capacity - 1));
+  const u32 end = first + count;
+  const auto position_of = [&](u32 index) -> u32 {
+    return static_cast<u32>(position) + sizeof(chunk_header) + ((index - first) * sizeof(quad));
   };
+  const auto within = [&](u32 index) { return index < first ? first : smaller(index, end); };
+  copy_quads(r, team, position_of(within(run.first)),
+             bit_copy<const void*>(bit_copy<u64>(run.data) +
+                                   (u64{within(run.first) - run.first} * sizeof(quad))),
+             static_cast<int>(within(run.end) - within(run.first)));
   DEBUG_PRINT_ROLLED
-  for (u32 i = team.lane; i < count; i += team.lanes) {
-    const quad value = quad_at(first + i);
-    machine::store_quad(at(sizeof(chunk_header) + (i * sizeof(quad))), value);
+  for (u32 i = first + team.lane;; i += team.lanes) {
+    const u32 index = i < within(run.first) ? i : i + within(run.end) - within(run.first);
+    if (index >= end)
+      break;
+    const quad value = quad_at(index);
+    machine::store_quad(place_in(r, position_of(index)), value);
   }
-  auto* header = reinterpret_cast<u64*>(at(0));
+  auto* header = reinterpret_cast<u64*>(place_in(r, static_cast<u32>(position)));
   if (team.lane == 0) {
     machine::store(header + 1, m.id);
-    machine::store_quad(header + 2,
-                        {first | (u64{count} << 32), m.total_quads | (u64{m.launch} << 32)});
+    machine::store_quad(header + 2, {first | (u64{count} << 32) | (u64{m.front_quads} << 48),
+                                     m.total_quads | (u64{m.launch} << 32)});
   }
   // Every lane's part of the chunk reaches the host before the stamp does.
   machine::fence();
@@ -159,14 +198,14 @@ DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first,
   return true;
 }
 
-// Writes every `teams`-th chunk of quads [0, count), starting with chunk `index`.
-template <class Team, class Source>
-DEBUG_PRINT_FN bool send(ring& r, const Team& team, message& m, u32 count, const Source& quad_at,
-                         u32 index = 0, u32 teams = 1) {
+// Writes a whole message from one thread.
+template <class Source>
+DEBUG_PRINT_FN bool send(ring& r, message& m, const Source& quad_at, const quad_run& run = {}) {
   // A record has at most 2^31 quads, so this cannot wrap.
   DEBUG_PRINT_ROLLED
-  for (u32 first = index * r.chunk_quads; first < count; first += teams * r.chunk_quads)
-    if (!send_chunk(r, team, m, first, smaller(r.chunk_quads, count - first), quad_at))
+  for (u32 first = 0; first < m.total_quads; first += r.chunk_quads)
+    if (!send_chunk(r, solo{}, m, first, smaller(r.chunk_quads, m.total_quads - first), quad_at,
+                    run))
       return false;
   return true;
 }

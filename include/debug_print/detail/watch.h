@@ -32,21 +32,26 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   conditional<keeps_pointer, pointee_of<T>*, none> first; // dumped in its place, unless null
   bool has_left = false;
   bool has_synced = false;
+  bool block_is_out = false; // none of the block's threads will dump at a barrier
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
     return with_unwritten<T, Options>(
         {where, when, line, step, record_kind::tensor, 0, 0, !Initialized});
   }
 
-  DEBUG_PRINT_FN constexpr void show([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
+  // False if this thread will not dump here again.
+  DEBUG_PRINT_FN constexpr bool show([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
                                      [[maybe_unused]] u32 step) const {
     if constexpr (is_active) {
       if (at_compile_time())
-        return;
+        return false;
       if constexpr (keeps_pointer && is_view)
-        dump_object(request_for(when, line, step), options, first != nullptr ? first : *object);
+        return dump_object(request_for(when, line, step), options,
+                           first != nullptr ? first : *object);
       else
-        dump_object(request_for(when, line, step), options, *object);
+        return dump_object(request_for(when, line, step), options, *object);
+    } else {
+      return false;
     }
   }
 
@@ -79,10 +84,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
 #ifdef __CUDA_ARCH__
     has_synced = true;
-    if (!at_compile_time() && this_channel() != nullptr) {
-      show(moment::sync, where.line, step);
-      block_barrier();
-    }
+    if (!at_compile_time() && __builtin_expect(this_channel() != nullptr && !block_is_out, 0))
+      block_is_out = !barrier_or(show(moment::sync, where.line, step));
 #endif
   }
 
@@ -100,8 +103,14 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
 private:
 #ifdef __CUDA_ARCH__
-  DEBUG_PRINT_DEVICE_FN static void block_barrier() {
-    asm volatile("barrier.sync 0;" : : : "memory");
+  DEBUG_PRINT_DEVICE_FN static bool barrier_or(bool vote) {
+    u32 any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p;"
+                 " selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"(u32{vote})
+                 : "memory");
+    return any != 0;
   }
 #endif
 };

@@ -1,0 +1,98 @@
+// What annotations cost a program, beside its plain build. usage: gemm MODE [SIZE]
+#include "bench.h"
+
+#include <ctime>
+#include <string_view>
+#include <thread>
+
+// One result for each thread.
+__global__ void __launch_bounds__(1024, 2) tiled(float* c, const float* a, const float* b, int n) {
+  [[debug_print]] __shared__ float a_tile[32][32];
+  [[debug_print]] __shared__ float b_tile[32][32];
+  const unsigned row = blockIdx.y * 32 + threadIdx.y;
+  const unsigned column = blockIdx.x * 32 + threadIdx.x;
+  [[debug_print]] float sum = 0;
+  for (int k0 = 0; k0 < n; k0 += 32) {
+    a_tile[threadIdx.y][threadIdx.x] = a[row * n + k0 + threadIdx.x];
+    b_tile[threadIdx.y][threadIdx.x] = b[(k0 + threadIdx.y) * n + column];
+    __syncthreads();
+    for (int k = 0; k < 32; ++k)
+      sum += a_tile[threadIdx.y][k] * b_tile[k][threadIdx.x];
+    __syncthreads();
+  }
+  c[row * n + column] = sum;
+}
+
+// 64 results for each thread, so that registers are scarce.
+__global__ void __launch_bounds__(256, 2) blocked(float* c, const float* a, const float* b, int n) {
+  [[debug_print]] __shared__ float a_tile[128][16];
+  [[debug_print]] __shared__ float b_tile[16][128];
+  const unsigned x = threadIdx.x % 16;
+  const unsigned y = threadIdx.x / 16;
+  a += blockIdx.y * 128 * n;
+  b += blockIdx.x * 128;
+  [[debug_print]] float sums[8][8] = {};
+  for (int k0 = 0; k0 < n; k0 += 16) {
+#pragma unroll
+    for (unsigned i = 0; i < 8; ++i) {
+      a_tile[16 * i + y][x] = a[(16 * i + y) * n + k0 + x];
+      b_tile[y][16 * i + x] = b[(k0 + y) * n + 16 * i + x];
+    }
+    __syncthreads();
+#pragma unroll 4
+    for (unsigned k = 0; k < 16; ++k)
+#pragma unroll
+      for (unsigned i = 0; i < 64; ++i)
+        sums[i / 8][i % 8] += a_tile[i / 8 * 16 + y][k] * b_tile[k][i % 8 * 16 + x];
+    __syncthreads();
+  }
+#pragma unroll
+  for (unsigned i = 0; i < 64; ++i)
+    c[(blockIdx.y * 128 + i / 8 * 16 + y) * n + blockIdx.x * 128 + i % 8 * 16 + x] =
+        sums[i / 8][i % 8];
+}
+
+__global__ void unannotated() {}
+
+__global__ void annotated(int value) { [[debug_print(value)]]; }
+
+void multiply(bool is_blocked, int n) {
+  const size_t count = static_cast<size_t>(n) * n;
+  const float* a = random_on_device(count);
+  float* c = random_on_device(count);
+  report("seconds", stream_seconds(7, [&] {
+           if (is_blocked)
+             blocked<<<dim3(n / 128, n / 128), 256>>>(c, a, a, n);
+           else
+             tiled<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(c, a, a, n);
+         }));
+  const std::vector<float> result = to_host(c, count);
+  const std::string_view bytes(reinterpret_cast<const char*>(result.data()), count * sizeof(float));
+  report("fingerprint", static_cast<double>(std::hash<std::string_view>()(bytes) >> 12));
+}
+
+void launch() {
+  wall_seconds([] { unannotated<<<1, 1>>>(); });
+  report("first_dump", wall_seconds([] { annotated<<<1, 1>>>(1); }));
+  // Few enough to fit the driver's queue, so that only the host's side is timed.
+  constexpr int batch = 500;
+  report("launch", median_of(201, [] {
+           const auto start = std::chrono::steady_clock::now();
+           for (int i = 0; i < batch; ++i)
+             unannotated<<<1, 1>>>();
+           const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+           must(cudaDeviceSynchronize());
+           return taken.count() / batch;
+         }));
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  report("idle", static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::string mode = argv[1];
+  if (mode == "launch")
+    launch();
+  else
+    multiply(mode == "blocked", std::stoi(argv[2]));
+}

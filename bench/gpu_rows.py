@@ -1,0 +1,157 @@
+"""The rows that need a GPU. Each checks the values that it dumped."""
+
+import re
+import statistics
+from collections.abc import Iterator
+
+import numpy as np
+from machine import Machine, check_printed, random_at
+from table import Row, duration, verdict
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+
+def tenfold(work: str, large: float, small: float) -> Row:
+    return Row.slower(f"{work}, ten times the size", large, small)
+
+
+def tensor_text(machine: Machine) -> Iterator[Row]:
+    def dump(count: int, text_format: str) -> float:
+        result = machine.run("text", "tensor", count, FORMAT=text_format, THRESHOLD="none")
+        printed = machine.text().split("timed\n")[-1].split("\n", 1)[1]
+        check_printed(printed, random_at(range(count)))
+        return result["seconds"]
+
+    baseline = machine.run("text", "printf_tensor", MIB)["seconds"]
+    compact = dump(MIB, "compact")
+    yield Row.faster("2^20 floats as text, `compact`", compact, baseline, 500)
+    yield Row.faster("2^20 floats as text, `nested`", dump(MIB, "nested"), baseline, 500)
+    yield tenfold("floats as text", dump(10 * MIB, "compact"), compact)
+
+
+def tile(machine: Machine) -> Iterator[Row]:
+    added = machine.run("tile", FORMAT="compact")
+    records = re.findall(r"^name=\w+, .* shape=\((\d+), 32\).*\n(.*)", machine.text(), re.MULTILINE)
+    assert len(records) == 3 * 21, len(records)
+    for rows, values in records:
+        check_printed(values, random_at(range(int(rows) * 32)))
+    baseline = added["print_tensor"]
+    yield Row.faster("a 32×32 shared tile", added["array"], baseline, 1000)
+    yield Row.faster("the same tile, swizzled", added["swizzled"], baseline)
+    yield tenfold("the tile", added["tenfold"], added["array"])
+
+
+def scalars(machine: Machine) -> Iterator[Row]:
+    def dump(count: int) -> float:
+        result = machine.run("text", "scalars", count, LIMIT="none")
+        pattern = r"value = (\S+) .*block=\((\d+).*thread=\((\d+)"
+        found = np.array(re.findall(pattern, machine.text().split("timed\n")[-1]), dtype=np.float64)
+        threads = found[:, 1] * 256 + found[:, 2]
+        np.testing.assert_array_equal(np.sort(threads), np.arange(count))
+        values = found[np.argsort(threads), 0]
+        np.testing.assert_allclose(values, random_at(range(count)), rtol=0, atol=5.001e-5)
+        return result["seconds"]
+
+    count = 1 << 18
+    baseline = machine.run("text", "printf_scalars", count)["seconds"]
+    lost = count - machine.text().split("timed\n")[-1].count("\n")
+    ours = dump(count)
+    row = Row.faster("262,144 threads, a scalar each", ours, baseline, 50)
+    row.baseline += f", {lost:,} lost"
+    yield row
+    yield tenfold("the scalars", dump(10 * count), ours)
+
+
+def stream_held(machine: Machine) -> Iterator[Row]:
+    def hold(mebibytes: int, buffer: str) -> dict[str, float]:
+        count = mebibytes * MIB // 4
+        result = machine.run("bulk", "hold", count, TRACE=machine.trace, BUFFER=buffer)
+        machine.check_trace(11, count)
+        return result
+
+    small, usual, large = hold(1, "16M"), hold(12, "16M"), hold(120, "128M")
+    yield Row.slower("the stream held to trace 12 MiB", usual["seconds"], usual["memcpy"], 1.25)
+    yield Row.slower("the stream held to trace 1 MiB", small["seconds"], small["memcpy"])
+    yield tenfold("the stream held", large["seconds"], usual["seconds"])
+
+
+def sustained(machine: Machine) -> Iterator[Row]:
+    def write(records: int, count: int) -> float:
+        return machine.run("bulk", "write", count, records, machine.trace)["seconds"]
+
+    def trace(records: int, count: int) -> dict[str, float]:
+        result = machine.run("bulk", "trace", count, records, TRACE=machine.trace)
+        machine.check_trace(records, count)
+        return result
+
+    off = machine.run("bulk", "trace", MIB, 1, off=True)["peak_bytes"]
+    write(256, 4 * MIB)  # the first to fill the page cache pays more
+    runs = []
+    for records, size in [(256, "16 MiB"), (1, "4 GiB")]:
+        baseline = write(records, GIB // records)
+        runs.append(trace(records, GIB // records))
+        yield Row.rate(f"a 4 GiB trace, {records} × {size}", runs[-1]["seconds"], baseline, 0.7)
+    yield tenfold("a trace", runs[0]["seconds"], trace(256, 4 * MIB // 10)["seconds"])
+    added = (max(run["peak_bytes"] for run in runs) - off) / MIB
+    target = verdict("16 + 64 MiB", added <= 80)
+    yield Row("the host's memory, added in those", f"{added:.0f} MiB", target=target)
+
+
+def reduction(machine: Machine) -> Iterator[Row]:
+    def statistics_of(count: int) -> dict[str, float]:
+        result = machine.run("bulk", "reduce", count, FORMAT="stats", PRECISION="exact")
+        pattern = rf"count={count}, min=(\S+), max=(\S+), mean=(\S+), nan=1 \(first at \[(\d+)"
+        found = re.findall(pattern, machine.text())
+        assert len(found) == 11 + 3, machine.text()
+        total = result["sum"] - float(random_at(range(count - 5, count - 4))[0])
+        for least, most, mean, first_nan in found:
+            assert -1 <= float(least) < -0.99999 and 0.99999 < float(most) < 1, (least, most)
+            assert abs(float(mean) * (count - 1) - total) < 1 and int(first_nan) == count - 5
+        return result
+
+    count = GIB // 4
+    stats = statistics_of(count)
+    hunt = machine.run("bulk", "reduce", count, TRIGGER="nan")
+    assert machine.text().count(f"offender=nan at [{count - 5}]") == 11 + 3
+    for work, result in [("statistics of", stats), ("the NaN trigger on", hunt)]:
+        yield Row.rate(f"{work} 1 GiB of `float`", result["seconds"], result["cub"], 0.8)
+        yield Row.rate(f"{work} 1 GiB of `__half`", result["half"], result["cub"], 0.8)
+        yield Row.rate(f"{work} a kernel's 1 GiB parameter", result["parameter"], result["cub"])
+    yield tenfold("the statistics", statistics_of(10 * count)["seconds"], stats["seconds"])
+
+
+def gemm(machine: Machine) -> Iterator[Row]:
+    n = 4096
+    for kernel, rows, columns in [("tiled", 32, 32), ("blocked", 128, 16)]:
+        plain = machine.run("gemm.plain", kernel, n)
+        off = machine.run("gemm", kernel, n, off=True)
+        on = machine.run("gemm", kernel, n)
+        assert plain["fingerprint"] == off["fingerprint"] == on["fingerprint"]
+        shown = re.findall(r"name=a_tile, .*\n([^s]*)stats", machine.text())[0].replace("...", "")
+        corners = random_at(range(rows * n)).reshape(rows, n)[:, :columns]
+        check_printed(shown, corners[np.r_[:3, -3:0]][:, np.r_[:3, -3:0]].ravel())
+        work = f"the {kernel} 4096³ GEMM"
+        yield Row.slower(f"{work}, `DEBUG_PRINT=0`", off["seconds"], plain["seconds"], 1.03)
+        yield Row.slower(f"{work}, default options", on["seconds"], plain["seconds"], 1.10)
+
+
+def guest(machine: Machine) -> Iterator[Row]:
+    runs = [[machine.run(name, "launch") for name in ("gemm.plain", "gemm")] for _ in range(3)]
+    assert machine.text().startswith("value = 1 ")
+
+    def medians(key: str) -> list[float]:
+        return [statistics.median(run[side][key] for run in runs) for side in (0, 1)]
+
+    plain, ours = medians("launch")
+    more = f"{(ours - plain) * 1e6:+.2f} µs"
+    target = verdict("+1 µs", ours - plain <= 1e-6)
+    yield Row("launching an unannotated kernel", duration(ours), duration(plain), more, target)
+    plain, ours = medians("first_dump")
+    yield Row("start-up: the first annotated launch", duration(ours), duration(plain))
+    plain, ours = medians("idle")
+    target = verdict("1%", ours - plain < 0.01)
+    yield Row("a core's use when idle", f"{ours:.2%}", f"{plain:.2%}", target=target)
+
+
+ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, guest]

@@ -1,0 +1,70 @@
+"""Runs the benchmark programs, and reads back what they dumped."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+def random_at(indices: range) -> Floats:
+    """The values of bench.h."""
+    bits = np.arange(indices.start, indices.stop, indices.step, dtype=np.uint64) + np.uint64(1)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return (bits >> np.uint64(40)).astype(np.float32) * np.float32(2**-23) - np.float32(1)
+
+
+def check_printed(text: str, expected: Floats) -> None:
+    """`text` holds numbers with four decimals, between brackets and commas."""
+    values = np.array(text.translate(str.maketrans("[],", "   ")).split(), dtype=np.float64)
+    np.testing.assert_allclose(values, expected, rtol=0, atol=5.001e-5)
+
+
+@dataclass
+class Machine:
+    build: Path
+    compiler: str
+    scratch: Path
+
+    @property
+    def trace(self) -> Path:
+        return self.scratch / "trace"
+
+    def run(self, program: str, *arguments: object, **options: object) -> dict[str, float]:
+        """An option FORMAT sets DEBUG_PRINT_FORMAT, and `off` sets DEBUG_PRINT=0."""
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("DEBUG_PRINT")}
+        environment["DEBUG_PRINT"] = "0" if options.pop("off", False) else "1"
+        environment |= {f"DEBUG_PRINT_{name}": str(value) for name, value in options.items()}
+        libraries = [str(self.build / "lib"), os.environ.get("LD_LIBRARY_PATH", "")]
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(libraries)
+        command = [str(self.build / "bench" / self.compiler / program), *map(str, arguments)]
+        self.trace.unlink(missing_ok=True)
+        with (self.scratch / "text").open("w") as text:
+            result = subprocess.run(
+                command, env=environment, stdout=text, stderr=subprocess.PIPE, text=True
+            )
+        if result.returncode != 0 or re.search(r"debug_print: (?!DEBUG_PRINT_)", result.stderr):
+            raise RuntimeError(f"{command} failed:\n{result.stderr}{self.text()[-500:]}")
+        found = re.findall(r"^result (\S+) (\S+)$", result.stderr, re.MULTILINE)
+        return {key: float(value) for key, value in found}
+
+    def text(self) -> str:
+        return (self.scratch / "text").read_text()
+
+    def check_trace(self, records: int, count: int) -> None:
+        """The tool checks every byte against its checksum, and a sample is compared here."""
+        step = count // 4096 | 1
+        sample = self.scratch / "sample.npz"
+        command = [self.build / "bin/debug-print", "export", self.trace, "-o", sample]
+        subprocess.run([*command, "--slice", f"::{step}"], check=True, capture_output=True)
+        with np.load(sample) as arrays:
+            assert len(arrays) == records, (len(arrays), records)
+            for values in arrays.values():
+                np.testing.assert_array_equal(values, random_at(range(0, count, step)))
+        self.trace.unlink()
