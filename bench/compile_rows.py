@@ -38,7 +38,7 @@ def resources(tools: Toolchain) -> Iterator[Row]:
         used = []
         for instrumented in (True, False):
             log = compile_object(tools, f"docs/examples/{example}.cu", instrumented, *verbose)
-            pattern = rf"properties for _Z\d+{example[:4]}.*\n\s*(\d+) bytes stack.*\n.*Used (\d+)"
+            pattern = r"properties for (?!.*(?:debug_print_marker|EmptyKernel)).*\n\s*(\d+) bytes stack.*\n.*Used (\d+)"
             ((stack, registers),) = re.findall(pattern, log)
             used.append(f"{registers} registers, {stack} B of stack")
         yield Row(f"the kernel of `{example}.cu`", used[0], used[1])

@@ -49,6 +49,9 @@ features = {
     "eigen": "eigen" in paths,
     "numpy": bool(output_of(paths["python"], "-c", "import numpy; print(1)")),
     "hopper": architecture == "90",
+    # With no GPU at all, such a test is still built.
+    "two_gpus": len(capability) != 1,
+    "slow": "slow" in lit_config.params or "clang" not in paths,
 }
 config.available_features.update(name for name, present in features.items() if present)
 

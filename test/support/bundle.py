@@ -113,7 +113,7 @@ def main():
         stage_tests(build, stage)
         copy_stripped(build / "lib/libdebug_print.so.1", stage / "build/lib/libdebug_print.so.1")
         filecheck = cached(build, "DEBUG_PRINT_FILECHECK").resolve()
-        for program in (filecheck, filecheck.with_name("not")):
+        for program in (filecheck, filecheck.with_name("not"), build / "bin/debug-print"):
             copy_program(program, stage)
         shutil.copytree(lit_package(lit), stage / "lit/lit", ignore=shutil.ignore_patterns("*.pyc"))
         (stage / "build/test/lit.site.cfg.py").write_text(SITE_CONFIG)

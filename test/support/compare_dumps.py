@@ -1,6 +1,6 @@
 """Checks an example on a GPU.
 
-usage: compare_dumps.py INSTRUMENTED PLAIN
+usage: compare_dumps.py INSTRUMENTED PLAIN [SANITIZER...]
 
 Its dumps must match the references that it computes on the CPU, its results must equal those of
 the plain build bit for bit, and compute-sanitizer's memcheck and racecheck must find nothing.
@@ -13,13 +13,17 @@ import re
 import subprocess
 import sys
 
-instrumented, plain = sys.argv[1:]
+instrumented, plain, *tools = sys.argv[1:]
 environment = {**os.environ, "DEBUG_PRINT_FORMAT": "compact", "DEBUG_PRINT_PRECISION": "exact"}
 
 
 def run(*command):
     result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    assert result.returncode == 0 and not result.stderr, (command, result.stdout[-3000:], result.stderr)
+    assert result.returncode == 0 and not result.stderr, (
+        command,
+        result.stdout[-3000:],
+        result.stderr,
+    )
     return result.stdout
 
 
@@ -45,6 +49,6 @@ for name, records in references.items():
             assert math.isclose(a, b, rel_tol=1e-5, abs_tol=2e-5), (name, number, index, a, b)
 
 assert fingerprints(output) and fingerprints(output) == fingerprints(run(plain))
-for tool in ("memcheck", "racecheck"):
+for tool in tools or ("memcheck", "racecheck"):
     checked = run("compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", instrumented)
     assert "name=" in checked

@@ -138,9 +138,10 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
 
 #endif
 
-// Whether the object is a view through which its elements could be written: an output, perhaps.
+// Whether the object is a view through which its elements could be written: an output, perhaps. A
+// fragment that a function has just made is no different.
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool may_be_output() {
-  if constexpr (is_dynamic<T> || !is_printable<T, Options>)
+  if constexpr (is_dynamic<T> || !is_printable<T, Options> || storage_of<T>() == storage::registers)
     return true;
   else
     return !shows_itself<T, Options> &&
