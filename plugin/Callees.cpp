@@ -1,6 +1,7 @@
 #include "Callees.h"
 
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace debug_print::plugin {
 namespace {
@@ -15,11 +16,33 @@ bool isOutsideCode(const Tokens &T, Index I) {
 
 Passing passingAs(const Tokens &T, const Declarator &Parameter) {
   if (hasConstType(T, Parameter))
-    return Passing::ReadOnly;
+    return Parameter.IsPointer || hasArithmeticType(T, Parameter) ? Passing::ReadOnly
+                                                                  : Passing::ConstReference;
   return Parameter.IsReference ? Passing::Mutable : Passing::Copied;
 }
 
 } // namespace
+
+bool isObserver(StringRef Method) {
+  static constexpr StringRef Observers[] = {"size",  "empty",  "length", "capacity", "extent",
+                                            "shape", "stride", "layout", "numel",    "dim",
+                                            "sizes", "rows",   "cols",   "c_str",    "cbegin"};
+  return llvm::is_contained(Observers, Method);
+}
+
+bool frees(StringRef Function) {
+  static constexpr StringRef Verbs[] = {"free",    "dealloc", "deallocate", "realloc",
+                                        "destroy", "delete",  "munmap"};
+  static constexpr StringRef Questions[] = {"is", "has", "get", "num", "count", "find"};
+  const std::string Name = llvm::convertToSnakeFromCamelCase(Function);
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(Name, Words, "_");
+  // One letter may lead, as in xfree.
+  const auto IsVerb = [](StringRef Word) {
+    return llvm::is_contained(Verbs, Word) || llvm::is_contained(Verbs, Word.drop_front());
+  };
+  return llvm::any_of(Words, IsVerb) && !llvm::is_contained(Questions, Words.front());
+}
 
 const std::vector<Index> &Callees::declarationsOf(StringRef Name) {
   const auto [Entry, IsNew] = Known.try_emplace(Name);
@@ -38,7 +61,8 @@ const std::vector<Index> &Callees::declarationsOf(StringRef Name) {
 }
 
 Passing Callees::passingOf(StringRef Function, size_t Position) {
-  if (Function == "printf" || Function == "fprintf" || Function == "print_tensor")
+  if (Function == "printf" || Function == "fprintf" || Function == "print_tensor" ||
+      Function == "size")
     return Passing::ReadOnly;
   std::optional<Passing> Worst;
   for (const Index Paren : declarationsOf(Function)) {
@@ -52,11 +76,6 @@ Passing Callees::passingOf(StringRef Function, size_t Position) {
 }
 
 bool Callees::isConstMethod(StringRef Method) {
-  static constexpr StringRef Observers[] = {"size",  "empty",  "length", "capacity", "extent",
-                                            "shape", "stride", "layout", "numel",    "dim",
-                                            "sizes", "rows",   "cols",   "c_str",    "cbegin"};
-  if (llvm::is_contained(Observers, Method))
-    return true;
   const std::vector<Index> &All = declarationsOf(Method);
   return !All.empty() &&
          llvm::all_of(All, [&](Index Paren) { return T.is(T.next(Paren), tok::kw_const); });

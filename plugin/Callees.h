@@ -8,8 +8,14 @@
 
 namespace debug_print::plugin {
 
-// From harmless to not.
-enum class Passing { ReadOnly, Copied, Mutable };
+// From harmless to not. A view can be written through a reference to const.
+enum class Passing { ReadOnly, ConstReference, Copied, Mutable };
+
+// Whether the method only tells a size or the like, in any tensor type.
+bool isObserver(StringRef Method);
+
+// Whether a function of this name frees what it is given.
+bool frees(StringRef Function);
 
 class Callees {
 public:
@@ -17,6 +23,7 @@ public:
 
   Passing passingOf(StringRef Function, size_t Position);
   bool isConstMethod(StringRef Method);
+  bool isFunction(StringRef Name) { return !declarationsOf(Name).empty(); }
 
 private:
   // The parentheses of the parameter lists.

@@ -17,8 +17,9 @@ bool isQualifier(const Tokens &T, Index I) {
 bool isOtherSpecifier(const Tokens &T, Index I) {
   return isQualifier(T, I) ||
          T.is(I, tok::kw_static, tok::kw_extern, tok::kw_constexpr, tok::kw_constinit,
-              tok::kw_register, tok::kw_thread_local, tok::kw_inline, tok::kw_mutable,
-              tok::kw_typename, tok::kw___extension__, tok::kw__Complex, tok::kw_this) ||
+              tok::kw_register, tok::kw_thread_local, tok::kw___thread, tok::kw_inline,
+              tok::kw_mutable, tok::kw_typename, tok::kw___extension__, tok::kw__Complex,
+              tok::kw_this) ||
          T.word(I) == "__shared__" || T.word(I) == "__grid_constant__";
 }
 
@@ -107,9 +108,37 @@ std::vector<Declarator> parseBindings(const Tokens &T, Span Specifiers, Index Op
     D.Range = Piece;
     D.Specifiers = Specifiers;
     D.Initializer = {T.next(Open), End};
-    D.IsReference = true;
+    D.IsReference = D.IsBinding = true;
   }
   return Names;
+}
+
+// A condition may look like a declaration: `ok && t(i)`, `a * b`.
+std::vector<Declarator> parseClause(const Tokens &T, Span Clause) {
+  std::vector<Declarator> All = parseDeclaration(T, Clause);
+  const bool IsInitializer = T.opens(Clause.Begin - 1) && T.is(Clause.End, tok::semi);
+  llvm::erase_if(All, [&](const Declarator &D) {
+    return !IsInitializer && !D.IsBitField &&
+           (D.Initializer.empty() || T.is(D.Initializer.Begin, tok::l_paren));
+  });
+  return All;
+}
+
+// Whether it reads a local number that is no constant.
+bool dependsOnRunTime(const Tokens &T, Span Expression) {
+  for (Index I = Expression.Begin; I < Expression.End; ++I) {
+    if (T.is(I, tok::kw_sizeof, tok::kw_decltype, tok::kw_alignof))
+      I = T.next(I + 1) - 1;
+    else if (!T.is(I, tok::identifier) || T.is(I - 1, tok::period, tok::arrow, tok::coloncolon))
+      continue;
+    else if (const std::optional<Local> L = lookUpLocal(T, I);
+             L && hasArithmeticType(T, L->Decl) && !L->Decl.Initializer.contains(I) &&
+             T.find(L->Decl.Specifiers, tok::kw_constexpr) == None &&
+             (T.find(L->Decl.Specifiers, tok::kw_const) == None || L->Decl.Initializer.empty() ||
+              dependsOnRunTime(T, L->Decl.Initializer)))
+      return true;
+  }
+  return false;
 }
 
 } // namespace
@@ -172,6 +201,28 @@ bool isAutomatic(const Tokens &T, const Declarator &D) {
          T.find(D.Specifiers, tok::kw_extern) == None;
 }
 
+unsigned variableLengthRank(const Tokens &T, const Declarator &D) {
+  // The bound of a parameter means nothing.
+  if (T.is(T.parent(D.Name), tok::l_paren))
+    return 0;
+  unsigned Rank = 0;
+  bool Varies = false;
+  for (Index I = skipAttributes(T, D.Name + 1); T.is(I, tok::l_square);
+       I = skipAttributes(T, T.next(I)), ++Rank)
+    Varies = Varies || dependsOnRunTime(T, T.inside(I));
+  return Varies ? Rank : 0;
+}
+
+std::vector<Declarator> declarationAround(const Tokens &T, Index I) {
+  const std::optional<Statement> S = statementAt(T, I);
+  if (!S)
+    return {};
+  for (Index Open = T.parent(I); Open > S->Range.Begin; Open = T.parent(Open))
+    if (controlKeywordOf(T, Open) != None)
+      return parseClause(T, clauseAround(T, Open, I));
+  return parseDeclaration(T, {S->Range.Begin, S->Range.last()});
+}
+
 std::optional<Local> localDeclaredAt(const Tokens &T, Index I) {
   Index Open = T.parent(I);
   if (T.is(Open, tok::l_square) || opensNestedDeclarator(T, Open))
@@ -179,12 +230,7 @@ std::optional<Local> localDeclaredAt(const Tokens &T, Index I) {
   std::vector<Declarator> Candidates;
   Index ScopeEnd = None;
   if (const Index Keyword = controlKeywordOf(T, Open); Keyword && !T.is(Keyword, tok::kw_catch)) {
-    const Span Clause = clauseAround(T, Open, I);
-    Candidates = parseDeclaration(T, Clause);
-    // if (a && b) would read as a declaration of b.
-    llvm::erase_if(Candidates, [&](const Declarator &D) {
-      return D.Initializer.empty() && !D.IsBitField && (D.IsReference || D.IsPointer);
-    });
+    Candidates = parseClause(T, clauseAround(T, Open, I));
     ScopeEnd = endOfStatement(T, Keyword);
   } else if (T.is(Open, tok::l_paren)) {
     if (const Index Body = bodyAfter(T, Open)) {
@@ -202,6 +248,8 @@ std::optional<Local> localDeclaredAt(const Tokens &T, Index I) {
 }
 
 std::optional<Local> lookUpLocal(const Tokens &T, Index Use) {
+  if (!T.is(Use, tok::identifier))
+    return std::nullopt;
   Index Function = None;
   for (Index Open = T.parent(Use); Open != None; Open = T.parent(Open))
     if (T.is(Open, tok::l_brace) && classifyBrace(T, Open) == Brace::Code)

@@ -14,6 +14,7 @@ struct Declarator {
   unsigned Indirection = 0; // pointer levels and array dimensions
   bool IsPointer = false;
   bool IsReference = false; // a structured binding counts as one
+  bool IsBinding = false;
   bool IsPack = false;
   bool IsBitField = false;
 };
@@ -31,6 +32,12 @@ bool hasConstType(const Tokens &T, const Declarator &D);
 
 // Whether it lives in the function's own registers or stack.
 bool isAutomatic(const Tokens &T, const Declarator &D);
+
+// How many bounds the array has, if one of them is known only at run time; otherwise zero.
+unsigned variableLengthRank(const Tokens &T, const Declarator &D);
+
+// The variables of the innermost declaration that holds a token, be it a statement or a clause.
+std::vector<Declarator> declarationAround(const Tokens &T, Index I);
 
 struct Local {
   Declarator Decl;

@@ -1,5 +1,7 @@
 #include "Effects.h"
 
+#include "Paths.h"
+
 #include "llvm/ADT/Sequence.h"
 
 #include <set>
@@ -7,52 +9,54 @@
 namespace debug_print::plugin {
 namespace {
 
-bool isAssignment(const Tokens &T, Index I) {
-  return T.is(I, tok::equal, tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal,
-              tok::percentequal, tok::ampequal, tok::pipeequal, tok::caretequal, tok::lesslessequal,
-              tok::greatergreaterequal);
+bool isMention(const Tokens &T, Index I) {
+  return T.is(I, tok::identifier) && !T.is(I - 1, tok::period, tok::arrow, tok::coloncolon) &&
+         !T.is(I + 1, tok::coloncolon);
 }
 
-bool releases(StringRef Function) {
-  const std::string Name = Function.lower();
-  return Name == "move" || Name == "munmap" || Name == "realloc" ||
-         llvm::any_of(std::initializer_list<StringRef>{"free", "dealloc"},
-                      [&](StringRef Verb) { return StringRef(Name).contains(Verb); });
+bool hasWordWith(const Tokens &T, Span S, std::initializer_list<StringRef> Parts) {
+  return llvm::any_of(llvm::seq(S.Begin, std::max(S.Begin, S.End)), [&](Index I) {
+    return llvm::any_of(Parts, [&](StringRef Part) { return T.word(I).contains(Part); });
+  });
+}
+
+bool mayReallocate(StringRef Method) {
+  static constexpr StringRef Methods[] = {"resize", "reserve",   "reset",        "assign",
+                                          "insert", "push_back", "emplace_back", "shrink_to_fit"};
+  return llvm::is_contained(Methods, Method);
+}
+
+// An initializer's expression, without its `=`, colon or brackets.
+Span valueOf(const Tokens &T, Span Initializer) {
+  return {Initializer.Begin + 1, Initializer.End - (T.opens(Initializer.Begin) ? 1 : 0)};
 }
 
 // A name through which the variable can be reached.
 struct Handle {
+  enum Kinds {
+    Itself,
+    Alias,  // a pointer or a reference
+    Copy,   // assigning to it changes only the copy
+    Source, // what the variable points into
+  };
+  Kinds Kind;
   StringRef Name;
   Span Scope;
   unsigned Indirection;
-  bool IsCopy; // assigning to it changes only the copy
-  bool IsAlias;
-};
-
-// The expression around one mention of a handle, as far as it still leads to the variable.
-struct Path {
-  Span Range;
-  unsigned Indirection; // left to go before an element is reached
-  bool IsBare = true;   // nothing has been done to it, so its type may be anything
-  bool IsAddress = false;
-
-  bool leadsToElements() const { return IsBare || Indirection > 0; }
-  void dereference() {
-    Indirection -= Indirection > 0 ? 1 : 0;
-    IsBare = IsAddress = false;
-  }
-  void becomePointer() {
-    Indirection = 1;
-    IsBare = false;
-  }
+  bool IsSame = true;       // it stands for the variable's own value, not for one derived from it
+  bool IsContainer = false; // a source that may move its elements
 };
 
 class Finder {
 public:
-  Finder(const Tokens &T, Callees &Functions) : T(T), Functions(Functions) {}
+  Finder(const Tokens &T, Callees &Functions, const Declarator &Variable, Span Scope)
+      : T(T), Functions(Functions), Variable(Variable), Scope(Scope) {}
 
-  std::vector<Effect> run(const Handle &Variable) {
-    for (Pending = {Variable}; !Pending.empty();)
+  std::vector<Effect> run() {
+    Pending = {{Handle::Itself, T.word(Variable.Name), Scope, Variable.Indirection}};
+    if (!Variable.Initializer.empty())
+      followSources(valueOf(T, Variable.Initializer), Scope.Begin);
+    while (!Pending.empty())
       scan(Pending.pop_back_val());
     llvm::sort(Found, [](const Effect &A, const Effect &B) { return A.At < B.At; });
     return Found;
@@ -65,8 +69,7 @@ private:
     for (Index I = H.Scope.Begin; I < H.Scope.End; ++I) {
       if (T.is(I, tok::l_square) && skipAttributes(T, I) != I) {
         I = T.match(I);
-      } else if (T.word(I) == H.Name && !T.is(I - 1, tok::period, tok::arrow, tok::coloncolon) &&
-                 !T.is(I + 1, tok::coloncolon)) {
+      } else if (T.word(I) == H.Name && isMention(T, I)) {
         if (const std::optional<Local> Shadow = localDeclaredAt(T, I))
           I = Shadow->ScopeEnd - 1;
         else
@@ -76,193 +79,234 @@ private:
   }
 
   void examine(const Handle &H, Index I) {
-    Path P{{I, I + 1}, H.Indirection};
-    Verdict Result = extend(P);
-    if (P.Range.empty())
-      return;
-    Result = Result ? Result : judge(P, H.Scope.End);
-    if (!Result || (H.IsAlias && *Result == Effect::Return))
-      return;
-    if (H.IsCopy && P.IsBare && isAssignment(T, P.Range.End))
-      return;
-    if (H.IsCopy || (H.IsAlias && *Result == Effect::Release))
-      Result = Effect::Through;
-    Found.push_back({*Result, I});
+    const Path P = pathFrom(T, I, H.Indirection);
+    const bool IsReplaced = !P.IsPart && isAssignment(T, P.Range.End);
+    if (IsReplaced && H.Kind == Handle::Itself && Variable.IsPointer && T.is(I + 1, tok::equal))
+      if (const std::optional<Statement> S = statementAt(T, I); S && S->Range.Begin == I)
+        followSources({I + 2, S->Range.last()}, S->Range.End);
+
+    Verdict Result = judge(H, P);
+    if (Result && H.Kind == Handle::Source)
+      Result = judgeSource(H, P, *Result, IsReplaced);
+    else if (Result && H.Kind != Handle::Itself)
+      Result = judgeAlias(H, *Result, IsReplaced);
+    if (Result)
+      Found.push_back({*Result, I});
   }
 
-  // Grows the path outwards. It is emptied if it turns out only to read.
-  Verdict extend(Path &P) {
-    for (;;) {
-      const Index Before = P.Range.Begin - 1;
-      const Index After = P.Range.End;
-      if (T.is(After, tok::l_square, tok::l_paren)) {
-        P.dereference();
-        if (llvm::any_of(llvm::seq(After, T.match(After)),
-                         [&](Index I) { return T.word(I) == "_"; }))
-          P.becomePointer(); // a slice of a CuTe tensor
-        P.Range.End = T.next(After);
-      } else if (T.is(After, tok::period, tok::arrow)) {
-        if (const Verdict Result = enterMember(P); Result || P.Range.empty())
-          return Result;
-      } else if (T.is(Before, tok::star, tok::amp) && !endsOperand(T, Before - 1) &&
-                 !T.is(After, tok::plusplus, tok::minusminus)) {
-        if (T.is(Before, tok::star))
-          P.dereference();
-        else
-          P = {P.Range, P.Indirection + 1, false, true};
-        --P.Range.Begin;
-      } else if (!leaveCastOrParentheses(P)) {
-        return std::nullopt;
-      }
-    }
-  }
-
-  Verdict enterMember(Path &P) {
-    static constexpr StringRef ToElement[] = {"at", "front", "back"};
-    static constexpr StringRef ToPointer[] = {"data", "begin", "end", "get", "data_ptr"};
-    const Index Name = P.Range.End + (T.is(P.Range.End + 1, tok::kw_template) ? 2 : 1);
-    const Index Call = std::max(Name + 1, skipAngles(T, Name + 1, Context::Expression));
-    P.dereference();
-    P.Range.End = T.is(Call, tok::l_paren) ? T.next(Call) : Name + 1;
-    if (!T.is(Call, tok::l_paren))
-      P.IsBare = true; // a field may be an array or a pointer
-    else if (llvm::is_contained(ToPointer, T.word(Name)))
-      P.becomePointer();
-    else if (llvm::is_contained(ToElement, T.word(Name)))
+  Verdict judgeAlias(const Handle &H, Effect::Kinds Kind, bool IsReplaced) const {
+    const bool IsReference = H.Kind == Handle::Alias && H.Indirection == 0;
+    if (Kind == Effect::Return || (IsReplaced && H.Kind == Handle::Copy))
       return std::nullopt;
-    else if (Functions.isConstMethod(T.word(Name)))
-      P.Range = {};
-    else
-      return Effect::Write;
-    return std::nullopt;
+    if (Kind == Effect::Free || Kind == Effect::FreePart)
+      return H.IsSame ? Kind : Effect::Through;
+    if (Kind == Effect::Move || Kind == Effect::Forward)
+      return H.IsSame && IsReference ? Kind : Effect::Through;
+    return H.Kind == Handle::Copy ? Effect::Through : Kind;
   }
 
-  bool leaveCastOrParentheses(Path &P) {
-    const Index Before = P.Range.Begin - 1;
-    const Index Open = T.parent(P.Range.Begin);
-    Index TypeEnd = None;
-    if (T.is(Before, tok::r_paren) && T.is(Before - 1, tok::star, tok::amp)) {
-      TypeEnd = Before - 1;
-      P.Range.Begin = T.match(Before);
-    } else if (!T.is(Open, tok::l_paren) || !fills(P, T.inside(Open))) {
-      return false;
-    } else if (const Index Callee = calleeOf(T, Open); Callee && !T.is(Callee, tok::identifier)) {
-      TypeEnd = Open - 2;
-      P.Range = {Callee, T.next(Open)};
-    } else if (Callee == None && !endsOperand(T, Open - 1) && controlKeywordOf(T, Open) == None &&
-               !T.is(Open - 1, tok::kw_sizeof, tok::kw_decltype)) {
-      P.Range = {Open, T.next(Open)};
-    } else {
-      return false;
+  Verdict judgeSource(const Handle &H, const Path &P, Effect::Kinds Kind, bool IsReplaced) const {
+    const bool IsOtherName = H.IsSame && Variable.IsReference;
+    if (!Effect{Kind, None}.writes() && IsOtherName)
+      return Kind;
+    if (Kind == Effect::Free)
+      return Effect::FreeSource;
+    // Where the variable is used again, its elements have evidently stayed.
+    if (H.IsContainer && !isUsedAfter(P.Range.Begin) &&
+        (IsReplaced || Kind == Effect::Move || mayReallocate(T.word(P.Method))))
+      return Effect::FreeSource;
+    if (!Effect{Kind, None}.writes() || (IsReplaced && H.Indirection > 0 && !IsOtherName))
+      return std::nullopt;
+    return Variable.IsReference ? Kind : Effect::Through;
+  }
+
+  bool isUsedAfter(Index From) const {
+    for (std::optional<Statement> S = statementAt(T, From); S && S->Range.Begin >= Scope.Begin;
+         S = enclosingStatement(T, *S))
+      if (T.is(S->Range.Begin, tok::kw_for, tok::kw_while, tok::kw_do))
+        From = S->Range.Begin;
+    return llvm::any_of(llvm::seq(From, Scope.End), [&](Index I) {
+      return T.word(I) == T.word(Variable.Name) && isMention(T, I);
+    });
+  }
+
+  // Finds what the variable points into, given the expression that it gets its value from.
+  void followSources(Span Value, Index From) {
+    const bool Refers = Variable.IsPointer || Variable.IsReference;
+    const bool IsDeduced = T.find(Variable.Specifiers, tok::kw_auto) != None;
+    for (Index I = Value.Begin; I < Value.End; ++I) {
+      if (T.is(I, tok::l_square) || (T.is(I, tok::l_brace) && capturesOf(T, I) != None))
+        I = T.match(I);
+      if (!isMention(T, I) || T.word(I) == T.word(Variable.Name))
+        continue;
+      const std::optional<Local> Source = lookUpLocal(T, I);
+      const unsigned Indirection = Source ? Source->Decl.Indirection : 0;
+      const Path P = pathFrom(T, I, Indirection);
+      const bool IsPointer = P.Indirection > 0;
+      const bool IsWhole = fills(T, P, Value) && P.Method == None;
+      const bool MakesView =
+          (IsPointer || (Source && P.IsBare && !hasArithmeticType(T, Source->Decl))) &&
+          hasWordWith(T, {Variable.Specifiers.End, I},
+                      {"span", "Map", "View", "make_tensor", "from_blob"});
+      const bool IsView =
+          hasWordWith(T, {skipAttributes(T, Variable.Specifiers.Begin), Variable.Specifiers.End},
+                      {"span", "Map", "View"});
+      if (!(IsWhole && (Refers || (IsDeduced && IsPointer))) && !MakesView &&
+          !(IsView && P.leadsToElements() && I == Value.Begin))
+        continue;
+      const bool IsContainer =
+          Indirection == 0 && !T.is(I + 1, tok::arrow) && (P.IsPart || !Refers) && !P.IsBare;
+      if (Followed.insert(I).second)
+        Pending.push_back({Handle::Source,
+                           T.word(I),
+                           {From, Scope.End},
+                           Indirection,
+                           !P.IsPart && !P.IsAddress && !T.is(Value.Begin - 1, tok::colon),
+                           IsContainer});
     }
-    if (T.is(TypeEnd, tok::star))
-      P.becomePointer();
-    return true;
   }
 
-  // Whether the span's value is the path's, give or take an offset.
-  bool fills(const Path &P, Span S) const {
-    const bool StartsIt =
-        P.Range.Begin == S.Begin || T.is(P.Range.Begin - 1, tok::question, tok::colon);
-    const bool EndsIt = P.Range.End == S.End || T.is(P.Range.End, tok::colon);
-    const bool Offset = P.leadsToElements() && T.is(P.Range.End, tok::plus, tok::minus);
-    return StartsIt && (EndsIt || Offset) && splitAtCommas(T, S, Context::Expression).size() == 1;
-  }
-
-  Verdict judge(const Path &P, Index ScopeEnd) {
+  Verdict judge(const Handle &H, const Path &P) {
     const Index Before = P.Range.Begin - 1;
     const Index After = P.Range.End;
+    if (P.Method != None) {
+      if (isObserver(T.word(P.Method)))
+        return std::nullopt;
+      followTargets(H, P);
+      return Functions.isConstMethod(T.word(P.Method)) ? Effect::Through : Effect::Write;
+    }
     if (isAssignment(T, After) || T.is(After, tok::plusplus, tok::minusminus) ||
         T.is(Before, tok::plusplus, tok::minusminus))
       return Effect::Write;
-    if (T.is(Before, tok::kw_delete) ||
-        (T.is(Before, tok::r_square) && T.is(Before - 2, tok::kw_delete)))
-      return P.Range.size() == 1 ? Verdict(Effect::Release) : std::nullopt;
-    if (T.is(Before, tok::kw_return) && T.is(After, tok::semi))
-      return P.Range.size() == 1 ? Verdict(Effect::Return) : std::nullopt;
-    if (T.is(Before, tok::greatergreater) && T.is(After, tok::semi, tok::greatergreater))
-      return isExtraction(Before) ? Verdict(Effect::Write) : std::nullopt;
+    if (isDelete(Before))
+      return P.IsPart ? Effect::FreePart : Effect::Free;
+    if (T.is(Before, tok::kw_return, tok::kw_co_return, tok::kw_throw) && T.is(After, tok::semi))
+      return P.IsBare && !P.IsPart ? Verdict(Effect::Return) : std::nullopt;
+    if (isStreamed(P))
+      return Effect::Write;
 
     const Index Open = T.parent(P.Range.Begin);
-    const std::optional<Declarator> Target = initializedBy(P);
-    if (Target && (Target->IsReference || P.leadsToElements()))
-      follow(*Target);
+    const std::optional<Declarator> Target = followTargets(H, P);
     if (T.is(Open, tok::l_paren) && controlKeywordOf(T, Open) == None &&
         !(Target && Target->Initializer.Begin == Open && hasArithmeticType(T, *Target)))
-      return judgeArgument(P, Open);
+      return judgeArgument(H, P, Open);
     if (Target || !P.leadsToElements() || T.is(Open, tok::l_square))
       return std::nullopt;
     // Stored somewhere: by an assignment, or in a braced list.
     const bool Stored = T.is(Before, tok::equal, tok::l_brace, tok::comma) &&
                         T.is(After, tok::semi, tok::comma, tok::r_brace, tok::plus, tok::minus);
-    if (Stored && T.is(Before, tok::equal) && T.is(Before - 1, tok::identifier) &&
-        Followed.insert(Before).second)
-      Pending.push_back({T.word(Before - 1), {After, ScopeEnd}, 0, true, true});
+    if (Stored && T.is(Before, tok::equal) && isMention(T, Before - 1) &&
+        H.Kind != Handle::Source && T.word(Before - 1) != H.Name && Followed.insert(Before).second)
+      Pending.push_back({P.IsAddress ? Handle::Alias : Handle::Copy,
+                         T.word(Before - 1),
+                         {After, H.Scope.End},
+                         P.IsAddress ? 1U : 0U,
+                         H.IsSame && !P.IsPart && T.is(After, tok::semi)});
     return Stored ? Verdict(P.IsAddress ? Effect::Write : Effect::Through) : std::nullopt;
   }
 
-  // stream >> x, as opposed to a shift, is a statement of its own.
-  bool isExtraction(Index Shift) const {
-    const std::optional<Statement> S = statementAt(T, Shift);
-    for (Index I = S ? S->Range.Begin : Shift; I < Shift; I = T.next(I))
-      if (isAssignment(T, I) || T.is(I, tok::kw_return))
-        return false;
-    return true;
+  bool isDelete(Index Last) const {
+    return T.is(Last, tok::kw_delete) ||
+           (T.is(Last, tok::r_square) && T.is(Last - 2, tok::kw_delete));
   }
 
-  Verdict judgeArgument(const Path &P, Index Paren) {
+  // `stream >> x` and Eigen's `m << 1, 2`, as opposed to shifts, are statements or conditions.
+  bool isStreamed(const Path &P) const {
+    const bool IsRead = T.is(P.Range.Begin - 1, tok::greatergreater) &&
+                        T.is(P.Range.End, tok::semi, tok::greatergreater, tok::r_paren);
+    const std::optional<Statement> S =
+        IsRead || T.is(P.Range.End, tok::lessless) ? statementAt(T, P.Range.Begin) : std::nullopt;
+    if (!S || !IsRead)
+      return S && S->Range.Begin == P.Range.Begin;
+    const Index Open = T.parent(P.Range.Begin);
+    const Index First = std::max(S->Range.Begin, Open + 1);
+    for (Index I = First; I < P.Range.Begin; I = T.next(I))
+      if (isAssignment(T, I) || T.is(I, tok::kw_return) || T[I].isLiteral())
+        return false;
+    if (First == S->Range.Begin)
+      return true;
+    const std::optional<Local> Left = lookUpLocal(T, First);
+    return T.word(First + 2) == "cin" || T.word(First) == "cin" ||
+           (Left && hasWordWith(T, Left->Decl.Specifiers, {"stream"}));
+  }
+
+  Verdict judgeArgument(const Handle &H, const Path &P, Index Paren) {
     const std::vector<Span> Arguments = splitAtCommas(T, T.inside(Paren), Context::Expression);
     const auto Own = llvm::find_if(Arguments, [&](Span S) { return S.contains(P.Range.Begin); });
-    if (Own == Arguments.end() || !fills(P, *Own) ||
+    if (Own == Arguments.end() || !fills(T, P, *Own) ||
         T.is(Paren - 1, tok::kw_sizeof, tok::kw_decltype))
       return std::nullopt;
+    const Index Callee = calleeOf(T, Paren);
+    const StringRef Name = Callee != None ? T.word(Callee) : "";
+    if (P.leadsToElements() && (frees(Name) || isDelete(Paren - 1)))
+      return P.IsPart || P.IsAddress ? Effect::FreePart : Effect::Free;
+    if (P.IsBare && Arguments.size() == 1 && (Name == "move" || Name == "forward"))
+      return Name == "move" ? Effect::Move : Effect::Forward;
+
     Passing How = Passing::Mutable;
     if (T[Paren - 1].isLiteral()) { // an operand of inline assembly
       const std::string Constraint = T.spelling({Paren - 1, Paren});
       How = Constraint.find_first_of("=+") == std::string::npos ? Passing::Copied : How;
-    } else if (const Index Callee = calleeOf(T, Paren)) {
-      const bool IsWhole = Own->End == P.Range.End && !P.IsAddress && P.leadsToElements();
-      if (Own == Arguments.begin() && IsWhole && releases(T.word(Callee)) &&
-          (T.word(Callee) != "move" || Arguments.size() == 1))
-        return Effect::Release;
-      How = Functions.passingOf(T.word(Callee), static_cast<size_t>(Own - Arguments.begin()));
+    } else if (Callee != None && !isFunctor(Callee)) {
+      How = Functions.passingOf(Name, static_cast<size_t>(Own - Arguments.begin()));
     }
+    if (How == Passing::ConstReference)
+      How = H.Kind == Handle::Itself && ownsElements() ? Passing::ReadOnly : Passing::Copied;
     if (How == Passing::ReadOnly || (How == Passing::Copied && !P.leadsToElements()))
       return std::nullopt;
     const bool IsLvalue = Own->End == P.Range.End;
     return P.IsAddress || (How == Passing::Mutable && IsLvalue) ? Effect::Write : Effect::Through;
   }
 
-  // The variable whose initializer, or whose range in a for loop, holds the path.
-  std::optional<Declarator> initializedBy(const Path &P) const {
-    const std::optional<Statement> S = statementAt(T, P.Range.Begin);
-    if (!S)
-      return std::nullopt;
-    Span Declaration{S->Range.Begin, S->Range.last()};
-    if (T.is(Declaration.Begin, tok::kw_for)) {
-      Declaration = T.inside(Declaration.Begin + 1);
-      if (const Index Semi = T.find(Declaration, tok::semi))
-        Declaration.End = Semi;
-    }
-    for (const Declarator &D : parseDeclaration(T, Declaration))
-      if (D.Range.contains(P.Range.Begin) || D.Initializer.contains(P.Range.Begin))
-        return D;
-    return std::nullopt;
+  // A variable that is called has nothing to do with the functions of its name.
+  bool isFunctor(Index Callee) const {
+    const std::optional<Local> Called =
+        isMention(T, Callee) ? lookUpLocal(T, Callee) : std::nullopt;
+    return Called && !T.is(Called->Decl.Initializer.Begin + 1, tok::l_square);
   }
 
-  void follow(const Declarator &Alias) {
+  bool ownsElements() const {
+    return !Variable.IsPointer &&
+           (Variable.Indirection > 0 || hasWordWith(T, Variable.Specifiers, {"vector", "array"}));
+  }
+
+  // Follows the variables that the path initializes, and returns one of them.
+  std::optional<Declarator> followTargets(const Handle &H, const Path &P) {
+    std::optional<Declarator> Last;
+    for (const Declarator &D : declarationAround(T, P.Range.Begin)) {
+      if (!D.Range.contains(P.Range.Begin) && !D.Initializer.contains(P.Range.Begin))
+        continue;
+      Last = D;
+      const bool IsWhole = D.Initializer.contains(P.Range.Begin) && P.Method == None &&
+                           P.Range.Begin == valueOf(T, D.Initializer).Begin;
+      const bool IsSame = H.IsSame && IsWhole && !P.IsPart && !D.IsBinding;
+      if (IsSame && hasWordWith(T, D.Specifiers, {"unique_ptr", "shared_ptr"}) && !P.IsAddress)
+        Found.push_back({Effect::Adopt, D.Name});
+      // Another pointer into the source is most likely one to other elements.
+      if (H.Kind != Handle::Source && (D.IsReference || P.leadsToElements() || P.Method != None))
+        follow(D, IsSame && P.Range.End == valueOf(T, D.Initializer).End);
+    }
+    return Last;
+  }
+
+  void follow(const Declarator &Alias, bool IsSame) {
     const std::optional<Local> Declared = localDeclaredAt(T, Alias.Name);
-    const bool IsNumber = !Alias.IsReference && !Alias.IsPointer && hasArithmeticType(T, Alias);
-    if (Declared && !IsNumber && !hasConstType(T, Alias) && Followed.insert(Alias.Name).second)
-      Pending.push_back({T.word(Alias.Name),
-                         {Alias.Range.End, Declared->ScopeEnd},
+    const bool Refers = Alias.IsReference || Alias.IsPointer;
+    const bool IsConst = hasConstType(T, Alias);
+    const bool IsReadOnly =
+        hasArithmeticType(T, Alias) ? IsConst || !Refers : IsConst && Alias.IsPointer;
+    if (Declared && !IsReadOnly && Followed.insert(Alias.Name).second)
+      Pending.push_back({Refers && !IsConst ? Handle::Alias : Handle::Copy,
+                         T.word(Alias.Name),
+                         {std::max(Alias.Range.End, Alias.Initializer.End), Declared->ScopeEnd},
                          Alias.Indirection,
-                         !Alias.IsReference && !Alias.IsPointer,
-                         true});
+                         IsSame});
   }
 
   const Tokens &T;
   Callees &Functions;
+  const Declarator &Variable;
+  Span Scope;
   llvm::SmallVector<Handle> Pending;
   std::set<Index> Followed;
   std::vector<Effect> Found;
@@ -272,34 +316,7 @@ private:
 
 std::vector<Effect> findEffects(const Tokens &T, Callees &Functions, const Declarator &Variable,
                                 Span Scope) {
-  return Finder(T, Functions)
-      .run({T.word(Variable.Name), Scope, Variable.Indirection, false, false});
-}
-
-std::vector<Barrier> findBarriers(const Tokens &T, Span Scope) {
-  std::vector<Barrier> Found;
-  for (Index I = Scope.Begin; I < Scope.End; ++I) {
-    StringRef Name = T.word(I);
-    if (!T.is(I + 1, tok::l_paren) || !Name.contains("sync"))
-      continue;
-    const Span Call{startOfPostfix(T, I), T.next(I + 1)};
-    const Span Arguments = T.inside(I + 1);
-    if (Name.consume_front("__syncthreads")) {
-      Found.push_back({Call, !Name.empty(), {}});
-      continue;
-    }
-    const std::optional<Statement> S = Name == "sync" ? statementAt(T, I) : std::nullopt;
-    if (!S || skipAttributes(T, S->Range.Begin) != Call.Begin || S->Range.last() != Call.End)
-      continue;
-    if (Arguments.empty() && T.is(I - 1, tok::period))
-      Found.push_back({Call, false, {Call.Begin, I - 1}});
-    else if (Arguments.empty() && T.word(I - 2) == "thread_block")
-      Found.push_back({Call, false, {}});
-    else if (splitAtCommas(T, Arguments, Context::Expression).size() == 1 &&
-             !T.is(I - 1, tok::period, tok::arrow))
-      Found.push_back({Call, false, Arguments});
-  }
-  return Found;
+  return Finder(T, Functions, Variable, Scope).run();
 }
 
 } // namespace debug_print::plugin

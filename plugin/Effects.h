@@ -1,4 +1,4 @@
-// What a scope may do to a variable, and where its block barriers are.
+// What a scope may do to a variable.
 //
 // This reads syntax and the declarations of callees, and errs towards "may write". What it cannot
 // know, whether the variable is a view or a plain value, is left to the injected templates.
@@ -13,23 +13,23 @@ struct Effect {
   enum Kinds {
     Through, // its value is handed on, which matters if it points to the elements
     Write,
-    Release, // it is freed or moved from
-    Return,  // it may be moved from, but is not otherwise changed
+    Free,       // if it is a pointer or a tensor
+    FreePart,   // a field is freed, which may hold a tensor's elements
+    Move,       // unless it is trivially copyable
+    Forward,    // the same, and unless it is a reference to an lvalue
+    Return,     // it may be moved from, but is not otherwise changed
+    FreeSource, // what it points into is freed
+    Adopt,      // a smart pointer, whose name this is at, will free it
   };
   Kinds Kind;
   Index At;
+
+  bool writes() const { return Kind < Free; }
+  bool changes() const { return Kind < Return; }
 };
 
 std::vector<Effect> findEffects(const Tokens &T, Callees &Functions, const Declarator &Variable,
                                 Span Scope);
-
-struct Barrier {
-  Span Call;
-  bool HasResult;
-  Span Group; // if not empty, it is a block barrier only if this is a thread block
-};
-
-std::vector<Barrier> findBarriers(const Tokens &T, Span Scope);
 
 } // namespace debug_print::plugin
 

@@ -7,9 +7,12 @@ using namespace clang;
 namespace debug_print::plugin {
 
 Places::Places(const Tokens &T, Index Home) : T(T), SM(T.preprocessor().getSourceManager()) {
-  for (SourceLocation Loc = T.loc(Home); Loc.isMacroID(); Loc = SM.getImmediateMacroCallerLoc(Loc))
+  for (SourceLocation Loc = T.loc(Home);; Loc = SM.getImmediateMacroCallerLoc(Loc)) {
     if (!SM.isMacroArgExpansion(Loc))
-      HomeFrames.push_back(SM.getFileID(Loc));
+      Homes.push_back(Loc);
+    if (Loc.isFileID())
+      break;
+  }
 }
 
 // From the first or last token of an expansion to the macro use, or parameter, that it replaced.
@@ -25,9 +28,21 @@ std::optional<SourceLocation> Places::stepOut(SourceLocation Loc, bool AtEnd) co
   return AtEdge ? std::optional(Outer) : std::nullopt;
 }
 
+// An argument that holds the annotation is changed in any case.
+bool Places::isFragile(const FragileArguments::Map &Arguments, SourceLocation Loc) const {
+  const auto Found = Arguments.find(Loc);
+  return Found != Arguments.end() && llvm::none_of(Homes, [&](SourceLocation Home) {
+           return Found->second.fullyContains(Home);
+         });
+}
+
 bool Places::isEditable(SourceLocation Loc) const {
+  const auto SharesFrame = [&](SourceLocation Home) {
+    return SM.getFileID(Home) == SM.getFileID(Loc);
+  };
   return SM.getFileEntryRefForID(SM.getFileID(SM.getSpellingLoc(Loc))) &&
-         (Loc.isFileID() || llvm::is_contained(HomeFrames, SM.getFileID(Loc)));
+         (Loc.isFileID() || llvm::any_of(Homes, SharesFrame)) &&
+         !isFragile(T.fragileArguments().Quoted, Loc);
 }
 
 // The first in a file, or else the one in the outermost macro, which was expanded first.
@@ -44,6 +59,7 @@ std::optional<Candidate> Places::choose(const std::vector<Candidate> &All,
   }
   return Best;
 }
+
 void Places::collect(SourceLocation Loc, bool AtEnd, bool InArgument,
                      std::vector<Place> &Into) const {
   const bool IsArgument = SM.isMacroArgExpansion(Loc);
@@ -74,6 +90,11 @@ void Places::collect(SourceLocation First, SourceLocation Last, bool InArgument,
 std::optional<Place> Places::best(Index I, bool AtEnd) const {
   std::vector<Place> All;
   collect(T.loc(I), AtEnd, false, All);
+  // In another use of the argument, its first token need not start a statement.
+  const FragileArguments &Fragile = T.fragileArguments();
+  llvm::erase_if(All, [&](const Place &P) {
+    return isFragile(AtEnd ? Fragile.RepeatedLast : Fragile.RepeatedFirst, P.Loc);
+  });
   return choose(All, [](const Place &P) { return P.Loc; });
 }
 

@@ -60,10 +60,11 @@ private:
   template <class Candidate, class Locate>
   std::optional<Candidate> choose(const std::vector<Candidate> &All, Locate LocationOf) const;
   bool isEditable(SourceLocation Loc) const;
+  bool isFragile(const FragileArguments::Map &Arguments, SourceLocation Loc) const;
 
   const Tokens &T;
   const clang::SourceManager &SM;
-  std::vector<clang::FileID> HomeFrames;
+  std::vector<SourceLocation> Homes; // the annotation, then the use of each macro that holds it
 };
 
 } // namespace debug_print::plugin

@@ -23,8 +23,8 @@ public:
         attach(A);
     for (const auto &[Start, G] : Groups)
       instrument(G);
-    for (const auto &[Name, At] : Prototypes)
-      if (DefinedFunctions.count(Name) == 0)
+    for (const auto &[Subject, At] : Prototypes)
+      if (Definitions.count(Subject) == 0)
         U.Report.report(At, Diag::OnPrototype);
     for (const Annotation &A : Annotations)
       for (const Span Blank : A.Blanks)
@@ -151,18 +151,38 @@ private:
       add(Group::Parameters, {{Paren, T.next(Paren)}}, {D, A, true, true, true});
   }
 
+  // A function is rarely declared inside another.
+  bool isExpression(Index Paren) const {
+    Index Open = T.parent(Paren);
+    while (Open != None && !T.is(Open, tok::l_brace))
+      Open = T.parent(Open);
+    return Open != None && classifyBrace(T, Open) == Brace::Code;
+  }
+
+  // A prototype may repeat what its definition says.
   bool isDefinition(const Annotation &A, Index Paren) {
-    const StringRef Name = functionName(T, Paren);
+    const std::vector<Declarator> All = parseParameters(T, Paren);
+    std::string Subject = functionName(T, Paren).str();
+    for (const Declarator &D : All)
+      Subject += D.Specifiers.Begin <= A.Start && A.Start < D.Range.End ? "!" : ",";
+    for (const auto &[Kind, Arguments] : A.Arguments)
+      Subject += " " + nameOf(Kind).str();
     if (bodyAfter(T, Paren) != None)
-      DefinedFunctions.insert(Name);
+      Definitions.insert(Subject);
+    else if (isExpression(Paren))
+      U.Report.report(A.Start, Diag::Misplaced);
     else
-      Prototypes.emplace_back(Name, A.Start);
+      Prototypes.emplace_back(Subject, A.Start);
     return bodyAfter(T, Paren) != None;
   }
 
   bool hasOnlyTitle(const Annotation &A) {
     const Span Arguments = A.argumentsOf(Attribute::Plain);
-    if (splitAtCommas(T, Arguments, Context::Expression).size() <= 1)
+    const std::optional<Local> Variable =
+        Arguments.size() == 1 ? lookUpLocal(T, Arguments.Begin) : std::nullopt;
+    const bool IsNumber = Variable && hasArithmeticType(T, Variable->Decl) &&
+                          T.find(Variable->Decl.Specifiers, tok::kw_char) == None;
+    if (splitAtCommas(T, Arguments, Context::Expression).size() <= 1 && !IsNumber)
       return true;
     U.Report.report(A.Start, Diag::ExpressionsOnDeclaration);
     return false;
@@ -200,8 +220,8 @@ private:
   Unit &U;
   const Tokens &T;
   std::map<Index, Group> Groups;
-  std::set<StringRef> DefinedFunctions;
-  std::vector<std::pair<StringRef, Index>> Prototypes;
+  std::set<std::string> Definitions; // the function, parameter and attributes of each annotation
+  std::vector<std::pair<std::string, Index>> Prototypes;
 };
 
 } // namespace

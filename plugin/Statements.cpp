@@ -1,6 +1,7 @@
 #include "Statements.h"
 
-#include "llvm/ADT/Sequence.h"
+#include "Calls.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -50,7 +51,8 @@ bool mayBeTitle(const Tokens &T, Span Value) {
   if (!Variable)
     return T.word(Value.last() - 2) == "c_str";
   const std::string Type = T.spelling(Variable->Decl.Specifiers);
-  return StringRef(Type).contains("string") ||
+  return StringRef(Type).ends_with("string") || StringRef(Type).ends_with("string_view") ||
+         StringRef(Type).ends_with("string const") ||
          (Variable->Decl.IsPointer && hasConstType(T, Variable->Decl) &&
           T.find(Variable->Decl.Specifiers, tok::kw_char) != None &&
           T.find(Variable->Decl.Specifiers, tok::kw_unsigned) == None);
@@ -90,36 +92,20 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
   for (const Span Value : Values) {
     const bool IsPack = T.is(Value.last(), tok::ellipsis);
     std::vector<std::string> Flags = flagsFor(U, A, Value);
+    std::string Text = W.expression(Value, At);
+    const std::optional<Local> Variable = localNamedBy(T, Value);
+    if (const unsigned Rank = Variable ? variableLengthRank(T, Variable->Decl) : 0) {
+      llvm::append_range(Flags, W.extentsOfArray(Text, Rank));
+      Text = Writer::firstOfArray(Text, Rank);
+    }
     if (HasTitle && (Values.size() > 1 || IsPack))
       Flags.push_back(injected("prefix()"));
-    Calls.push_back(formatv("{0}{1}({2}, {3}{4}, {5})",
-                            U.Changes.appearAt(At, W.places().fileLocation(Value.Begin)),
-                            injected(IsPack ? "dump_pack" : "dump"), W.site(Value, At),
-                            IsPack ? injected("moment::statement, 0, ") : "", W.options(At, Flags),
-                            W.expression(Value, At)));
+    Calls.push_back(formatv(
+        "{0}{1}({2}, {3}{4}, {5})", U.Changes.appearAt(At, W.places().fileLocation(Value.Begin)),
+        injected(IsPack ? "dump_pack" : "dump"), W.site(Value, At),
+        IsPack ? injected("moment::statement, 0, ") : "", W.options(At, Flags), Text));
   }
   return Calls;
-}
-
-// Whether evaluating it once more for the log would change nothing.
-bool isPure(const Tokens &T, Span Argument) {
-  return llvm::all_of(llvm::seq(Argument.Begin, Argument.End), [&](Index I) {
-    const bool IsSign = I == Argument.Begin && T.is(I, tok::amp, tok::minus);
-    return IsSign || T[I].isLiteral() ||
-           T.is(I, tok::identifier, tok::period, tok::coloncolon, tok::ellipsis, tok::kw_this,
-                tok::kw_true, tok::kw_false, tok::kw_nullptr, tok::kw___null);
-  });
-}
-
-// The arguments of the statement's outermost call. None if it is a macro that hides one.
-std::vector<Span> argumentsOfCall(const Tokens &T, const Statement &S, Index First) {
-  const Index Close = S.Range.last() - 1;
-  if (!T.is(Close, tok::r_paren) || T.is(First, tok::kw_do) || T.match(Close) == First)
-    return {};
-  std::vector<Span> Arguments = splitAtCommas(T, T.inside(T.match(Close)), Context::Expression);
-  // A braced list has no value of its own, and a lambda none to show.
-  llvm::erase_if(Arguments, [&](Span A) { return T.is(A.Begin, tok::l_brace, tok::l_square); });
-  return Arguments;
 }
 
 } // namespace
@@ -146,19 +132,33 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     return;
   Writer W(U, A);
   const Span Call{A.Range.End, T.is(S.Range.last(), tok::semi) ? S.Range.last() : S.Range.End};
-  const std::vector<Span> Arguments = argumentsOfCall(T, S, Call.Begin);
   const auto Log = [&](StringRef Function, Span Argument, const Place &At) {
     std::vector<std::string> Flags = flagsFor(U, A, Argument);
     Flags.push_back(injected("lenient()"));
     if (A.has(Attribute::When) && Function == "passed")
-      Flags = {injected("lenient()"),
-               injected("when([&] { return static_cast<bool>(" +
-                        W.expression(A.argumentsOf(Attribute::When), At) + "); })")};
+      Flags = {injected("lenient()"), W.condition(At)};
     return formatv("{0}({1}, {2}, ", injected(Function), W.site(Argument, At), W.options(At, Flags))
         .str();
   };
 
-  bool Placed = W.addBefore(S, A.Start, "call", [&](const Place &At) {
+  std::vector<Span> Ahead; // logged before the call, which then receives them untouched
+  const Index Paren = findLoggedCall(T, A.Start, Call);
+  for (Span Argument : loggedArguments(T, U.Functions, Paren)) {
+    const Span Whole = Argument;
+    Argument.End -= T.is(Argument.last(), tok::ellipsis) ? 1 : 0;
+    if (!isName(T, Argument) && !mayBeBitField(T, Argument) &&
+        W.wrap(
+            Argument, A.Start, "passed",
+            [&](const Place &At) { return Log("passed", Argument, At); },
+            [](const Place &) { return ")"; }))
+      continue;
+    if (canReadAhead(T, Argument, Call, Paren))
+      Ahead.push_back(Whole);
+    else
+      U.Report.report(Argument.Begin, Diag::HiddenArgument);
+  }
+
+  const bool Placed = W.addBefore(S, A.Start, "call", [&](const Place &At) {
     W.setTitle(A.argumentsOf(Attribute::Plain));
     std::vector<std::string> Flags = flagsFor(U, A, {});
     if (A.has(Attribute::Plain))
@@ -166,19 +166,10 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     std::vector<std::string> Calls{formatv("{0}({1}, {2}, {3})", injected("mark"), W.site(Call, At),
                                            W.options(At, Flags), injected("record_kind::call"))};
     W.setTitle({});
-    for (const Span Argument : Arguments)
-      if (isPure(T, Argument))
-        Calls.push_back(Log("argument", Argument, At) + W.expression(Argument, At) + ")");
+    for (const Span Argument : Ahead)
+      Calls.push_back(Log("argument", Argument, At) + W.expression(Argument, At) + ")");
     return guarded(W, A, At, Calls) + ";";
   });
-  for (Span Argument : Arguments) {
-    if (isPure(T, Argument))
-      continue;
-    Argument.End -= T.is(Argument.last(), tok::ellipsis) ? 1 : 0;
-    Placed &= W.wrap(
-        Argument, A.Start, [&](const Place &At) { return Log("passed", Argument, At); },
-        [](const Place &) { return ")"; });
-  }
   if (!Placed)
     U.Report.report(A.Start, Diag::CannotPlace);
 }

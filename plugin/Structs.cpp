@@ -31,10 +31,7 @@ struct Listing {
 
 class Lister {
 public:
-  Lister(const Tokens &T, const Definition &D)
-      : T(T), IsPacked(hasCudaAttribute(T, {D.Key, D.Body}, "packed") ||
-                       hasCudaAttribute(T, {T.next(D.Body), skipAttributes(T, T.next(D.Body))},
-                                        "packed")) {
+  Lister(const Tokens &T, const Definition &D) : T(T) {
     const bool IsPublic = !T.is(D.Key, tok::kw_class);
     for (Index I = D.Key; I < D.Body; I = nextOutsideAngles(T, I, Context::Type))
       if (T.is(I, tok::colon))
@@ -81,8 +78,10 @@ private:
   }
 
   void addMember(Span Member, bool IsPublic) {
-    if (T.is(Member.Begin, tok::kw_struct, tok::kw_union) && T.is(Member.Begin + 1, tok::l_brace) &&
-        T.next(Member.Begin + 1) == Member.End)
+    Member.Begin += T.is(Member.Begin, tok::kw___extension__) ? 1 : 0;
+    const bool IsUnnamed =
+        T.is(Member.Begin, tok::kw_struct, tok::kw_union) && T.is(Member.Begin + 1, tok::l_brace);
+    if (IsUnnamed && T.next(Member.Begin + 1) == Member.End)
       return addMembers(Member.Begin + 1, IsPublic);
     for (const Declarator &D : parseDeclaration(T, Member)) {
       if (D.Name == None || T.find(D.Specifiers, tok::kw_static) != None)
@@ -90,18 +89,28 @@ private:
       Result.HidesSome |= !IsPublic;
       if (!IsPublic)
         continue;
-      // No reference can be bound to these.
-      const bool ByValue = D.IsBitField || (IsPacked && (D.IsPointer || hasArithmeticType(T, D)) &&
-                                            D.Indirection == (D.IsPointer ? 1 : 0));
-      Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", T.word(D.Name)));
-      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})", ByValue ? "BIT_" : "", T.word(D.Name));
+      const std::string Name = Prefix + T.word(D.Name).str();
+      if (IsUnnamed && D.Indirection == 0 && !D.IsReference) {
+        const std::string Outer = std::exchange(Prefix, Name + ".");
+        addMembers(Member.Begin + 1, true);
+        Prefix = Outer;
+        continue;
+      }
+      // What a reference leads to may be incomplete, or the struct itself.
+      const bool ByAddress = D.IsReference && !hasArithmeticType(T, D);
+      Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", Name));
+      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})",
+                              D.IsBitField ? "BIT_"
+                              : ByAddress  ? "REFERENCE_"
+                                           : "",
+                              Name);
       for (const Index I : llvm::seq(D.Specifiers.Begin, D.Specifiers.End))
         Result.Mentions.push_back(T.word(I));
     }
   }
 
   const Tokens &T;
-  bool IsPacked;
+  std::string Prefix; // the fields, of types with no name, that lead to the current one
   size_t Bases = 0;
 };
 

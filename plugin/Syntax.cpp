@@ -35,6 +35,24 @@ Index openingAngle(const Tokens &T, Index Greater) {
   return None;
 }
 
+bool isSpacedLikeComparison(const Tokens &T, Index Less) {
+  return T.is(Less - 1, tok::identifier) && T[Less].hasLeadingSpace() &&
+         T[Less + 1].hasLeadingSpace();
+}
+
+Index endOfAngles(const Tokens &T, Index Less, Context Where, bool EveryLessOpens) {
+  Index I = Less + 1;
+  for (int Depth = 1; Depth > 0; I = T.next(I)) {
+    if (I >= T.end() || T.closes(I) || T.is(I, tok::semi) ||
+        (T.is(I, tok::equal) && Where != Context::TemplateHead))
+      return None;
+    Depth += static_cast<int>(T.is(I, tok::less) && mayPrecedeAngles(T, I - 1) &&
+                              (EveryLessOpens || !isSpacedLikeComparison(T, I)));
+    Depth -= anglesClosedBy(T, I);
+  }
+  return I;
+}
+
 bool holdsStatements(const Tokens &T, Index Open) {
   for (Index I = Open + 1; I < T.match(Open); I = T.next(I))
     if (T.is(I, tok::semi, tok::kw_if, tok::kw_for, tok::kw_while, tok::kw_switch, tok::kw_try) ||
@@ -144,17 +162,12 @@ bool hasCudaAttribute(const Tokens &T, Span S, StringRef Name) {
 }
 
 Index skipAngles(const Tokens &T, Index Less, Context Where) {
-  if (!T.is(Less, tok::less) || !mayPrecedeAngles(T, Less - 1))
+  if (!T.is(Less, tok::less) || !mayPrecedeAngles(T, Less - 1) ||
+      (Where == Context::Expression && isSpacedLikeComparison(T, Less)))
     return None;
-  int Depth = 1;
-  Index I = Less + 1;
-  for (; Depth > 0; I = T.next(I)) {
-    if (I >= T.end() || T.closes(I) || T.is(I, tok::semi) ||
-        (T.is(I, tok::equal) && Where != Context::TemplateHead))
-      return None;
-    Depth += static_cast<int>(T.is(I, tok::less) && mayPrecedeAngles(T, I - 1));
-    Depth -= anglesClosedBy(T, I);
-  }
+  Index I = endOfAngles(T, Less, Where, true);
+  if (I == None) // as in conditional_t<N < 3, A, B>
+    I = endOfAngles(T, Less, Where, false);
   // In a < b, c > d, what follows is an operand.
   const bool OperandFollows = !T.word(I).empty() || T[I].isLiteral() ||
                               T.is(I, tok::minus, tok::exclaim, tok::tilde, tok::plusplus);
@@ -176,6 +189,12 @@ std::vector<Span> splitAtCommas(const Tokens &T, Span S, Context Where) {
   if (!S.empty())
     Pieces.push_back({Start, S.End});
   return Pieces;
+}
+
+bool isAssignment(const Tokens &T, Index I) {
+  return T.is(I, tok::equal, tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal,
+              tok::percentequal, tok::ampequal, tok::pipeequal, tok::caretequal, tok::lesslessequal,
+              tok::greatergreaterequal);
 }
 
 bool endsOperand(const Tokens &T, Index I) {
@@ -306,7 +325,7 @@ Index bodyAfter(const Tokens &T, Index Paren) {
     const Index Before = T.is(I - 1, tok::r_paren) ? T.previous(I) - 1 : I - 1;
     const bool IsRequirements =
         T.is(Before, tok::kw_requires) &&
-        (Before == I - 1 || T.is(Before - 1, tok::kw_requires, tok::ampamp));
+        (Before == I - 1 || T.is(Before - 1, tok::kw_requires, tok::ampamp, tok::pipepipe));
     if (T.is(I, tok::l_brace) && !IsRequirements)
       return I;
   }

@@ -26,6 +26,8 @@ Index nextOutsideAngles(const Tokens &T, Index I, Context Where);
 
 std::vector<Span> splitAtCommas(const Tokens &T, Span S, Context Where);
 
+bool isAssignment(const Tokens &T, Index I);
+
 // Whether the token can be the last of an operand, which makes a following * or & binary.
 bool endsOperand(const Tokens &T, Index I);
 

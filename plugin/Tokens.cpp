@@ -1,5 +1,6 @@
 #include "Tokens.h"
 
+#include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/PPCallbacks.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -22,7 +23,40 @@ public:
       T.Conditionals.pop_back();
   }
 
+  void MacroExpands(const Token &, const MacroDefinition &Definition, SourceRange,
+                    const MacroArgs *Arguments) override {
+    if (Arguments == nullptr)
+      return;
+    const MacroInfo &Macro = *Definition.getMacroInfo();
+    for (const auto [Position, Parameter] : llvm::enumerate(Macro.params())) {
+      unsigned Uses = 0;
+      bool IsQuoted = false;
+      bool AfterHash = false;
+      for (const Token &Tok : Macro.tokens()) {
+        const bool IsUse = Tok.getIdentifierInfo() == Parameter;
+        Uses += IsUse ? 1 : 0;
+        IsQuoted |= IsUse && AfterHash;
+        AfterHash = Tok.is(tok::hash);
+      }
+      const Token *First = Arguments->getUnexpArgument(static_cast<unsigned>(Position));
+      if ((Uses > 1 || IsQuoted) && First->isNot(tok::eof))
+        noteFragile({First, MacroArgs::getArgLength(First)}, IsQuoted);
+    }
+  }
+
 private:
+  void noteFragile(llvm::ArrayRef<Token> Argument, bool IsQuoted) {
+    const auto Written = [&](const Token &Tok) {
+      return T.PP.getSourceManager().getTopMacroCallerLoc(Tok.getLocation());
+    };
+    const SourceRange Range(Written(Argument.front()), Written(Argument.back()));
+    T.Fragile.RepeatedFirst.try_emplace(Range.getBegin(), Range);
+    T.Fragile.RepeatedLast.try_emplace(Range.getEnd(), Range);
+    if (IsQuoted)
+      for (const Token &Tok : Argument)
+        T.Fragile.Quoted.try_emplace(Written(Tok), Range);
+  }
+
   void open(SourceLocation Loc) {
     const auto [File, Offset] = T.PP.getSourceManager().getDecomposedLoc(Loc);
     const StringRef Line =

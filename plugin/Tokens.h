@@ -8,6 +8,7 @@
 #include "clang/Basic/IdentifierTable.h"
 #include "clang/Basic/SourceLocation.h"
 #include "clang/Lex/Token.h"
+#include "llvm/ADT/DenseMap.h"
 
 #include <map>
 #include <string>
@@ -41,6 +42,14 @@ struct Span {
 struct Pragma {
   SourceLocation Loc;
   bool IsDirective; // #pragma rather than _Pragma
+};
+
+// Arguments of macros that text cannot simply be added to, by the locations of their tokens.
+struct FragileArguments {
+  using Map = llvm::DenseMap<SourceLocation, clang::SourceRange>;
+  Map Quoted;        // every token of one that the macro turns into a string
+  Map RepeatedFirst; // the ends of one that the macro uses in several places
+  Map RepeatedLast;
 };
 
 class Tokens {
@@ -82,6 +91,8 @@ public:
 
   llvm::ArrayRef<Pragma> pragmasBefore(Index I) const;
 
+  const FragileArguments &fragileArguments() const { return Fragile; }
+
   // Whether the token lies under an #if on __CUDA_ARCH__.
   bool dependsOnArchitecture(Index I) const { return at(I).UnderArchitectureTest; }
 
@@ -100,6 +111,7 @@ private:
   clang::Preprocessor &PP;
   std::vector<Entry> All;
   std::map<Index, std::vector<Pragma>> Pragmas;
+  FragileArguments Fragile;
   std::vector<bool> Conditionals; // for each open #if, whether it or an outer one tests the GPU
 };
 

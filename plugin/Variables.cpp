@@ -21,16 +21,31 @@ bool mentions(const Tokens &T, Span S, StringRef Name) {
   return llvm::any_of(llvm::seq(S.Begin, S.End), [&](Index I) { return T.word(I) == Name; });
 }
 
-// Whether control can come to one of these labels from outside the scope.
-bool isEntry(const Tokens &T, Span Labels, Span Scope) {
-  if (T.find(Labels, tok::kw_case) != None || T.find(Labels, tok::kw_default) != None)
-    return true;
+// A goto from outside the scope to one of these labels.
+Index findJumpTo(const Tokens &T, Span Labels, Span Scope) {
   Span Function = Scope;
   for (std::optional<Statement> S = statementAt(T, Scope.Begin); S; S = enclosingStatement(T, *S))
     Function = T.inside(T.parent(S->Range.Begin));
-  return llvm::any_of(llvm::seq(Function.Begin, Function.End), [&](Index I) {
-    return T.is(I, tok::kw_goto) && !Scope.contains(I) && mentions(T, Labels, T.word(I + 1));
-  });
+  for (const Index I : llvm::seq(Function.Begin, Function.End))
+    if (T.is(I, tok::kw_goto) && !Scope.contains(I) && mentions(T, Labels, T.word(I + 1)))
+      return I;
+  return None;
+}
+
+// Whether control can come to one of these labels from outside the scope.
+bool isEntry(const Tokens &T, Span Labels, Span Scope) {
+  return T.find(Labels, tok::kw_case) != None || T.find(Labels, tok::kw_default) != None ||
+         findJumpTo(T, Labels, Scope) != None;
+}
+
+// A goto from outside the scope into one of its inner blocks, which no watch can be kept clear of.
+Index findJumpInto(const Tokens &T, Span Scope) {
+  for (Index I = Scope.Begin; I < Scope.End; ++I)
+    if (T.is(I, tok::identifier) && T.is(I + 1, tok::colon) && T.parent(I) >= Scope.Begin &&
+        T.is(I - 1, tok::semi, tok::l_brace, tok::r_brace))
+      if (const Index Jump = findJumpTo(T, {I, I + 1}, Scope))
+        return Jump;
+  return None;
 }
 
 // Cuts the rest of a block at the labels that a jump from outside could land on.
@@ -86,20 +101,58 @@ bool watchBetweenLabels(Unit &U, const Subject &Variable, llvm::ArrayRef<Span> P
   return true;
 }
 
+// The specifiers, for a second declaration, with others' attributes but not ours.
+std::string specifiersOf(const Tokens &T, const Writer &W, const Declarator &D, const Place &At) {
+  std::string Text;
+  Index Start = D.Specifiers.Begin;
+  const auto CopyUpTo = [&](Index End) {
+    Text += Start < End ? W.places().text({Start, End}, At) + " " : "";
+  };
+  for (Index I = Start; I < D.Specifiers.End; I = T.next(I)) {
+    if (!T.is(I, tok::l_square) || !mentions(T, T.inside(I), "debug_print"))
+      continue;
+    CopyUpTo(I);
+    Start = T.next(I);
+    Text.insert(0, mentions(T, T.inside(I), "maybe_unused") ? "[[maybe_unused]] " : "");
+  }
+  CopyUpTo(D.Specifiers.End);
+  return Text;
+}
+
 // In `int a = 1, b = a++;`, a's dump has to come before b's initializer.
 std::optional<Anchor> splitAfter(Unit &U, const Subject &Variable, Writer &W, Index Semi) {
   const Declarator &D = Variable.Decl;
   const Index Comma = D.Range.End;
   if (!U.T.is(Comma, tok::comma) || D.Initializer.End != Comma ||
+      U.T.find(D.Specifiers, tok::l_brace) != None ||
       findEffects(U.T, U.Functions, D, {Comma, Semi}).empty())
     return std::nullopt;
   const std::optional<Place> At = W.places().after(Comma);
   if (!At || !W.replace({Comma, Comma + 1}, [](const Place &) { return ";"; }))
     return std::nullopt;
-  const Span Type{skipAttributes(U.T, D.Specifiers.Begin), D.Specifiers.End};
   U.Changes.insert(
-      {*At, Role::Leading, {Comma, Semi}, W.places().text(Type, *At) + " ", D.Name, "type"});
+      {*At, Role::Leading, {Comma, Semi}, specifiersOf(U.T, W, D, *At), D.Name, "type"});
   return Anchor{*At, Role::Trailing, {D.Specifiers.Begin, Comma + 1}};
+}
+
+// The length of the #pragma at `Hash`. Its words go to `Words`, without comments or line breaks.
+size_t readPragma(const Preprocessor &PP, SourceLocation Hash, std::string &Words) {
+  const SourceManager &SM = PP.getSourceManager();
+  const auto [File, Offset] = SM.getDecomposedLoc(Hash);
+  const StringRef Buffer = SM.getBufferData(File);
+  Lexer Raw(SM.getLocForStartOfFile(File), PP.getLangOpts(), Buffer.begin(),
+            Buffer.begin() + Offset, Buffer.end());
+  size_t Length = 0;
+  Token Tok;
+  for (int Count = 0;; ++Count) {
+    Raw.LexFromRawLexer(Tok);
+    if (Tok.is(tok::eof) || (Count > 0 && Tok.isAtStartOfLine()))
+      return Length;
+    if (Count >= 2)
+      Words += (Count > 2 && Tok.hasLeadingSpace() ? " " : "") +
+               Lexer::getSpelling(Tok, SM, PP.getLangOpts());
+    Length = SM.getFileOffset(Tok.getLocation()) + Tok.getLength() - Offset;
+  }
 }
 
 // Takes the pragmas off a loop, and returns them in a form that can stand within a line.
@@ -111,8 +164,9 @@ std::optional<std::string> takePragmas(Unit &U, Index Loop) {
     const CharSourceRange Range = SM.getExpansionRange(P.Loc);
     const auto [File, Offset] = SM.getDecomposedLoc(Range.getBegin());
     StringRef Text = SM.getBufferData(File).drop_front(Offset);
+    std::string Words;
     if (P.IsDirective)
-      Text = Text.take_until([](char C) { return C == '\n' || C == '\r'; });
+      Text = Text.take_front(readPragma(PP, P.Loc, Words));
     else if (P.Loc.isMacroID())
       Text = Lexer::getSourceText(Range, SM, PP.getLangOpts());
     else
@@ -121,9 +175,7 @@ std::optional<std::string> takePragmas(Unit &U, Index Loop) {
         !SM.isBeforeInTranslationUnit(Range.getEnd(), SM.getExpansionLoc(U.T.loc(Loop))))
       return std::nullopt;
     U.Changes.blank(Range.getBegin(), static_cast<unsigned>(Text.size()));
-    Moved += P.IsDirective
-                 ? "_Pragma(" + quote(Text.split("pragma").second.split("//").first.trim()) + ") "
-                 : (Text + " ").str();
+    Moved += P.IsDirective ? "_Pragma(" + quote(Words) + ") " : (Text + " ").str();
   }
   return Moved;
 }
@@ -226,6 +278,10 @@ bool instrumentLocals(Unit &U, llvm::ArrayRef<Subject> Variables, const Statemen
   const Tokens &T = U.T;
   const Index Semi = Declaration.Range.last();
   const Index End = Declaration.InBlock ? T.match(T.parent(Semi)) : Semi + 1;
+  if (const Index Jump = findJumpInto(T, {Semi + 1, End})) {
+    U.Report.report(Jump, Diag::JumpedInto, {T.word(Variables.front().Decl.Name).str()});
+    return true;
+  }
   const std::vector<Span> Parts = splitAtEntries(T, {Semi + 1, End});
   for (const Subject &Variable : Variables) {
     Writer W(U, Variable.Attributes);
@@ -256,12 +312,15 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
     return false;
   const Anchor Entry{*At, Role::Leading, {Body, T.next(Body) + 1}};
   const bool IsKernel = isKernel(T, Paren);
+  const Index Colon = T.find({T.next(Paren), Body}, tok::colon);
 
   std::vector<Watch> Watches;
   Watches.reserve(Variables.size());
   std::string Probes;
   for (const Subject &Variable : Variables) {
     Watch &W = Watches.emplace_back(U, Variable, T.inside(Body));
+    if (Colon != None)
+      W.followInitializers({Colon + 1, Body});
     W.declare(Entry);
     if (IsKernel && W.wantsProbe())
       Probes += (Probes.empty() ? "" : " ") + W.probeCall(*At);

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_WATCH_H
 #define DEBUG_PRINT_PLUGIN_WATCH_H
 
+#include "Barriers.h"
 #include "Effects.h"
 #include "Writer.h"
 
@@ -26,6 +27,9 @@ class Watch {
 public:
   Watch(Unit &U, const Subject &Variable, Span Scope);
 
+  // Dumps a parameter ahead of the member initializer that changes it, if there is one.
+  void followInitializers(Span Initializers);
+
   void declare(const Anchor &Where);
 
   // Dumps `init`, and arms `exit`.
@@ -46,11 +50,20 @@ private:
   std::string variableName(const Place &At) const;
   std::string name(const Place &At) const;
   std::string ruleName() const;
+  std::string leaveCall() const;
+  std::string makeWatch(const Place &At);
+
+  // In Moments.cpp.
   bool canReach(Index I) const;
+  bool mayOutliveWatch(Index Lambda) const;
   Index enclosingLambda(Index I) const;
+  std::vector<Index> occasionsOf(Index I) const;
   bool addAround(Index I, llvm::function_ref<bool(const Statement &)> Add) const;
-  void followWrite(const Effect &E);
-  void followRelease(const Effect &E);
+  std::string extraGuard(const Place &At, StringRef Rule) const;
+  bool followWriteInHead(Effect::Kinds Kind, Index I);
+  void followWrite(Effect::Kinds Kind, Index I);
+  void followRelease(Effect::Kinds Kind, Index I);
+  void followOwner(Index Name);
   void followBarrier(const Barrier &B);
 
   Unit &U;
@@ -59,6 +72,7 @@ private:
   const Annotation &A;
   Span Scope;
   Writer W;
+  unsigned ArrayRank; // nonzero for a variable-length array, which is watched through a pointer
   std::vector<Effect> Effects;
   std::vector<Barrier> Barriers;
   Moments When;

@@ -101,12 +101,45 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
     else if (Kind == Attribute::Gather)
       Call("gather<" + injected("gather_scope::" + Word) + ">", "");
     else if (Kind == Attribute::Coords)
-      Call("coords", formatv("[&]() -> decltype(auto) {{ return {0}({1}); }",
-                             injected("coordinates"), expression(Arguments, At)));
+      Call("coords",
+           formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),
+                   injected("coordinates"), expression(Arguments, At)));
   }
   if (T.preprocessor().getLangOpts().CUDAIsDevice && T.dependsOnArchitecture(A.Start))
     Call("warn_in_device_pass", "");
   return injected("options(" + llvm::join(Parts, ", ") + ")");
+}
+
+// Before C++20, a lambda can reach a structured binding only through an initialized capture.
+std::string Writer::captures(Span Body, const Place &At) const {
+  std::set<std::string> Bindings;
+  for (const Index I : llvm::seq(Body.Begin, Body.End))
+    if (T.is(I, tok::identifier) && !T.preprocessor().getLangOpts().CPlusPlus20)
+      if (const std::optional<Local> L = lookUpLocal(T, I); L && L->Decl.IsBinding)
+        Bindings.insert(formatv(", &{0} = {0}", Where.text({I, I + 1}, At)));
+  return "[&" + llvm::join(Bindings, "") + "]";
+}
+
+std::string Writer::condition(const Place &At) const {
+  const Span Test = A.argumentsOf(Attribute::When);
+  return injected("when(" + captures(Test, At) + " { return static_cast<bool>(" +
+                  expression(Test, At) + "); })");
+}
+
+std::vector<std::string> Writer::extentsOfArray(const std::string &Name, unsigned Rank) const {
+  if (A.has(Attribute::Shape))
+    return {};
+  std::vector<std::string> Extents;
+  for (std::string Row = Name; Extents.size() < Rank; Row += "[0]")
+    Extents.push_back(injected("extent_from_sizes(sizeof " + Row + ", sizeof " + Row + "[0])"));
+  return {injected("shape(" + llvm::join(Extents, ", ") + ")")};
+}
+
+std::string Writer::firstOfArray(const std::string &Name, unsigned Rank) {
+  std::string Element = Name;
+  for (; Rank > 0; --Rank)
+    Element += "[0]";
+  return "__builtin_addressof(" + Element + ")";
 }
 
 std::string Writer::line(Index I, const Place &At) const {
@@ -161,12 +194,15 @@ bool Writer::addAfter(const Statement &S, Index Owner, StringRef Purpose, Maker 
   return At.has_value();
 }
 
-bool Writer::wrap(Span Expression, Index Owner, Maker Open, Maker Close) {
+bool Writer::wrap(Span Expression, Index Owner, StringRef Purpose, Maker Open, Maker Close,
+                  int Rank) {
   const std::optional<Extent> Both = Where.around(Expression);
   if (Both) {
     // Several wrappers of one expression are alike, so the order of their ends does not matter.
-    U.Changes.insert({Both->Begin, Role::Leading, Expression, Open(Both->Begin), Owner, "wrap"});
-    U.Changes.insert({Both->End, Role::Trailing, Expression, Close(Both->Begin), Owner, "wrap"});
+    U.Changes.insert(
+        {Both->Begin, Role::Leading, Expression, Open(Both->Begin), Owner, Purpose, Rank});
+    U.Changes.insert(
+        {Both->End, Role::Trailing, Expression, Close(Both->Begin), Owner, Purpose, Rank});
   }
   return Both.has_value();
 }

@@ -44,6 +44,13 @@ public:
   // options(...) with the title, the attributes other than `when`, and the given flags.
   std::string options(const Place &At, std::vector<std::string> Parts) const;
 
+  // The option for `when`, whose condition is evaluated at each dump.
+  std::string condition(const Place &At) const;
+
+  // The options that give a variable-length array its extents, and a pointer to its first element.
+  std::vector<std::string> extentsOfArray(const std::string &Name, unsigned Rank) const;
+  static std::string firstOfArray(const std::string &Name, unsigned Rank);
+
   // A token's line, and a number that tells a place from any other in its function.
   std::string line(Index I, const Place &At) const;
   std::string step(const Place &At) const;
@@ -53,7 +60,7 @@ public:
   bool addBefore(const Statement &S, Index Owner, StringRef Purpose, Maker Make, int Rank = 0);
   bool addAfter(const Statement &S, Index Owner, StringRef Purpose, Maker Make, int Rank = 0);
   bool addBraces(Span S, Index Owner = None);
-  bool wrap(Span Expression, Index Owner, Maker Open, Maker Close);
+  bool wrap(Span Expression, Index Owner, StringRef Purpose, Maker Open, Maker Close, int Rank = 0);
   bool replace(Span S, Maker Make);
 
   // Where text goes before or after a statement, which gets braces if it needs them.
@@ -64,6 +71,7 @@ public:
 
 private:
   std::string titleBytes() const;
+  std::string captures(Span Body, const Place &At) const;
 
   Unit &U;
   const Tokens &T;

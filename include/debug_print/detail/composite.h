@@ -239,8 +239,9 @@ template <class T> struct alignas(16) packed_values {
   }
 };
 
-// GCC cannot mangle the built-in in a signature.
-template <class T, class Base> inline constexpr bool derives_from = __is_base_of(Base, T);
+// GCC cannot mangle the built-in in a signature. A base of the struct's own name cannot be named.
+template <class T, class Base>
+inline constexpr bool derives_from = __is_base_of(Base, T) && !is_same<T, bare<Base>>;
 
 // Lists the fields of a base that the struct's definition names, if that name finds it.
 template <class T, class Out, class Name>
@@ -260,8 +261,12 @@ DEBUG_PRINT_FN constexpr void list_base(Out& out, Name /*name*/, long /*fallback
   template <> struct struct_fields<name_key(#name), candidate> {                                   \
     template <class T> using fits = void_t<__VA_ARGS__>;                                           \
     template <class T, class Out> DEBUG_PRINT_FN static constexpr void list(Out & out)
+// GCC would bind a reference to a copy of a packed field.
 #define DEBUG_PRINT_FIELD(name)                                                                    \
-  out.field(#name, [](const auto& object) -> const auto& { return object.name; });
+  out.field(#name,                                                                                 \
+            [](const auto& object) -> const auto& { return *__builtin_addressof(object.name); });
+#define DEBUG_PRINT_REFERENCE_FIELD(name)                                                          \
+  out.field(#name, [](const auto& object) { return untyped(__builtin_addressof(object.name)); });
 #define DEBUG_PRINT_BIT_FIELD(name)                                                                \
   out.field(#name, [](const auto& object) { return object.name; });
 #define DEBUG_PRINT_BASE(name)                                                                     \

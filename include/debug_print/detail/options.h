@@ -55,16 +55,22 @@ DEBUG_PRINT_FN constexpr copied_title copy_title(const char* words, u64 limit) {
   return result;
 }
 
+template <class T> using as_characters = decltype(copy_title(declval<const T&>(), 0));
 template <class T> using string_traits = typename bare<T>::traits_type::char_type;
 template <class T>
 inline constexpr bool is_string = supports<T, string_traits> || is_same<pointee_of<T>, const char>;
 
 DEBUG_PRINT_ANY_SIDE
 template <class T> DEBUG_PRINT_FN constexpr copied_title computed_title(const T& words) {
+  static_assert(supports<T, string_traits> || supports<T, as_characters>,
+                "here debug_print takes only a title; to dump expressions, end the attribute with "
+                "a semicolon");
   if constexpr (supports<T, string_traits>)
     return copy_title(words.data(), words.size());
-  else
+  else if constexpr (supports<T, as_characters>)
     return copy_title(words, ~u64{0});
+  else
+    return {};
 }
 
 struct shape_tag {};
@@ -75,6 +81,11 @@ template <int Rank> struct shape_option : shape_tag {
 // By value, since a reference to a constexpr variable needs a capture, or a copy on the device.
 template <class... T> DEBUG_PRINT_FN constexpr auto shape(T... extents) {
   return shape_option<sizeof...(T)>{{}, dims<sizeof...(T)>(extents...)};
+}
+
+// Of a variable-length array, whose type no template can take.
+DEBUG_PRINT_FN constexpr u64 extent_from_sizes(u64 array, u64 element) {
+  return element == 0 ? 0 : array / element;
 }
 
 struct stride_tag {};

@@ -30,6 +30,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   Options options;
   T* object;
   conditional<keeps_pointer, pointee_of<T>*, none> first; // dumped in its place, unless null
+  bool is_freed = false;
   bool has_left = false;
   bool has_synced = false;
   bool block_is_out = false; // none of the block's threads will dump at a barrier
@@ -57,7 +58,10 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
   DEBUG_PRINT_FN constexpr void init() const { show(moment::init, where.line, 0); }
 
-  DEBUG_PRINT_FN constexpr void write(u32 line, u32 step) const { show(moment::write, line, step); }
+  DEBUG_PRINT_FN constexpr void write(u32 line, u32 step) const {
+    if (!is_freed)
+      show(moment::write, line, step);
+  }
 
   // After a statement that only hands the variable's value on.
   DEBUG_PRINT_FN constexpr void write_through([[maybe_unused]] u32 line,
@@ -65,6 +69,17 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
     if constexpr (exits<at_exit::if_written_through>())
       write(line, step);
   }
+
+  // After a condition, whose result it passes on.
+  template <bool Through>
+  DEBUG_PRINT_FN constexpr bool write_in_head(u32 line, u32 step, bool result) const {
+    if constexpr (!Through || exits<at_exit::if_written_through>())
+      write(line, step);
+    return result;
+  }
+
+  DEBUG_PRINT_FN constexpr void forget() { is_freed = true; }
+  DEBUG_PRINT_FN constexpr void resume() { is_freed = has_left = false; }
 
   template <at_exit Rule> DEBUG_PRINT_FN static constexpr bool exits() {
     if (Rule == at_exit::if_written_through && !is_view && !is_fixed_array<T> && !has_traits<T>)
