@@ -76,6 +76,8 @@ bool parseDeclarator(const Tokens &T, Declarator &D) {
       ++D.Indirection;
     } else if (T.is(I, tok::amp, tok::ampamp)) {
       D.IsReference = true;
+    } else if (T.is(I, tok::identifier) && T.is(skipName(T, I) - 1, tok::coloncolon)) {
+      I = skipName(T, I) - 1; // the class of a pointer to a member
     } else if (T.is(I, tok::ellipsis)) {
       D.IsPack = true;
     } else if (Nested == None && opensNestedDeclarator(T, I)) {

@@ -21,8 +21,9 @@ bool hasWordWith(const Tokens &T, Span S, std::initializer_list<StringRef> Parts
 }
 
 bool mayReallocate(StringRef Method) {
-  static constexpr StringRef Methods[] = {"resize", "reserve",   "reset",        "assign",
-                                          "insert", "push_back", "emplace_back", "shrink_to_fit"};
+  static constexpr StringRef Methods[] = {"resize",       "reserve",  "reset",        "assign",
+                                          "insert",       "erase",    "clear",        "push_back",
+                                          "emplace_back", "pop_back", "shrink_to_fit"};
   return llvm::is_contained(Methods, Method);
 }
 
@@ -45,6 +46,7 @@ struct Handle {
   unsigned Indirection;
   bool IsSame = true;       // it stands for the variable's own value, not for one derived from it
   bool IsContainer = false; // a source that may move its elements
+  StringRef Field = {};     // the only one of a source's fields that matters
 };
 
 class Finder {
@@ -79,6 +81,9 @@ private:
   }
 
   void examine(const Handle &H, Index I) {
+    if (!H.Field.empty() && T.is(I + 1, tok::period, tok::arrow) && T.word(I + 2) != H.Field &&
+        !T.is(I + 3, tok::l_paren))
+      return;
     const Path P = pathFrom(T, I, H.Indirection);
     const bool IsReplaced = !P.IsPart && isAssignment(T, P.Range.End);
     if (IsReplaced && H.Kind == Handle::Itself && Variable.IsPointer && T.is(I + 1, tok::equal))
@@ -90,6 +95,8 @@ private:
       Result = judgeSource(H, P, *Result, IsReplaced);
     else if (Result && H.Kind != Handle::Itself)
       Result = judgeAlias(H, *Result, IsReplaced);
+    else if (Result == Effect::Return && T.is(Variable.Name - 1, tok::amp))
+      return; // a reference to an lvalue is never moved from
     if (Result)
       Found.push_back({*Result, I});
   }
@@ -111,9 +118,11 @@ private:
       return Kind;
     if (Kind == Effect::Free)
       return Effect::FreeSource;
+    const bool MayFree =
+        Kind == Effect::FreePart ||
+        (H.IsContainer && (IsReplaced || Kind == Effect::Move || mayReallocate(T.word(P.Method))));
     // Where the variable is used again, its elements have evidently stayed.
-    if (H.IsContainer && !isUsedAfter(P.Range.Begin) &&
-        (IsReplaced || Kind == Effect::Move || mayReallocate(T.word(P.Method))))
+    if (MayFree && !isUsedAfter(P.Range.Begin))
       return Effect::FreeSource;
     if (!Effect{Kind, None}.writes() || (IsReplaced && H.Indirection > 0 && !IsOtherName))
       return std::nullopt;
@@ -125,15 +134,13 @@ private:
          S = enclosingStatement(T, *S))
       if (T.is(S->Range.Begin, tok::kw_for, tok::kw_while, tok::kw_do))
         From = S->Range.Begin;
-    return llvm::any_of(llvm::seq(From, Scope.End), [&](Index I) {
+    return llvm::any_of(llvm::seq(std::min(From, Scope.End), Scope.End), [&](Index I) {
       return T.word(I) == T.word(Variable.Name) && isMention(T, I);
     });
   }
 
   // Finds what the variable points into, given the expression that it gets its value from.
   void followSources(Span Value, Index From) {
-    const bool Refers = Variable.IsPointer || Variable.IsReference;
-    const bool IsDeduced = T.find(Variable.Specifiers, tok::kw_auto) != None;
     for (Index I = Value.Begin; I < Value.End; ++I) {
       if (T.is(I, tok::l_square) || (T.is(I, tok::l_brace) && capturesOf(T, I) != None))
         I = T.match(I);
@@ -142,28 +149,41 @@ private:
       const std::optional<Local> Source = lookUpLocal(T, I);
       const unsigned Indirection = Source ? Source->Decl.Indirection : 0;
       const Path P = pathFrom(T, I, Indirection);
-      const bool IsPointer = P.Indirection > 0;
-      const bool IsWhole = fills(T, P, Value) && P.Method == None;
-      const bool MakesView =
-          (IsPointer || (Source && P.IsBare && !hasArithmeticType(T, Source->Decl))) &&
-          hasWordWith(T, {Variable.Specifiers.End, I},
-                      {"span", "Map", "View", "make_tensor", "from_blob"});
-      const bool IsView =
-          hasWordWith(T, {skipAttributes(T, Variable.Specifiers.Begin), Variable.Specifiers.End},
-                      {"span", "Map", "View"});
-      if (!(IsWhole && (Refers || (IsDeduced && IsPointer))) && !MakesView &&
-          !(IsView && P.leadsToElements() && I == Value.Begin))
+      if ((!Source && T.is(I + 1, tok::l_paren, tok::less)) || !isBorrowed(P, Value) ||
+          !Followed.insert(I).second)
         continue;
+      const bool IsSame = !P.IsPart && !P.IsAddress && !T.is(Value.Begin - 1, tok::colon);
       const bool IsContainer =
-          Indirection == 0 && !T.is(I + 1, tok::arrow) && (P.IsPart || !Refers) && !P.IsBare;
-      if (Followed.insert(I).second)
-        Pending.push_back({Handle::Source,
-                           T.word(I),
-                           {From, Scope.End},
-                           Indirection,
-                           !P.IsPart && !P.IsAddress && !T.is(Value.Begin - 1, tok::colon),
-                           IsContainer});
+          Indirection == 0 && (P.IsPart ? !P.IsBare : !Variable.IsPointer && !Variable.IsReference);
+      const bool HasField = T.is(I + 1, tok::period, tok::arrow) && !T.is(I + 3, tok::l_paren);
+      Pending.push_back({Handle::Source,
+                         T.word(I),
+                         {From, Scope.End},
+                         Indirection,
+                         IsSame,
+                         IsContainer,
+                         HasField ? T.word(I + 2) : ""});
+      if (Source && Scope.contains(Source->Decl.Name) && !Source->Decl.IsPointer &&
+          isAutomatic(T, Source->Decl) && !isUsedAfter(Source->ScopeEnd))
+        Found.push_back({Effect::Adopt, Source->Decl.Name});
     }
+  }
+
+  // Whether the variable refers to the path's elements, rather than holding a copy of them.
+  bool isBorrowed(const Path &P, Span Value) const {
+    const bool IsDeduced = T.find(Variable.Specifiers, tok::kw_auto) != None;
+    if (P.Method != None)
+      return false;
+    if (fills(T, P, Value) &&
+        (Variable.IsPointer || Variable.IsReference || (IsDeduced && P.Indirection > 0)))
+      return true;
+    // A view is made of a pointer, or of a container that comes first.
+    const bool MayHoldElements =
+        P.Indirection > 0 ||
+        (P.IsBare && T.opens(P.Range.Begin - 1) && T.parent(P.Range.Begin - 1) <= Value.Begin - 1);
+    return MayHoldElements &&
+           hasWordWith(T, {skipAttributes(T, Variable.Specifiers.Begin), P.Range.Begin},
+                       {"span", "Map", "View", "make_tensor", "from_blob"});
   }
 
   Verdict judge(const Handle &H, const Path &P) {

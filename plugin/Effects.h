@@ -19,7 +19,7 @@ struct Effect {
     Forward,    // the same, and unless it is a reference to an lvalue
     Return,     // it may be moved from, but is not otherwise changed
     FreeSource, // what it points into is freed
-    Adopt,      // a smart pointer, whose name this is at, will free it
+    Adopt,      // another variable, whose name this is at, frees it when its own scope ends
   };
   Kinds Kind;
   Index At;

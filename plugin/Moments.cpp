@@ -1,7 +1,9 @@
 // The dumps within a variable's scope: after writes and barriers, and before it is released.
 #include "Watch.h"
 
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::formatv;
@@ -25,6 +27,45 @@ bool leadsOut(const Tokens &T, Index I) {
 bool yieldsValue(const Tokens &T, const Statement &S) {
   return S.InBlock && T.is(S.Range.End, tok::r_brace) &&
          T.is(T.match(S.Range.End) - 1, tok::l_paren);
+}
+
+// Whether an OpenMP directive gives the statement copies of this variable, or hides others from it.
+bool isPrivateIn(const Tokens &T, const Statement &S, StringRef Name) {
+  const clang::SourceManager &SM = T.preprocessor().getSourceManager();
+  return llvm::any_of(T.pragmasBefore(S.Range.Begin), [&](const Pragma &P) {
+    const char *const Start = SM.getCharacterData(P.Loc);
+    const char *End = Start;
+    for (bool Continued = false; *End != '\0' && (*End != '\n' || Continued); ++End)
+      Continued = *End == '\\' || (Continued && *End == '\r');
+    llvm::SmallVector<StringRef> Words;
+    llvm::SplitString(StringRef(Start, End - Start), Words, " \t\r\n\"(),:[");
+    return llvm::is_contained(Words, "omp") &&
+           (llvm::is_contained(Words, Name) || llvm::is_contained(Words, "default"));
+  });
+}
+
+// The statement that is just a call of a function which ends the program with no unwinding.
+std::optional<Statement> terminationAt(const Tokens &T, Index I) {
+  static constexpr StringRef Functions[] = {"exit",  "quick_exit", "_Exit",
+                                            "_exit", "abort",      "__trap"};
+  if (!T.is(I + 1, tok::l_paren) || !llvm::is_contained(Functions, T.word(I)))
+    return std::nullopt;
+  const std::optional<Statement> S = statementAt(T, I);
+  const Index First = I - (T.word(I - 2) == "std" && T.is(I - 1, tok::coloncolon) ? 2 : 0);
+  return S && S->Range.Begin == First - (T.is(First - 1, tok::coloncolon) ? 1 : 0) ? S
+                                                                                   : std::nullopt;
+}
+
+// The scopes of the annotated variables of this name.
+std::vector<Span> findNamesakes(const Tokens &T, StringRef Name, Span Scope) {
+  std::vector<Span> Found;
+  for (Index I = Scope.Begin; I < Scope.End; ++I) {
+    const std::optional<Local> Other = T.word(I) == Name ? localDeclaredAt(T, I) : std::nullopt;
+    if (Other && llvm::any_of(llvm::seq(Other->Decl.Specifiers.Begin, Other->Decl.Range.End),
+                              [&](Index J) { return T.word(J) == "debug_print"; }))
+      Found.push_back({I, Other->ScopeEnd});
+  }
+  return Found;
 }
 
 // The local variable that the lambda with this body initializes.
@@ -78,6 +119,8 @@ bool Watch::mayOutliveWatch(Index Lambda) const {
 
 // Code in a lambda can name the watch only if the lambda captures everything by reference.
 bool Watch::canReach(Index I) const {
+  if (llvm::any_of(Hidden, [&](Span S) { return S.contains(I); }))
+    return false;
   for (Index Body = enclosingLambda(I); Body != None; Body = enclosingLambda(Body)) {
     const Index Captures = capturesOf(T, Body);
     if (Captures == None || !T.is(Captures + 1, tok::amp) ||
@@ -90,7 +133,7 @@ bool Watch::canReach(Index I) const {
 // What a named lambda does out of the watch's reach is followed where the lambda is used.
 std::vector<Index> Watch::occasionsOf(Index I) const {
   Index Outermost = None;
-  for (Index Inner = I; !canReach(Inner); Inner = Outermost)
+  for (Index Inner = I; !canReach(Inner) && enclosingLambda(Inner) != None; Inner = Outermost)
     Outermost = enclosingLambda(Inner);
   const std::optional<Local> Named = Outermost ? nameOfLambda(T, Outermost) : std::nullopt;
   if (!Named)
@@ -142,9 +185,13 @@ bool Watch::followWriteInHead(Effect::Kinds Kind, Index I) {
 }
 
 void Watch::followWrite(Effect::Kinds Kind, Index I) {
+  const Index Name = Variable.Decl.Name;
+  // The copies of OpenMP's threads reach the variable when their statement ends.
+  for (std::optional<Statement> S = statementAt(T, I); S && S->Range.Begin >= Scope.Begin;
+       S = enclosingStatement(T, *S))
+    I = isPrivateIn(T, *S, T.word(Name)) ? S->Range.Begin : I;
   if (followWriteInHead(Kind, I))
     return;
-  const Index Name = Variable.Decl.Name;
   const bool Placed = addAround(I, [&](const Statement &S) {
     if (yieldsValue(T, S))
       return false;
@@ -241,6 +288,7 @@ void Watch::followBarrier(const Barrier &B) {
 void Watch::followScope() {
   if (Variable.Decl.IsPack)
     return;
+  Hidden = findNamesakes(T, T.word(Variable.Decl.Name), Scope);
   for (const Effect &E : Effects) {
     if (E.Kind == Effect::Adopt)
       followOwner(E.At);
@@ -248,6 +296,12 @@ void Watch::followScope() {
       for (const Index I : occasionsOf(E.At))
         E.writes() ? followWrite(E.Kind, I) : followRelease(E.Kind, I);
   }
+  for (Index I = Scope.Begin; I < Scope.End && Exit != ExitRule::Never; ++I)
+    if (const std::optional<Statement> S = terminationAt(T, I); S && enclosingLambda(I) == None)
+      W.addBefore(
+          *S, Variable.Decl.Name, "end",
+          [&](const Place &At) { return name(At) + "." + leaveCall() + ";"; },
+          static_cast<int>(Exit));
   if (When.Sync)
     for (const Barrier &B : Barriers)
       followBarrier(B);

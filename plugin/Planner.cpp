@@ -67,7 +67,9 @@ private:
 
   // The parameters of the lambda, if the annotation stands just before or after them.
   Index lambdaAnnotatedBy(const Annotation &A) const {
-    const Index Before = startOfAttributes(T, A.Range.Begin) - 1;
+    Index Before = startOfAttributes(T, A.Range.Begin) - 1;
+    while (T.is(Before, tok::kw_mutable, tok::kw_constexpr, tok::kw_noexcept))
+      --Before;
     Index Paren = T.is(Before, tok::r_square) ? A.Range.End : T.match(Before);
     if (!T.is(Paren, tok::l_paren) || !T.is(startOfAttributes(T, Paren) - 1, tok::r_square))
       return None;

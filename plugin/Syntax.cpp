@@ -46,8 +46,9 @@ Index endOfAngles(const Tokens &T, Index Less, Context Where, bool EveryLessOpen
     if (I >= T.end() || T.closes(I) || T.is(I, tok::semi) ||
         (T.is(I, tok::equal) && Where != Context::TemplateHead))
       return None;
-    Depth += static_cast<int>(T.is(I, tok::less) && mayPrecedeAngles(T, I - 1) &&
-                              (EveryLessOpens || !isSpacedLikeComparison(T, I)));
+    Depth += static_cast<int>(
+        T.is(I, tok::less) && mayPrecedeAngles(T, I - 1) &&
+        (EveryLessOpens || !(isSpacedLikeComparison(T, I) || T[I + 1].isLiteral())));
     Depth -= anglesClosedBy(T, I);
   }
   return I;

@@ -135,23 +135,30 @@ std::optional<Anchor> splitAfter(Unit &U, const Subject &Variable, Writer &W, In
   return Anchor{*At, Role::Trailing, {D.Specifiers.Begin, Comma + 1}};
 }
 
-// The length of the #pragma at `Hash`. Its words go to `Words`, without comments or line breaks.
-size_t readPragma(const Preprocessor &PP, SourceLocation Hash, std::string &Words) {
+struct PragmaText {
+  unsigned Length = 0;
+  std::string Words; // without comments or line breaks
+};
+
+// Reads a #pragma to the end of its line; a _Pragma or a macro to the end of its arguments.
+PragmaText readPragma(const Preprocessor &PP, SourceLocation Start, bool IsDirective) {
   const SourceManager &SM = PP.getSourceManager();
-  const auto [File, Offset] = SM.getDecomposedLoc(Hash);
+  const auto [File, Offset] = SM.getDecomposedLoc(Start);
   const StringRef Buffer = SM.getBufferData(File);
   Lexer Raw(SM.getLocForStartOfFile(File), PP.getLangOpts(), Buffer.begin(),
             Buffer.begin() + Offset, Buffer.end());
-  size_t Length = 0;
+  PragmaText Result;
   Token Tok;
-  for (int Count = 0;; ++Count) {
+  for (int Count = 0, Depth = 0;; ++Count) {
     Raw.LexFromRawLexer(Tok);
-    if (Tok.is(tok::eof) || (Count > 0 && Tok.isAtStartOfLine()))
-      return Length;
-    if (Count >= 2)
-      Words += (Count > 2 && Tok.hasLeadingSpace() ? " " : "") +
-               Lexer::getSpelling(Tok, SM, PP.getLangOpts());
-    Length = SM.getFileOffset(Tok.getLocation()) + Tok.getLength() - Offset;
+    const bool IsPast = IsDirective ? Tok.isAtStartOfLine() : Depth == 0 && Tok.isNot(tok::l_paren);
+    if (Tok.is(tok::eof) || (Count > 0 && IsPast))
+      return Result;
+    Depth += static_cast<int>(Tok.is(tok::l_paren)) - static_cast<int>(Tok.is(tok::r_paren));
+    if (!IsDirective || Count >= 2)
+      Result.Words += (!Result.Words.empty() && Tok.hasLeadingSpace() ? " " : "") +
+                      Lexer::getSpelling(Tok, SM, PP.getLangOpts());
+    Result.Length = SM.getFileOffset(Tok.getLocation()) + Tok.getLength() - Offset;
   }
 }
 
@@ -161,21 +168,15 @@ std::optional<std::string> takePragmas(Unit &U, Index Loop) {
   const SourceManager &SM = PP.getSourceManager();
   std::string Moved;
   for (const Pragma &P : U.T.pragmasBefore(Loop)) {
-    const CharSourceRange Range = SM.getExpansionRange(P.Loc);
-    const auto [File, Offset] = SM.getDecomposedLoc(Range.getBegin());
-    StringRef Text = SM.getBufferData(File).drop_front(Offset);
-    std::string Words;
-    if (P.IsDirective)
-      Text = Text.take_front(readPragma(PP, P.Loc, Words));
-    else if (P.Loc.isMacroID())
-      Text = Lexer::getSourceText(Range, SM, PP.getLangOpts());
-    else
-      Text = Text.take_front(Text.find(')', Text.find('"', Text.find('"') + 1)) + 1);
-    if (Text.contains("omp ") ||
-        !SM.isBeforeInTranslationUnit(Range.getEnd(), SM.getExpansionLoc(U.T.loc(Loop))))
+    const SourceLocation Start = SM.getFileLoc(P.Loc);
+    const PragmaText Text = readPragma(PP, Start, P.IsDirective);
+    const std::string Words = readPragma(PP, SM.getSpellingLoc(P.Loc), P.IsDirective).Words;
+    const SourceLocation Last = Start.getLocWithOffset(static_cast<int>(Text.Length) - 1);
+    if (StringRef(Text.Words + Words).contains("omp ") ||
+        !SM.isBeforeInTranslationUnit(Last, SM.getFileLoc(U.T.loc(Loop))))
       return std::nullopt;
-    U.Changes.blank(Range.getBegin(), static_cast<unsigned>(Text.size()));
-    Moved += P.IsDirective ? "_Pragma(" + quote(Words) + ") " : (Text + " ").str();
+    U.Changes.blank(Start, Text.Length);
+    Moved += P.IsDirective ? "_Pragma(" + quote(Text.Words) + ") " : Text.Words + " ";
   }
   return Moved;
 }

@@ -75,6 +75,7 @@ private:
   unsigned ArrayRank; // nonzero for a variable-length array, which is watched through a pointer
   std::vector<Effect> Effects;
   std::vector<Barrier> Barriers;
+  std::vector<Span> Hidden; // where another watch has this one's name
   Moments When;
   ExitRule Exit = ExitRule::Never;
 };

@@ -17,7 +17,7 @@ template <class... T> void pack([[debug_print::at(exit)]] T... values) {}
 template <class T> void constrained([[debug_print]] T x) requires false || requires { x + 1; } {}
 
 struct holder {
-  // CHECK-DAG: :[[@LINE+1]]:66: warning: 'given' is not dumped, as a member initializer may move from it first
+  // CHECK-DAG: :[[@LINE+1]]:65: warning: 'given' is not dumped, as a member initializer may move from it first
   holder([[debug_print]] int given, bool b) : kept(b ? 0 : move(given)) {}
   int kept;
 };

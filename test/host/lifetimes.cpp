@@ -70,15 +70,19 @@ void frees() {
     std::free(cleared);
     cleared = nullptr;
   }
+  {
+    // CHECK: [-1, ]
+    [[debug_print::shape(1), maybe_unused]] const int* outlives;
+    const ints items{-1};
+    outlives = items.data();
+  }
   // CHECK: slot = 7
   [[debug_print::at(exit)]] int slot = 6;
   free_slot(slot);
   ++slot;
 }
 
-template <class T> void store(T&& values) {
-  ints{std::forward<T>(values)}.clear();
-}
+template <class T> void store(T&& values) { ints{std::forward<T>(values)}.clear(); }
 template <class T> void pass_on([[debug_print::at(exit)]] T&& values, int* next) {
   store(std::forward<T>(values));
   if (next != nullptr)
@@ -206,4 +210,8 @@ int main() {
   moves();
   other_names(true);
   writes();
+  // CHECK-NEXT: status = 0
+  [[debug_print]] int status;
+  status = 0;
+  std::exit(status);
 }

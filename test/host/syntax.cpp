@@ -2,8 +2,11 @@
 // RUN: %cxx -O0 -Wpedantic -Wno-vla %s -o %t && env DEBUG_PRINT_FORMAT=compact %t \
 // RUN:   | FileCheck %s --implicit-check-not=" = "
 #include <cstdio>
+#include <tuple>
 #include <type_traits>
 
+#define UNROLL _Pragma("GCC unroll 2")
+#define RUN_NOW(...) __VA_ARGS__()
 #define CHECKED(call) report(call, #call)
 #define CHECKED_BLOCK(call)                                                                        \
   do {                                                                                             \
@@ -24,6 +27,10 @@ struct __attribute__((packed)) wire {
   char tag;
   real values[2];
 };
+struct arena {
+  float values[1 << 22];
+  int used;
+};
 struct node {
   const node& parent;
   const incomplete& context;
@@ -37,15 +44,22 @@ void structs() {
   // CHECK: message = {tag=1, values=[2.0000, 3.0000]}
   [[debug_print]] const wire message{1, {2, 3}};
   // CHECK-NEXT: root = {parent=0x{{[0-9a-f]+}}, context=0x{{[0-9a-f]+}}, at.x=4, at.y=5, flags=6}
-  [[debug_print]] static const node root{root, reinterpret_cast<const incomplete&>(message), {4, 5}, 6};
+  [[debug_print]] static const node root{
+      root, reinterpret_cast<const incomplete&>(message), {4, 5}, 6};
+  // CHECK-NEXT: storage = {values=[... 4194304 not shown], used=0}
+  [[debug_print::at(init)]] static arena storage;
+  // CHECK-NEXT: std::tuple(1, true) = (1, true)
+  [[debug_print(std::tuple(1, true))]];
 }
 
 template <int N> void declarations(int rows) {
   // CHECK-NEXT: chosen = 1
-  [[debug_print]] const std::conditional_t<N < 3, int, float> chosen = 1;
   // CHECK-NEXT: rows < N = false
   // CHECK-NEXT: N > (rows) = false
+  // clang-format off
+  [[debug_print]] const std::conditional_t<N < 3, int, float> chosen = 1;
   [[debug_print(rows < N, N > (rows))]];
+  // clang-format on
   // CHECK-NEXT: early = 1
   // CHECK-NEXT: late = 1
   // CHECK-NEXT: aligned 64
@@ -66,6 +80,13 @@ template <int N> void declarations(int rows) {
   // clang-format on
   for ([[debug_print::at(init)]] int i = 0; i < 1; ++i) {
   }
+
+  // CHECK-NEXT: j = 1
+  RUN_NOW([]() mutable {
+    UNROLL
+    for ([[debug_print::at(init)]] int j = 1; j < 2; ++j) {
+    }
+  });
 
   // CHECK-NEXT: name=sized, {{.*}} shape=(2, 1),
   // CHECK-NEXT: {{\[\[}}3, ], [0, ], ]

@@ -2,24 +2,17 @@
 #ifndef DEBUG_PRINT_ADAPTERS_CUTE_H
 #define DEBUG_PRINT_ADAPTERS_CUTE_H
 
-#include "../detail/composite.h"
 #include "../detail/linear_layout.h"
+#include "../detail/tuple.h"
 #include "../tensor_traits.h"
 
 namespace debug_print {
 namespace detail {
 
-// Lets get<I>(tuple) be parsed before CuTe has declared it.
-template <int> void get(none);
-
 template <class T>
 inline constexpr bool is_cute_tuple = is_named<T>("cute::tuple", "cute::ArithmeticTuple");
 template <class T> inline constexpr bool is_cute_layout = is_named<T>("cute::Layout");
 template <class T> inline constexpr bool is_composed = is_named<T>("cute::ComposedLayout");
-
-template <class T> struct modes_of : identity<indices<>> {};
-template <template <class...> class Tuple, class... Modes>
-struct modes_of<Tuple<Modes...>> : identity<indices_to<sizeof...(Modes)>> {};
 
 template <class T>
 struct composite_traits<T, enable_if<is_named<T>("cute::C", "cute::integral_constant")>>
@@ -34,24 +27,8 @@ struct composite_traits<T, enable_if<is_named<T>("cute::Underscore")>> : describ
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) { out.text("_"); }
 };
 
-template <int Mode> struct get_mode {
-  template <class Tuple> DEBUG_PRINT_FN constexpr auto operator()(const Tuple& tuple) const {
-    return get<Mode>(tuple);
-  }
-};
-
-template <class T> struct composite_traits<T, enable_if<is_cute_tuple<T>>> : describable {
-  template <class Out, int... Modes>
-  DEBUG_PRINT_FN static constexpr void list([[maybe_unused]] Out& out,
-                                            indices<Modes...> /*modes*/) {
-    ((out.text(Modes == 0 ? "" : ", "), out.part(get_mode<Modes>{})), ...);
-  }
-  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
-    out.text("(");
-    list(out, typename modes_of<T>::type{});
-    out.text(")");
-  }
-};
+template <class T>
+struct composite_traits<T, enable_if<is_cute_tuple<T>>> : tuple_description<T> {};
 
 // A stride of a coordinate tensor: 2@1 is twice the unit vector of mode 1. CuTe lists the modes of
 // a nested one from the inside out.

@@ -1,8 +1,8 @@
-// vector, span and mdspan of the standard library, of libcu++ and of Thrust.
+// vector, span, mdspan and tuple of the standard library, of libcu++ and of Thrust.
 #ifndef DEBUG_PRINT_ADAPTERS_STANDARD_H
 #define DEBUG_PRINT_ADAPTERS_STANDARD_H
 
-#include "../detail/composite.h"
+#include "../detail/tuple.h"
 #include "../tensor_traits.h"
 
 namespace debug_print {
@@ -54,6 +54,10 @@ DEBUG_PRINT_FN auto view_mdspan(const Span& span, indices<Axes...> /*axes*/) {
     return view;
   }
 }
+
+template <class T>
+struct composite_traits<T, enable_if<is_named<T>("std::tuple", "cuda::std::tuple")>>
+    : tuple_description<T> {};
 
 // threadIdx and its kin are objects of special types in Clang.
 template <class T>

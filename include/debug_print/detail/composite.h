@@ -58,6 +58,14 @@ template <class T, class Out> DEBUG_PRINT_FN constexpr void describe(Out& out) {
   }
 }
 
+// A struct is packed on the stack and described at compile time, so a long array in it is left out.
+template <class T> DEBUG_PRINT_FN constexpr bool is_long_array() {
+  if constexpr (is_fixed_array<T>)
+    return sizeof(T) > 16384 || (!is_element<T> && fixed_array<T>::extent > 64);
+  else
+    return false;
+}
+
 // Appends to `Sink` the schema of a T.
 template <class Sink, class T> struct schema_writer {
   Sink& sink;
@@ -103,7 +111,11 @@ template <class Sink, class T> struct schema_writer {
   }
 
   template <class Part> DEBUG_PRINT_FN constexpr void put() {
-    if constexpr (is_element<Part>) {
+    if constexpr (is_long_array<Part>()) {
+      text("[... ");
+      number(fixed_array<Part>::extent);
+      text(" not shown]");
+    } else if constexpr (is_element<Part>) {
       using traits = element_traits<Part>;
       put_leaves<traits>(0);
     } else if constexpr (is_fixed_array<Part>) {
@@ -209,8 +221,10 @@ template <class T> struct value_writer {
 
   template <class Qualified> DEBUG_PRINT_FN void put(const Qualified& value) {
     using part_type = bare<Qualified>;
-    const void* address = untyped(__builtin_addressof(value));
-    if constexpr (is_element<part_type>) {
+    [[maybe_unused]] const void* address = untyped(__builtin_addressof(value));
+    if constexpr (is_long_array<part_type>()) {
+      return;
+    } else if constexpr (is_element<part_type>) {
       // A field of a packed struct may lie anywhere.
       using traits = element_traits<part_type>;
       using unaligned = leaf<traits::type, traits::leaf_bits, alignof(T)>;
