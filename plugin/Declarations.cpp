@@ -1,5 +1,7 @@
 #include "Declarations.h"
 
+#include <set>
+
 namespace debug_print::plugin {
 namespace {
 
@@ -127,17 +129,17 @@ std::vector<Declarator> parseClause(const Tokens &T, Span Clause) {
 }
 
 // Whether it reads a local number that is no constant.
-bool dependsOnRunTime(const Tokens &T, Span Expression) {
+bool dependsOnRunTime(const Tokens &T, Span Expression, std::set<Index> &Seen) {
   for (Index I = Expression.Begin; I < Expression.End; ++I) {
     if (T.is(I, tok::kw_sizeof, tok::kw_decltype, tok::kw_alignof))
       I = T.next(I + 1) - 1;
     else if (!T.is(I, tok::identifier) || T.is(I - 1, tok::period, tok::arrow, tok::coloncolon))
       continue;
     else if (const std::optional<Local> L = lookUpLocal(T, I);
-             L && hasArithmeticType(T, L->Decl) && !L->Decl.Initializer.contains(I) &&
+             L && hasArithmeticType(T, L->Decl) && Seen.insert(L->Decl.Name).second &&
              T.find(L->Decl.Specifiers, tok::kw_constexpr) == None &&
              (T.find(L->Decl.Specifiers, tok::kw_const) == None || L->Decl.Initializer.empty() ||
-              dependsOnRunTime(T, L->Decl.Initializer)))
+              dependsOnRunTime(T, L->Decl.Initializer, Seen)))
       return true;
   }
   return false;
@@ -209,9 +211,10 @@ unsigned variableLengthRank(const Tokens &T, const Declarator &D) {
     return 0;
   unsigned Rank = 0;
   bool Varies = false;
+  std::set<Index> Seen;
   for (Index I = skipAttributes(T, D.Name + 1); T.is(I, tok::l_square);
        I = skipAttributes(T, T.next(I)), ++Rank)
-    Varies = Varies || dependsOnRunTime(T, T.inside(I));
+    Varies = Varies || dependsOnRunTime(T, T.inside(I), Seen);
   return Varies ? Rank : 0;
 }
 

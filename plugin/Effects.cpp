@@ -86,7 +86,7 @@ private:
       return;
     const Path P = pathFrom(T, I, H.Indirection);
     const bool IsReplaced = !P.IsPart && isAssignment(T, P.Range.End);
-    if (IsReplaced && H.Kind == Handle::Itself && Variable.IsPointer && T.is(I + 1, tok::equal))
+    if (IsReplaced && H.Kind == Handle::Itself && startsWithNoAddress() && T.is(I + 1, tok::equal))
       if (const std::optional<Statement> S = statementAt(T, I); S && S->Range.Begin == I)
         followSources({I + 2, S->Range.last()}, S->Range.End);
 
@@ -99,6 +99,14 @@ private:
       return; // a reference to an lvalue is never moved from
     if (Result)
       Found.push_back({*Result, I});
+  }
+
+  // Any other pointer is dumped at the address that it had at first.
+  bool startsWithNoAddress() const {
+    const Span Start = Variable.Initializer;
+    return Variable.IsPointer && !T.is(T.parent(Variable.Name), tok::l_paren) &&
+           (Start.empty() ||
+            (Start.size() <= 3 && T.find(valueOf(T, Start), tok::identifier) == None));
   }
 
   Verdict judgeAlias(const Handle &H, Effect::Kinds Kind, bool IsReplaced) const {
@@ -204,6 +212,9 @@ private:
       return P.IsBare && !P.IsPart ? Verdict(Effect::Return) : std::nullopt;
     if (isStreamed(P))
       return Effect::Write;
+    if (P.IsBare && T.is(P.Range.Begin, tok::kw_static_cast) &&
+        T.is(T.previous(After) - 2, tok::ampamp))
+      return Effect::Forward;
 
     const Index Open = T.parent(P.Range.Begin);
     const std::optional<Declarator> Target = followTargets(H, P);

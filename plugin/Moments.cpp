@@ -30,9 +30,9 @@ bool yieldsValue(const Tokens &T, const Statement &S) {
 }
 
 // Whether an OpenMP directive gives the statement copies of this variable, or hides others from it.
-bool isPrivateIn(const Tokens &T, const Statement &S, StringRef Name) {
+bool isPrivateIn(const Tokens &T, Index Begin, StringRef Name) {
   const clang::SourceManager &SM = T.preprocessor().getSourceManager();
-  return llvm::any_of(T.pragmasBefore(S.Range.Begin), [&](const Pragma &P) {
+  return llvm::any_of(T.pragmasBefore(Begin), [&](const Pragma &P) {
     const char *const Start = SM.getCharacterData(P.Loc);
     const char *End = Start;
     for (bool Continued = false; *End != '\0' && (*End != '\n' || Continued); ++End)
@@ -187,9 +187,8 @@ bool Watch::followWriteInHead(Effect::Kinds Kind, Index I) {
 void Watch::followWrite(Effect::Kinds Kind, Index I) {
   const Index Name = Variable.Decl.Name;
   // The copies of OpenMP's threads reach the variable when their statement ends.
-  for (std::optional<Statement> S = statementAt(T, I); S && S->Range.Begin >= Scope.Begin;
-       S = enclosingStatement(T, *S))
-    I = isPrivateIn(T, *S, T.word(Name)) ? S->Range.Begin : I;
+  const auto Region = llvm::find_if(Private, [&](Span S) { return S.contains(I); });
+  I = Region != Private.end() ? Region->Begin : I;
   if (followWriteInHead(Kind, I))
     return;
   const bool Placed = addAround(I, [&](const Statement &S) {
@@ -288,7 +287,11 @@ void Watch::followBarrier(const Barrier &B) {
 void Watch::followScope() {
   if (Variable.Decl.IsPack)
     return;
-  Hidden = findNamesakes(T, T.word(Variable.Decl.Name), Scope);
+  const StringRef Name = T.word(Variable.Decl.Name);
+  Hidden = findNamesakes(T, Name, Scope);
+  for (const Index I : llvm::seq(Scope.Begin, Scope.End))
+    if (isPrivateIn(T, I, Name))
+      Private.push_back({I, endOfStatement(T, I)});
   for (const Effect &E : Effects) {
     if (E.Kind == Effect::Adopt)
       followOwner(E.At);

@@ -75,7 +75,8 @@ private:
   unsigned ArrayRank; // nonzero for a variable-length array, which is watched through a pointer
   std::vector<Effect> Effects;
   std::vector<Barrier> Barriers;
-  std::vector<Span> Hidden; // where another watch has this one's name
+  std::vector<Span> Hidden;  // where another watch has this one's name
+  std::vector<Span> Private; // where OpenMP gives each thread a copy
   Moments When;
   ExitRule Exit = ExitRule::Never;
 };

@@ -122,6 +122,9 @@ void moves() {
   // CHECK: [13, ]
   [[debug_print::at(exit)]] ints from{13};
   TAKE(lvalue, from);
+  // CHECK: [14, ]
+  [[debug_print::at(exit)]] ints cast{14};
+  lvalue = static_cast<ints&&>(cast);
 }
 
 struct view {
