@@ -1,4 +1,4 @@
-#The analysis, which the plugin and the launcher share.
+# The analysis, which the plugin and the launcher share.
 add_library(debug_print_instrumenter STATIC
   Annotation.cpp
   Barriers.cpp
@@ -8,6 +8,7 @@ add_library(debug_print_instrumenter STATIC
   Diagnostics.cpp
   Edits.cpp
   Effects.cpp
+  Exits.cpp
   Instrumenter.cpp
   Kernels.cpp
   Moments.cpp
@@ -23,17 +24,17 @@ add_library(debug_print_instrumenter STATIC
   Writer.cpp)
 target_include_directories(debug_print_instrumenter PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
-#LLVM 's style gives a constructor' s parameters the names of the members.
+# LLVM's style gives a constructor's parameters the names of the members.
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
-#Clang's own symbols come from the compiler that loads it.
+# Clang's own symbols come from the compiler that loads it.
 add_library(debug_print_plugin MODULE Leftovers.cpp Plugin.cpp)
 target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
 set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
 install(TARGETS debug_print_plugin LIBRARY DESTINATION lib/debug_print)
 
-#Build systems and compiler caches see only the loader, so it changes with all that it brings in.
+# Build systems and compiler caches see only the loader, so it changes with all that it brings in.
 file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/include/*.h)
 set(fingerprint ${CMAKE_CURRENT_BINARY_DIR}/Fingerprint.cpp)
 add_custom_command(OUTPUT ${fingerprint}

@@ -206,15 +206,13 @@ void Watch::followWrite(Effect::Kinds Kind, Index I) {
     // Nothing runs after a return but the ends of scopes, so its effect is shown as an exit.
     if (enclosingLambda(S.Range.Begin) != None)
       return false;
-    return Exit != ExitRule::Never ||
-           (W.addBraces(S.Range) && W.addBefore(
-                                        {S.Range, false}, Name, "guard",
-                                        [&](const Place &At) {
-                                          return extraGuard(At, Kind == Effect::Write
-                                                                    ? "if_written"
-                                                                    : "if_written_through");
-                                        },
-                                        Kind));
+    if (Exit != ExitRule::Never)
+      return true;
+    const StringRef Rule = Kind == Effect::Write ? "if_written" : "if_written_through";
+    if (lacksGuards())
+      return leaveAfterResult(S, Rule);
+    const auto Guard = [&](const Place &At) { return extraGuard(At, Rule); };
+    return W.addBraces(S.Range) && W.addBefore({S.Range, false}, Name, "guard", Guard, Kind);
   });
   if (!Placed && statementAt(T, I)->Range.Begin >= Scope.Begin)
     U.Report.report(I, Diag::HiddenMoment, {T.word(Name).str(), "write"});
@@ -252,8 +250,12 @@ void Watch::followRelease(Effect::Kinds Kind, Index I) {
 // A guard that is declared after the owner runs before the owner's destructor.
 void Watch::followOwner(Index Name) {
   const Statement S = *statementAt(T, Name);
-  if (Exit != ExitRule::Never && enclosingLambda(Name) == None && S.Range.Begin >= Scope.Begin &&
-      T.parent(Name) < S.Range.Begin)
+  if (Exit == ExitRule::Never || enclosingLambda(Name) != None || S.Range.Begin < Scope.Begin ||
+      T.parent(Name) >= S.Range.Begin)
+    return;
+  if (lacksGuards())
+    followExits({S.Range.End, S.InBlock ? T.match(T.parent(Name)) : S.Range.End}, ruleName());
+  else
     W.addAfter(
         S, Variable.Decl.Name, "guard", [&](const Place &At) { return extraGuard(At, ruleName()); },
         static_cast<int>(Exit));

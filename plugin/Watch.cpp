@@ -145,7 +145,9 @@ void Watch::start(const Anchor &Where, bool AfterProbes) {
         formatv("if (!{0}({1})) {2}", injected("left_to_probes"), name(Where.At), Init));
   else if (When.Init)
     add(Where, "init", Init);
-  if (Exit != ExitRule::Never)
+  if (Exit != ExitRule::Never && lacksGuards())
+    followExits(Scope, ruleName());
+  else if (Exit != ExitRule::Never)
     add(Where, "exit",
         formatv("DEBUG_PRINT_ON_EXIT({0}, {1});", variableName(Where.At), ruleName()),
         static_cast<int>(Exit));

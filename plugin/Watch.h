@@ -66,6 +66,12 @@ private:
   void followOwner(Index Name);
   void followBarrier(const Barrier &B);
 
+  // In Exits.cpp.
+  bool lacksGuards() const;
+  bool leaveAfterResult(const Statement &Return, StringRef Rule);
+  void followJumps(Span Within, StringRef Rule);
+  void followExits(Span Within, StringRef Rule);
+
   Unit &U;
   const Tokens &T;
   const Subject &Variable;

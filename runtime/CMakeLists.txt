@@ -27,7 +27,7 @@ set(ptx ${CMAKE_CURRENT_BINARY_DIR}/device_code.ptx)
 add_custom_command(OUTPUT ${ptx}.cpp
   COMMAND ${DEBUG_PRINT_CLANG} -x cuda --cuda-device-only --offload-arch=sm_70 -nocudainc -nocudalib
     --cuda-feature=+ptx77 --cuda-path=${CMAKE_CURRENT_BINARY_DIR}/no-toolkit
-    -std=c++17 -O2 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
+    -std=c++17 -O2 -DDEBUG_PRINT_INLINE=1 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
     -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${ptx}.d -MT ${ptx}.cpp
     -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device_code.cu -o ${ptx}
   COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${ptx}.cpp

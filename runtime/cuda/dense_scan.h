@@ -21,12 +21,14 @@ struct scanning_reader : layout_reader {
     DEBUG_PRINT_DEVICE_FN u64 position_of(u64 index) const { return head + (index * per_quad); }
   };
 
-  DEBUG_PRINT_DEVICE_FN aligned_part aligned(u64 count) const {
-    const u32 bytes = item_bytes();
-    bool is_dense = verbatim() && dump.header.address % bytes == 0;
-    u64 address = dump.header.address;
+  DEBUG_PRINT_DEVICE_FN static aligned_part aligned(const draft& d) {
+    const u64 count = d.counts.selected;
+    const axis* axes = d.axes();
+    const u32 bytes = d.header.item_bytes;
+    bool is_dense = verbatim(d) && d.header.address % bytes == 0;
+    u64 address = d.header.address;
     i64 stride = 1;
-    for (int i = dump.header.rank - 1; i >= 0; stride *= axes[i--].count) {
+    for (int i = d.header.rank - 1; i >= 0; stride *= axes[i--].count) {
       is_dense = is_dense && (axes[i].count == 1 || axes[i].step * axes[i].stride == stride);
       address += static_cast<u64>(axes[i].start * axes[i].stride) * bytes;
     }
@@ -79,19 +81,22 @@ DEBUG_PRINT_DEVICE_FN void for_each_quad(const scanning_reader::aligned_part& pa
 // Gives this thread's share of the elements to `exact`, as bits and position, except for the quads
 // of a common type that `quick` says it has dealt with.
 template <class Quick, class Exact>
-DEBUG_PRINT_DEVICE_FN void scan(const scanning_reader& reader, u64 count, u64 first, u32 step,
+DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step,
                                 const Quick& quick, const Exact& exact) {
-  const scanning_reader::aligned_part part = reader.aligned(count);
+  const u64 first = d.scanned;
+  const u64 count = d.counts.selected;
+  const dtype type = d.header.type;
+  const scanning_reader::aligned_part part = scanning_reader::aligned(d);
   const u64 in_quads = part.quads * part.per_quad;
   DEBUG_PRINT_ROLLED
   for (u64 i = first; i < count - in_quads; i += step) {
     const u64 position = i < part.head ? i : i + in_quads;
     quad item{};
-    reader.read(position, false, &item);
+    scanning_reader::read(d, position, false, &item);
     exact(item.low, position);
   }
 
-  const u32 width = 8 * reader.item_bytes();
+  const u32 width = 8 * d.header.item_bytes;
   const auto scan_quads = [&](const auto& is_dealt_with) {
     for_each_quad(part, first, step, [&](quad bits, u64 index) {
       if (__builtin_expect(is_dealt_with(bits), 1))
@@ -102,20 +107,21 @@ DEBUG_PRINT_DEVICE_FN void scan(const scanning_reader& reader, u64 count, u64 fi
         exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
     });
   };
-  if (reader.type() == dtype::f32)
+  if (type == dtype::f32)
     scan_quads([&](quad bits) { return quick(float_lanes<dtype::f32>(bits)); });
-  else if (reader.type() == dtype::f16)
+  else if (type == dtype::f16)
     scan_quads([&](quad bits) { return quick(float_lanes<dtype::f16>(bits)); });
-  else if (reader.type() == dtype::bf16)
+  else if (type == dtype::bf16)
     scan_quads([&](quad bits) { return quick(float_lanes<dtype::bf16>(bits)); });
   else
     scan_quads([](quad /*bits*/) { return false; });
 }
 
-DEBUG_PRINT_DEVICE_FN summary summarize(const scanning_reader& reader, u64 count, u64 first,
-                                        u32 step) {
-  const dtype_facts type = facts_of(reader.type());
-  summary own;
+DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32 step, summary& own) {
+  const dtype_facts type = facts_of(d.header.type);
+  // Apart from `own`, which is in memory.
+  double total = 0;
+  u64 finite = 0;
   float least = __builtin_inff();
   float most = -__builtin_inff();
   const auto add_if_finite = [&](const auto& lanes) {
@@ -130,23 +136,22 @@ DEBUG_PRINT_DEVICE_FN summary summarize(const scanning_reader& reader, u64 count
       least = __builtin_fminf(least, value);
       most = __builtin_fmaxf(most, value);
     }
-    own.sum += sum;
-    own.finite += lanes.count;
+    total += sum;
+    finite += lanes.count;
     return true;
   };
-  scan(reader, count, first, step, add_if_finite,
+  scan(d, step, add_if_finite,
        [&](u64 bits, u64 position) { own.add(type, bits, position); });
   if (least <= most)
-    own.merge({order_of(type, 0, least), order_of(type, 0, most)});
-  return own;
+    own.merge({order_of(type, 0, least), order_of(type, 0, most), total, finite});
 }
 
-DEBUG_PRINT_DEVICE_FN u64 find_offender(const trigger& hunt, const scanning_reader& reader,
-                                        u64 count, u64 first, u32 step) {
-  const dtype_facts type = facts_of(reader.type());
+DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, draft& d, u32 step) {
+  const trigger hunt = channel_of(d).options.hunt;
+  const dtype_facts type = facts_of(d.header.type);
   float bound;
   asm("cvt.rz.f32.f64 %0, %1;" : "=f"(bound) : "d"(bit_copy<double>(hunt.bound)));
-  u64 found = count;
+  u64 found = d.counts.selected;
   const auto is_harmless = [&](const auto& lanes) {
     bool all = true;
     DEBUG_PRINT_UNROLLED
@@ -154,11 +159,11 @@ DEBUG_PRINT_DEVICE_FN u64 find_offender(const trigger& hunt, const scanning_read
       all &= __builtin_fabsf(value) <= bound;
     return all;
   };
-  scan(reader, count, first, step, is_harmless, [&](u64 bits, u64 position) {
+  scan(d, step, is_harmless, [&](u64 bits, u64 position) {
     if (position < found && hunt.is_offended_by(type, bits))
       found = position;
   });
-  return found;
+  d.scanned = found;
 }
 
 } // namespace debug_print::detail

@@ -13,10 +13,10 @@ namespace {
 
 template <class Report>
 DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& report) {
-  message m{unnamed_message, launch, sizeof(Report) / sizeof(quad), false};
-  send(ch.records, m, [&](u32 index) {
-    return bit_copy<quad>(reinterpret_cast<const u8*>(&report)[index * sizeof(quad)]);
-  });
+  message m;
+  m.start(ch.records, launch, sizeof(Report) / sizeof(quad), false);
+  m.set_run(0, m.total_quads, reinterpret_cast<u64>(&report));
+  send(m);
 }
 
 DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
@@ -117,19 +117,20 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
 // Between the two markers.
 DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
                                     const __attribute__((grid_constant)) strided_dump dump) {
-  const thread_place place = this_thread(0);
-  launch_slot* launch = find_launch(*ch, place);
+  launch_slot* launch = find_launch(*ch, this_thread(0));
   if (launch == nullptr || launch->muted)
     return;
-  record_front<max_rank> front;
-  front.header = dump.header;
+  draft_of_rank<max_rank> record;
+  record.front.header = dump.header;
   for (int i = 0; i < dump.header.rank; ++i)
-    front.axes[i] = dump.axes[i];
-  text texts[text_slots];
-  const char* next = dump.texts;
+    record.axes[i] = dump.axes[i];
+text* const texts = record.front.texts;  const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
-  send_from_grid(*ch, *launch, place, front.header, texts, scanning_reader{{dump, front.axes}});
+  record.front.view = &dump;
+  record.front.to = &ch->records;
+  record.front.sender.launch = launch;
+  send_from_grid<scanning_reader>(record.front);
 }
 
 } // namespace debug_print::detail

@@ -24,6 +24,11 @@ namespace {
 constexpr u32 producers = 4;
 
 // Each quad of a message names its sender, its place in that sender's order, and its own place.
+struct numbered : message {
+  u64 origin;
+  static void make(message& m) { m.made = {static_cast<numbered&>(m).origin, m.index}; }
+};
+
 class harness {
 public:
   harness(u64 capacity, bool drop, std::chrono::nanoseconds patience = 60s)
@@ -32,8 +37,9 @@ public:
         reader(memory, [this](const arrival& message) { check(message.bytes.view); }, nullptr) {}
 
   bool send_one(u32 sender, u32 number, u32 quads) {
-    message m{unnamed_message, 0, quads, true};
-    return send(state, m, [&](u32 i) { return quad{(u64{sender} << 32) | number, i}; });
+    numbered m{{}, (u64{sender} << 32) | number};
+    m.start(state, 0, quads, true);
+    return send<numbered>(m);
   }
 
   // Reads until every producer has sent `count` messages.
@@ -133,7 +139,9 @@ TEST(gate, admits_one_understudy_until_the_leader_comes) {
   const auto arrive = [&](u64 block) {
     const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather_scope::none,
                   false};
-    return admit(*ch, v, {5, block, 0, 32, 8, true}).launch != nullptr;
+    ticket t{};
+    admit(*ch, v, {5, block, 0, 32, 8, true}, t);
+    return t.launch != nullptr;
   };
   std::array<int, producers> admitted{};
   {

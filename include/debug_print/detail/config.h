@@ -22,7 +22,6 @@
 #define DEBUG_PRINT_HOST_DEVICE
 #endif
 
-// Device code is always inlined: a call breaks under setmaxnreg and serialises wgmma pipelines.
 #ifdef __CUDA_ARCH__
 #define DEBUG_PRINT_FN DEBUG_PRINT_HOST_DEVICE inline __attribute__((always_inline))
 #define DEBUG_PRINT_ROLLED _Pragma("unroll 1")
@@ -33,6 +32,23 @@
 #define DEBUG_PRINT_UNROLLED
 #endif
 #define DEBUG_PRINT_DEVICE_FN __attribute__((device)) inline __attribute__((always_inline))
+
+// What only the dumping thread runs is out of line, where it takes no registers from the kernel's
+// loops. But a call breaks under setmaxnreg and serialises wgmma pipelines, so there is none on the
+// targets that have such instructions.
+#ifndef DEBUG_PRINT_INLINE
+#if defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__) ||                   \
+    defined(__CUDA_ARCH_FEAT_SM90_ALL) || (defined(__clang__) && __CUDA_ARCH__ + 0 > 900)
+#define DEBUG_PRINT_INLINE 1
+#else
+#define DEBUG_PRINT_INLINE 0
+#endif
+#endif
+#if DEBUG_PRINT_INLINE || !defined(__CUDA_ARCH__)
+#define DEBUG_PRINT_COLD_FN DEBUG_PRINT_FN
+#else
+#define DEBUG_PRINT_COLD_FN [[maybe_unused]] static __attribute__((device, noinline))
+#endif
 
 // Precedes a template that calls the user's code, which may be host-only or device-only.
 #if defined(__NVCC__) && defined(__CUDACC__)

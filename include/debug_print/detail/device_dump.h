@@ -38,37 +38,25 @@ namespace debug_print::detail {
 
 DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
 
-// Whether another thread is known to be the one that dumps.
-DEBUG_PRINT_DEVICE_FN bool has_lost(const channel& ch, u64 election) {
-  const u64 seat = glance_at_seat(ch, grid_id(), election);
-  u32 thread[3];
-  u32 block[3];
-  read_tid(thread);
-  read_ctaid(block);
-  if ((thread[0] | thread[1] | thread[2] | block[0] | block[1] | block[2]) == 0)
-    return false;
-  if (__builtin_expect(seat == leader_came, 1))
-    return true;
-  const thread_place place = this_thread(0);
-  return seat != 0 && seat != candidacy(place.block, place.thread);
+// Whether the default thread is known to have come, and is not this one. Every thread asks this.
+DEBUG_PRINT_DEVICE_FN bool yields_to_leader(const channel& ch, u64 election) {
+  return glance_at_seat(ch, grid_id(), election) == leader_came && !is_first_thread();
 }
 
-// Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
-// an object that has no address of its own.
-template <class View, class Options>
-DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const request& r,
-                                       gather_scope gather, const Options& options,
-                                       const View& view, bool copied) {
-  record_front<items<View>::rank> front{};
-  record_header& header = front.header;
-  start_header<Options>(header, r);
-  items<View>::describe(view, header, front.axes);
-  machine::keep_in_memory(&front);
-  if (copied)
-    header.space = memory_space::registers;
-  else if ((view.flags & has_address) != 0)
-    header.space = space_of(view.address);
+// The arguments are those of a visit, which thus stay out of the caller's memory.
+DEBUG_PRINT_COLD_FN void admit_this_thread(draft& d, u32 active, u64 site, u32 line, u32 step,
+                                           moment when, gather_scope gather, bool chosen) {
+  channel& ch = *this_channel();
+  const bool hunts = ch.options.hunt.active;
+  admit(ch, {{site, {}, line}, when, step, hunts ? gather_scope::none : gather, hunts || chosen},
+            this_thread(active), d.sender);
+}
 
+DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
+  machine::keep_in_memory(&d);
+  const ticket& t = d.sender;
+  record_header& header = d.header;
+  d.to = &this_channel()->records;
   const thread_place place = this_thread(0);
   u32 thread[3];
   read_tid(thread);
@@ -80,42 +68,59 @@ DEBUG_PRINT_DEVICE_FN void send_record(channel& ch, const ticket& t, const reque
   header.launch = t.launch->plan.label;
   header.election = t.election;
   header.sender = t.sender;
-  header.gather = gather;
+  header.gather = t.gather;
   header.pass = t.pass;
   header.flags |= t.counted_pass ? has_pass : 0;
+  if (header.space == memory_space::none && (header.flags & has_address) != 0)
+    header.space = space_of(bit_copy<const void*>(header.address));
+}
 
-  element_counts counts = select_elements(header, front.axes, ch.options.elements, max_solo_scan);
-  const view_reader<View> reader{view, front.axes};
-  if (const trigger& hunt = ch.options.hunt; hunt.active) {
-    // What a whole block or grid sees alike is left to its first thread.
-    const bool is_first = header.linear_thread == 0;
-    if (!hunt.applies_to(facts_of(reader.type()), (header.flags & may_be_unwritten) != 0) ||
-        (header.when == moment::sync && header.space == memory_space::shared && !is_first) ||
-        (counts.selected > max_solo_scan && !(is_first && this_thread(0).block == 0)))
+// Whether a trigger wants this thread to check the elements. What a whole block or grid sees alike
+// is left to its first thread.
+DEBUG_PRINT_COLD_FN bool should_hunt(const draft& d) {
+  machine::keep_in_memory(&d);
+  const record_header& header = d.header;
+  return this_channel()->options.hunt.applies_to(facts_of(header.type),
+                                                 (header.flags & may_be_unwritten) != 0) &&
+         (header.when != moment::sync || header.space != memory_space::shared ||
+          header.linear_thread == 0) &&
+         (d.counts.selected <= max_solo_scan || is_first_thread());
+}
+
+template <class Reader> DEBUG_PRINT_COLD_FN void send_draft(draft& d) {
+  add_sender(d);
+  slice_axes(d);
+  elide_axes(d, max_solo_scan);
+  if (this_channel()->options.hunt.active) {
+    if (!should_hunt(d))
       return;
-    const u64 position = find_offender(hunt, reader, counts.selected, 0, 1);
-    if (position == counts.selected ||
-        machine::add(&t.entry->admitted[0][0], 1) >= ch.options.limit)
+    d.scanned = 0;
+    find_offender(Reader{}, d, 1);
+    if (d.scanned >= d.counts.selected ||
+        machine::add(&d.sender.entry->admitted[0][0], 1) >= this_channel()->options.limit)
       return;
-    counts = focus_on(header, front.axes, position, ch.options.elements.edge);
+    focus_on_offender(d);
   }
-  if (copied)
-    header.flags &= ~has_address;
-
-  record_texts<View> texts(r, options, view);
   // Whoever sees this flag takes a later position than the record that carried the text.
-  const bool described = machine::load(&t.entry->described) != 0;
-  if (described)
-    texts.slots[site_text].size = 0;
+  if (machine::load(&d.sender.entry->described) != 0)
+    d.texts[site_text].size = 0;
+  lay_out(d, Reader::verbatim(d));
+  if (send<record_source<Reader>>(d) && d.header.text_bytes[site_text] != 0)
+    machine::store(&d.sender.entry->described, 1);
+}
 
-  record_source<view_reader<View>> source(header, texts.slots, reader, counts);
-  message m{unnamed_message, header.launch.serial, source.items_end, true};
-  u64* to_mark = described ? nullptr : &t.entry->described;
-  machine::keep_in_memory(&source);
-  machine::keep_in_memory(&m);
-  machine::keep_in_memory(&to_mark);
-  if (send(ch.records, m, source, source.run) && to_mark != nullptr)
-    machine::store(to_mark, 1);
+// Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
+// an object that has no address of its own.
+template <class View, class Options>
+DEBUG_PRINT_DEVICE_FN void send_record(draft_for<View>& record, const request& r,
+                                       const Options& options, const View& view, bool copied) {
+  const record_texts<View> texts(r, options, view);
+  start_draft<Options>(record, r, view, texts);
+  if (copied) {
+    record.front.header.space = memory_space::registers;
+    record.front.header.flags &= ~has_address;
+  }
+  send_draft<reader_for<View>>(record.front);
 }
 
 // An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.

@@ -2,190 +2,228 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_RECORD_H
 #define DEBUG_PRINT_DETAIL_DEVICE_RECORD_H
 
-#include "gate.h"
+#include "device_thread.h"
 #include "items.h"
-
-#define DEBUG_PRINT_READ_REGISTER(name)                                                            \
-  DEBUG_PRINT_DEVICE_FN u32 name##_x() {                                                           \
-    u32 value;                                                                                     \
-    asm("mov.u32 %0, %%" #name ".x;" : "=r"(value));                                               \
-    return value;                                                                                  \
-  }                                                                                                \
-  DEBUG_PRINT_DEVICE_FN void read_##name(u32* xyz) {                                               \
-    xyz[0] = name##_x();                                                                           \
-    asm("mov.u32 %0, %%" #name ".y;" : "=r"(xyz[1]));                                              \
-    asm("mov.u32 %0, %%" #name ".z;" : "=r"(xyz[2]));                                              \
-  }
 
 namespace debug_print::detail {
 
-DEBUG_PRINT_READ_REGISTER(tid)
-DEBUG_PRINT_READ_REGISTER(ntid)
-DEBUG_PRINT_READ_REGISTER(ctaid)
-DEBUG_PRINT_READ_REGISTER(nctaid)
-#undef DEBUG_PRINT_READ_REGISTER
+// A record that is being written. Like its message, it holds all the state of the steps below.
+//
+// The elements come from a Reader, which has max_item_quads, verbatim(draft) and
+// read(draft, position, among_kept, item).
+struct draft : message {
+  ticket sender;
+  const void* view; // for the Reader
+  text texts[text_slots];
+  element_counts counts;
+  u32 text_start; // in quads
+  u32 items_start;
+  u32 items_end;
+  u32 filled;  // bytes of the quad that is being made
+  u64 scanned; // the position that a scan has come to
+  u32 team;    // among those of a grid
+  u32 teams;
+  quad item;
+  record_header header; // followed by its axes
 
-DEBUG_PRINT_DEVICE_FN u32 active_lanes() {
-  u32 mask;
-  asm volatile("activemask.b32 %0;" : "=r"(mask));
-  return mask;
+  DEBUG_PRINT_DEVICE_FN axis* axes() { return reinterpret_cast<axis*>(this + 1); }
+  DEBUG_PRINT_DEVICE_FN const axis* axes() const { return reinterpret_cast<const axis*>(this + 1); }
+};
+
+// The ring is a channel's first member.
+DEBUG_PRINT_DEVICE_FN const channel& channel_of(const draft& d) {
+  return *reinterpret_cast<const channel*>(d.to);
 }
 
-DEBUG_PRINT_DEVICE_FN void reconverge(u32 mask) {
-  asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory");
-}
-
-DEBUG_PRINT_DEVICE_FN u64 grid_id() {
-  u64 id;
-  asm("mov.u64 %0, %%gridid;" : "=l"(id));
-  return id;
-}
-
-DEBUG_PRINT_DEVICE_FN thread_place this_thread(u32 active) {
-  u32 thread[3], threads[3], block[3], blocks[3]; // NOLINT(readability-isolate-declaration)
-  read_tid(thread);
-  read_ntid(threads);
-  read_ctaid(block);
-  read_nctaid(blocks);
-  const u32 linear = (((thread[2] * threads[1]) + thread[1]) * threads[0]) + thread[0];
-  return {grid_id(), (u64{(block[2] * blocks[1]) + block[1]} * blocks[0]) + block[0],
-          linear,    threads[0] * threads[1] * threads[2],
-          blocks[0], (active & ((1U << (linear % 32)) - 1)) == 0};
-}
-
-DEBUG_PRINT_DEVICE_FN memory_space space_of(const void* address) {
-  u32 space;
-  asm("{ .reg .pred p; mov.u32 %0, %2;"
-      " isspacep.const p, %1; @p mov.u32 %0, %3;"
-      " isspacep.shared p, %1; @p mov.u32 %0, %4;"
-      " isspacep.local p, %1; @p mov.u32 %0, %5; }"
-      : "=r"(space)
-      : "l"(address), "n"(int(memory_space::global)), "n"(int(memory_space::constant)),
-        "n"(int(memory_space::shared)), "n"(int(memory_space::registers)));
-  return static_cast<memory_space>(space);
-}
-
-template <int Rank> struct record_front {
-  record_header header;
+template <int Rank> struct draft_of_rank {
+  draft front;
   axis axes[Rank > 0 ? Rank : 1];
 };
 
-// Gives any quad of a record, so that one thread or many can write it in any order. `Reader` has
-// item_bytes(), verbatim(), and read(position, among_kept, item).
-template <class Reader> struct record_source {
-  const record_header& header; // followed by its axes
-  const text* texts;
-  Reader reader;
-  element_counts counts;
-  u32 text_start;
-  u32 items_start;
-  u32 items_end;
-  quad_run run = {};
+template <class View> using draft_for = draft_of_rank<items<View>::rank>;
 
-  DEBUG_PRINT_DEVICE_FN record_source(record_header& front, const text* slots, const Reader& items,
-                                      const element_counts& selected)
-      : header(front), texts(slots), reader(items), counts(selected) {
-    u32 text_bytes = 0;
-    DEBUG_PRINT_ROLLED
-    for (int i = 0; i < text_slots; ++i) {
-      front.text_bytes[i] = static_cast<u16>(smaller<u32>(slots[i].size, 0xffff));
-      text_bytes += front.text_bytes[i];
-    }
-    text_start = (sizeof(record_header) + (front.rank * sizeof(axis))) / sizeof(quad);
-    items_start = text_start + divide_up<u32>(text_bytes, sizeof(quad));
-    items_end = items_start +
-                static_cast<u32>(divide_up<u64>(counts.kept * items.item_bytes(), sizeof(quad)));
-    if (counts.dense && items.verbatim() && front.address % sizeof(u32) == 0)
-      run = {bit_copy<const void*>(front.address), items_start,
-             items_start + static_cast<u32>(counts.kept * items.item_bytes() / sizeof(quad))};
+// The view and the texts must outlive the draft's use.
+template <class Options, class View>
+DEBUG_PRINT_DEVICE_FN void start_draft(draft_for<View>& record, const request& r, const View& view,
+                                       const record_texts<View>& texts) {
+  draft& d = record.front;
+  d.header = {};
+  start_header<Options>(d.header, r);
+  items<View>::describe(view, d.header, record.axes);
+  DEBUG_PRINT_UNROLLED
+  for (int i = 0; i < text_slots; ++i)
+    d.texts[i] = texts.slots[i];
+  if constexpr (!items<View>::verbatim)
+    d.view = &view;
+}
+
+DEBUG_PRINT_COLD_FN void slice_axes(draft& d) {
+  machine::keep_in_memory(&d);
+  slice_axes(d.header, d.axes(), channel_of(d).options.elements);
+}
+
+DEBUG_PRINT_COLD_FN void elide_axes(draft& d, u32 scan_limit) {
+  machine::keep_in_memory(&d);
+  d.counts = elide_axes(d.header, d.axes(), channel_of(d).options.elements, scan_limit);
+}
+
+// Narrows the selection to the neighbours of the element at d.scanned.
+DEBUG_PRINT_COLD_FN void focus_on_offender(draft& d) {
+  machine::keep_in_memory(&d);
+  d.counts = focus_on(d.header, d.axes(), d.scanned, channel_of(d).options.elements.edge);
+}
+
+// Decides where each part of the record starts.
+DEBUG_PRINT_COLD_FN void lay_out(draft& d, bool verbatim) {
+  machine::keep_in_memory(&d);
+  u32 text_bytes = 0;
+  DEBUG_PRINT_ROLLED
+  for (int i = 0; i < text_slots; ++i) {
+    d.header.text_bytes[i] = static_cast<u16>(smaller<u32>(d.texts[i].size, 0xffff));
+    text_bytes += d.header.text_bytes[i];
   }
+  const u64 item_bytes = d.counts.kept * d.header.item_bytes;
+  d.text_start = (sizeof(record_header) + (d.header.rank * sizeof(axis))) / sizeof(quad);
+  d.items_start = d.text_start + divide_up<u32>(text_bytes, sizeof(quad));
+  d.items_end = d.items_start + static_cast<u32>(divide_up<u64>(item_bytes, sizeof(quad)));
+  d.start(*d.to, d.header.launch.serial, d.items_end, true);
+  if (d.counts.dense && verbatim && d.header.address % sizeof(u32) == 0)
+    d.set_run(d.items_start, static_cast<u32>(item_bytes / sizeof(quad)), d.header.address);
+}
 
-  DEBUG_PRINT_DEVICE_FN quad operator()(u32 index) const {
-    if (index >= items_start)
-      return item_quad(index - items_start);
-    if (index >= text_start)
-      return text_quad(index - text_start);
-    return machine::load_quad(reinterpret_cast<const quad*>(&header) + index);
+// Moves an item of at most 64 bits in from the top, so that the first ends up lowest.
+DEBUG_PRINT_DEVICE_FN void shift_in(quad& q, u64 item, u32 bits) {
+  q.low = bits == 64 ? q.high : (q.low >> bits) | (q.high << (64 - bits));
+  q.high = bits == 64 ? item : (q.high >> bits) | (item << (64 - bits));
+}
+
+DEBUG_PRINT_COLD_FN void make_text_quad(draft& d) {
+  quad result{};
+  u32 offset = (d.index - d.text_start) * sizeof(quad);
+  int slot = 0;
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < sizeof(quad); ++i, ++offset) {
+    DEBUG_PRINT_ROLLED
+    while (slot < text_slots && offset >= d.header.text_bytes[slot])
+      offset -= d.header.text_bytes[slot++];
+    shift_in(result, slot < text_slots ? static_cast<u8>(d.texts[slot].data[offset]) : 0, 8);
+  }
+  d.made = result;
+}
+
+// Leaves a quad of an item in d.item.
+template <class Reader>
+DEBUG_PRINT_COLD_FN void read_item(draft& d, u64 position, bool among_kept, u32 part = 0) {
+  machine::keep_in_memory(&d);
+  quad item[Reader::max_item_quads] = {};
+  Reader::read(d, position, among_kept, item);
+  d.item = item[Reader::max_item_quads == 1 ? 0 : part];
+  machine::keep_in_memory(&d);
+}
+
+// Makes any quad of a record, so that one thread or many can write it in any order.
+template <class Reader> struct record_source {
+  DEBUG_PRINT_DEVICE_FN static void make(message& m) {
+    auto& d = static_cast<draft&>(m);
+    if (d.index >= d.items_start)
+      make_item_quad(d);
+    else if (d.index >= d.text_start)
+      make_text_quad(d);
+    else
+      d.made = reinterpret_cast<const quad*>(&d.header)[d.index];
   }
 
 private:
-  DEBUG_PRINT_DEVICE_FN quad text_quad(u32 index) const {
-    quad result{};
-    u32 offset = index * sizeof(quad);
-    int slot = 0;
-    DEBUG_PRINT_ROLLED
-    for (u32 i = 0; i < sizeof(quad); ++i, ++offset) {
+  DEBUG_PRINT_DEVICE_FN static void make_item_quad(draft& d) {
+    if constexpr (constexpr u32 quads = Reader::max_item_quads; quads > 1) {
+      const u32 index = d.index - d.items_start;
+      read_item<Reader>(d, index / quads, true, index % quads);
+      d.made = d.item;
+    } else {
+      // An item of at most a quad has 1, 2, 4, 8 or 16 bytes.
       DEBUG_PRINT_ROLLED
-      while (slot < text_slots && offset >= header.text_bytes[slot])
-        offset -= header.text_bytes[slot++];
-      reinterpret_cast<char*>(&result)[i] = slot < text_slots ? texts[slot].data[offset] : char{};
+      for (d.filled = 0; d.filled < sizeof(quad); d.filled += d.header.item_bytes) {
+        const u64 byte = (u64{d.index - d.items_start} * sizeof(quad)) + d.filled;
+        const u64 position = byte >> __builtin_popcount(d.header.item_bytes - 1);
+        d.item = {};
+        if (position < d.counts.kept)
+          read_item<Reader>(d, position, true);
+        if (d.header.item_bytes == sizeof(quad))
+          d.made = d.item;
+        else
+          shift_in(d.made, d.item.low, 8 * d.header.item_bytes);
+      }
     }
-    return result;
-  }
-
-  DEBUG_PRINT_DEVICE_FN quad item_quad(u32 index) const {
-    const u32 bytes = reader.item_bytes();
-    if (bytes >= sizeof(quad)) {
-      const u32 quads = divide_up<u32>(bytes, sizeof(quad));
-      quad item[Reader::max_item_quads];
-      reader.read(index / quads, true, item);
-      return item[index % quads];
-    }
-    quad result{};
-    const u32 count = sizeof(quad) / bytes;
-    DEBUG_PRINT_ROLLED
-    for (u32 i = 0; i < count; ++i) {
-      machine::keep_in_memory(&result);
-      const u64 position = (u64{index} * count) + i;
-      quad item[Reader::max_item_quads] = {};
-      if (position < counts.kept)
-        reader.read(position, true, item);
-      __builtin_memcpy(__builtin_assume_aligned(reinterpret_cast<u8*>(&result) + (i * bytes),
-                                                Reader::item_alignment),
-                       item, bytes);
-    }
-    return result;
   }
 };
 
-// The first of the positions first, first + step, ... whose element offends, or else `count`.
-template <class Reader>
-DEBUG_PRINT_DEVICE_FN u64 find_offender(const trigger& hunt, const Reader& reader, u64 count,
-                                        u64 first, u32 step) {
-  DEBUG_PRINT_ROLLED
-  for (u64 position = first; position < count; position += step) {
-    quad item[Reader::max_item_quads] = {};
-    reader.read(position, false, item);
-    if (hunt.is_offended_by(facts_of(reader.type()), item[0].low))
-      return position;
-  }
-  return count;
+DEBUG_PRINT_COLD_FN bool item_offends(const draft& d) {
+  return channel_of(d).options.hunt.is_offended_by(facts_of(d.header.type), d.item.low);
 }
 
+// Moves d.scanned on by `step` until it is at an offending element, or past the selected ones.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void find_offender(Reader /*overload*/, draft& d, u32 step) {
+  DEBUG_PRINT_ROLLED
+  for (; d.scanned < d.counts.selected; d.scanned += step) {
+    read_item<Reader>(d, d.scanned, false);
+    if (item_offends(d))
+      return;
+  }
+}
+
+// Reads through a view's own accessor.
 template <class View> struct view_reader {
   using source = items<View>;
   static constexpr u32 max_item_quads = divide_up<u32>(source::max_item_bytes(), sizeof(quad));
 
-  static constexpr u32 item_alignment =
-      source::max_item_bytes() < sizeof(quad) ? source::max_item_bytes() : 1;
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& /*d*/) { return false; }
 
-  const View& view;
-  const axis* axes;
-
-  DEBUG_PRINT_DEVICE_FN u32 item_bytes() const { return source::item_bytes(view); }
-  DEBUG_PRINT_DEVICE_FN static constexpr bool verbatim() { return source::verbatim; }
-  DEBUG_PRINT_DEVICE_FN dtype type() const { return source::type(view); }
-
-  DEBUG_PRINT_DEVICE_FN void read(u64 position, bool among_kept, void* item) const {
+  DEBUG_PRINT_DEVICE_FN static void read(const draft& d, u64 position, bool among_kept, quad* item) {
     i64 index[source::rank + 1];
     DEBUG_PRINT_UNROLLED
     for (int i = source::rank - 1; i >= 0; --i) {
-      machine::keep_in_memory(axes);
-      index[i] = take_index(position, axes[i], among_kept, i == 0);
+      machine::keep_in_memory(&d);
+      index[i] = take_index(position, d.axes()[i], among_kept, i == 0);
     }
-    source::read(view, index, item);
+    source::read(*static_cast<const View*>(d.view), index, item);
   }
 };
+
+// A packed struct may hold an element at any address.
+DEBUG_PRINT_DEVICE_FN quad load_item(u64 address, u32 bytes) {
+  if (bytes == 4 && address % 4 == 0)
+    return {*bit_copy<const u32*>(address), 0};
+  if (bytes == 2 && address % 2 == 0)
+    return {*bit_copy<const u16*>(address), 0};
+  if (bytes == 8 && address % 8 == 0)
+    return {*bit_copy<const u64*>(address), 0};
+  quad item{};
+  DEBUG_PRINT_ROLLED
+  while (bytes-- > 0)
+    item = {(item.low << 8) | bit_copy<const u8*>(address)[bytes],
+            (item.high << 8) | (item.low >> 56)};
+  return item;
+}
+
+// Reads whole bytes at plain strides. It serves every such view, so a file compiles its code once.
+struct strided_reader {
+  static constexpr u32 max_item_quads = 1;
+
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& /*d*/) { return true; }
+
+  DEBUG_PRINT_DEVICE_FN static void read(const draft& d, u64 position, bool among_kept, quad* item) {
+    i64 offset = 0;
+    DEBUG_PRINT_ROLLED
+    for (int i = d.header.rank - 1; i >= 0; --i)
+      offset += take_index(position, d.axes()[i], among_kept, i == 0) * d.axes()[i].stride;
+    *item = load_item(d.header.address + (static_cast<u64>(offset) * d.header.item_bytes),
+                      d.header.item_bytes);
+  }
+};
+
+template <class View>
+using reader_for = conditional<items<View>::verbatim, strided_reader, view_reader<View>>;
 
 } // namespace debug_print::detail
 

@@ -66,38 +66,46 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
 }
 
 template <class T, class Options>
-DEBUG_PRINT_DEVICE_FN void send_object(channel& ch, const ticket& t, const request& r,
-                                       gather_scope gather, const Options& options,
-                                       const T& object) {
+using object_draft = draft_for<decltype(view_of(declval<const T&>(), declval<const Options&>()))>;
+
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN void send_object(object_draft<T, Options>& record, const request& r,
+                                       const Options& options, const T& object) {
   if constexpr (is_copied<T, Options>()) {
     snapshot<T> copy;
-    send_record(ch, t, r, gather, options, view_of(copy.of(object), options), true);
+    send_record(record, r, options, view_of(copy.of(object), options), true);
   } else {
-    send_record(ch, t, r, gather, options, view_of(object, options), false);
+    send_record(record, r, options, view_of(object, options), false);
   }
+}
+
+template <class T>
+DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, request r, const T& coordinates) {
+  object_draft<T, option_set<local>> record;
+  record.front.sender = t;
+  r.kind = record_kind::coordinates;
+  send_object(record, r, option_set<local>{}, coordinates);
 }
 
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN bool dump_if_admitted(channel& ch, u32 active, const request& r,
-                                     const Options& options, const T& object) {
-  const bool hunts = ch.options.hunt.active;
-  const gather_scope gather = hunts ? gather_scope::none : gather_for<T, Options>();
-  const visit arrival{r.where, r.when, r.step, gather, hunts || has_option<Options, when_tag>};
-  const ticket t = admit(ch, arrival, this_thread(active));
+DEBUG_PRINT_FN bool dump_if_admitted(u32 active, const request& r, const Options& options,
+                                     const T& object) {
+  object_draft<T, Options> record;
+  admit_this_thread(record.front, active, r.where.id, r.where.line, r.step, r.when,
+                    gather_for<T, Options>(), has_option<Options, when_tag>);
+  machine::keep_in_memory(&record);
+  const ticket& t = record.front.sender;
   if (__builtin_expect(t.launch == nullptr, 1))
     return t.may_dump_later;
-  request placement = r;
-  placement.kind = record_kind::coordinates;
   if constexpr (has_option<Options, coords_tag>) {
-    if (!hunts)
-      send_object(ch, t, placement, gather, option_set<local>{}, options.coordinates());
+    if (t.gather != gather_scope::none)
+      send_coordinates(t, r, options.coordinates());
   } else if constexpr (supports<T, traits_coords>) {
-    if (!hunts)
-      send_object(ch, t, placement, gather, option_set<local>{},
-                  tensor_traits<bare<T>>::coordinates());
+    if (t.gather != gather_scope::none)
+      send_coordinates(t, r, tensor_traits<bare<T>>::coordinates());
   }
-  send_object(ch, t, r, gather, options, object);
+  send_object(record, r, options, object);
   return true;
 }
 
@@ -113,9 +121,9 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
         !has_option<Options, when_tag> && gather_for<T, Options>() == gather_scope::none;
     const u32 active = active_lanes();
     if (__builtin_expect(!elects_a_thread ||
-                             !has_lost(*ch, election_of({r.where, r.when, r.step, {}, false})),
+                             !yields_to_leader(*ch, election_of({r.where, r.when, r.step, {}, false})),
                          0))
-      may_dump_later = dump_if_admitted(*ch, active, r, options, object);
+      may_dump_later = dump_if_admitted(active, r, options, object);
     // The lanes that arrived together leave together, as warp-level code after the site expects.
     reconverge(active);
   }

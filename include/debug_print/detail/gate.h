@@ -30,6 +30,7 @@ struct ticket {
   site_entry* entry;
   u64 election;
   role sender;
+  gather_scope gather;
   bool counted_pass;
   u32 pass;
   bool may_dump_later; // at this site, in this launch
@@ -170,11 +171,17 @@ DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, tic
   return machine::add(admitted, 1) < options.limit;
 }
 
-DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& place) {
-  ticket t{};
+DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place, ticket& t) {
+  t = {};
+  t.gather = v.gather;
+  // The quick way to "no" for the threads that an understudy has beaten.
+  if (!v.chosen && v.gather == gather_scope::none && (place.block | place.thread) != 0)
+    if (const u64 seat = glance_at_seat(ch, place.grid_id, election_of(v));
+        seat != 0 && seat != candidacy(place.block, place.thread))
+      return;
   launch_slot* launch = find_launch(ch, place);
   if (launch == nullptr)
-    return t;
+    return;
 
   const u32 group_mask = v.gather == gather_scope::none   ? 0
                          : v.gather == gather_scope::warp ? 31
@@ -196,7 +203,7 @@ DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& pla
     t.sender = leads ? role::leader : role::understudy;
     const bool may_claim = place.first_active_lane || threads.active || group_mask != 0;
     if (!stand_for_election(*launch, t, candidacy(place.block, group), may_claim))
-      return t;
+      return;
   }
 
   t.entry = enter_site(*launch, v);
@@ -209,7 +216,6 @@ DEBUG_PRINT_FN ticket admit(channel& ch, const visit& v, const thread_place& pla
   if (dumps && t.entry != nullptr &&
       (ch.options.hunt.active || count_pass(ch.options, *launch, t, v, place)))
     t.launch = launch;
-  return t;
 }
 
 } // namespace debug_print::detail

@@ -10,27 +10,11 @@ namespace debug_print::detail {
 
 // A full warp, or a single thread where blocks are smaller than a warp.
 struct warp_team {
-  u32 lane;
-  u32 lanes;
-  u32 index;
-  u32 teams;
-  bool takes_part;
+  DEBUG_PRINT_DEVICE_FN static u32 lanes() { return this_thread(0).block_threads < 32 ? 1 : 32; }
+  DEBUG_PRINT_DEVICE_FN static u32 lane() { return this_thread(0).thread & (lanes() - 1); }
 
-  DEBUG_PRINT_DEVICE_FN explicit warp_team(const thread_place& place) {
-    u32 blocks[3];
-    read_nctaid(blocks);
-    lanes = place.block_threads < 32 ? 1 : 32;
-    lane = place.thread % lanes;
-    const u32 per_block = place.block_threads / lanes;
-    takes_part = place.thread / lanes < per_block;
-    // Consecutive chunks go to different multiprocessors.
-    const u32 block_count = blocks[0] * blocks[1] * blocks[2];
-    index = ((place.thread / lanes) * block_count) + static_cast<u32>(place.block);
-    teams = per_block * block_count;
-  }
-
-  DEBUG_PRINT_DEVICE_FN u64 from_lane(u64 value, u32 source) const {
-    if (lanes != 1)
+  DEBUG_PRINT_DEVICE_FN static u64 from_lane(u64 value, u32 source) {
+    if (lanes() != 1)
       asm volatile("{ .reg .b32 l, h; mov.b64 {l, h}, %0;"
                    " shfl.sync.idx.b32 l, l, %1, 31, -1; shfl.sync.idx.b32 h, h, %1, 31, -1;"
                    " mov.b64 %0, {l, h}; }"
@@ -38,132 +22,136 @@ struct warp_team {
                    : "r"(source));
     return value;
   }
-  DEBUG_PRINT_DEVICE_FN u64 share(u64 value) const { return from_lane(value, 0); }
-  DEBUG_PRINT_DEVICE_FN void meet() const {
-    if (lanes != 1)
+  DEBUG_PRINT_DEVICE_FN static u64 share(u64 value) { return from_lane(value, 0); }
+  DEBUG_PRINT_DEVICE_FN static void meet() {
+    if (lanes() != 1)
       reconverge(~0U);
   }
 };
 
-// The statistics of the selected elements at first, first + step, ... A reader may have a faster
+// False for the threads of a partial warp, which take no part.
+DEBUG_PRINT_COLD_FN bool join_team(draft& d) {
+  const thread_place place = this_thread(0);
+  u32 blocks[3];
+  read_nctaid(blocks);
+  const u32 block_count = blocks[0] * blocks[1] * blocks[2];
+  const u32 shift = warp_team::lanes() == 1 ? 0 : 5;
+  // Consecutive chunks go to different multiprocessors.
+  d.team = ((place.thread >> shift) * block_count) + static_cast<u32>(place.block);
+  d.teams = (place.block_threads >> shift) * block_count;
+  d.scanned = (u64{d.team} << shift) + warp_team::lane();
+  d.header.launch = d.sender.launch->plan.label;
+  d.header.sender = role::grid;
+  return d.team < d.teams;
+}
+
+DEBUG_PRINT_COLD_FN void add_item(summary& own, const draft& d) {
+  own.add(facts_of(d.header.type), d.item.low, d.scanned);
+}
+
+// The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
 // overload of this and of find_offender, in which `step` threads share the elements in another way.
 template <class Reader>
-DEBUG_PRINT_DEVICE_FN summary summarize(const Reader& reader, u64 count, u64 first, u32 step) {
-  const dtype_facts type = facts_of(reader.type());
-  summary own;
+DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, draft& d, u32 step, summary& own) {
   DEBUG_PRINT_ROLLED
-  for (u64 i = first; i < count; i += step) {
-    quad item[Reader::max_item_quads] = {};
-    reader.read(i, false, item);
-    own.add(type, item[0].low, i);
+  for (; d.scanned < d.counts.selected; d.scanned += step) {
+    machine::keep_in_memory(&own);
+    read_item<Reader>(d, d.scanned, false);
+    add_item(own, d);
   }
-  return own;
 }
 
-// The statistics of this team's share of the selected elements, in every lane.
-template <class Reader>
-DEBUG_PRINT_DEVICE_FN summary summarize_share(const warp_team& team, const Reader& reader,
-                                              u64 count, u32 teams) {
-  constexpr u32 words = sizeof(summary) / sizeof(u64);
-  summary own =
-      summarize(reader, count, (u64{team.index} * team.lanes) + team.lane, teams * team.lanes);
+// Gives every lane the statistics of the whole team.
+DEBUG_PRINT_COLD_FN void merge_lanes(summary& own) {
   DEBUG_PRINT_ROLLED
-  for (u32 distance = team.lanes / 2; distance > 0; distance /= 2) {
-    u64 other[words];
-    __builtin_memcpy(other, &own, sizeof own);
-    DEBUG_PRINT_UNROLLED
-    for (u64& word : other)
-      word = team.from_lane(word, team.lane ^ distance);
-    own.merge(bit_copy<summary>(other));
+  for (u32 distance = warp_team::lanes() / 2; distance > 0; distance /= 2) {
+    summary other;
+    DEBUG_PRINT_ROLLED
+    for (u32 at = 0; at < sizeof own; at += sizeof(u64)) {
+      const u64 word = warp_team::from_lane(bit_copy<u64>(reinterpret_cast<const u8*>(&own)[at]),
+                                            warp_team::lane() ^ distance);
+      __builtin_memcpy(reinterpret_cast<u8*>(&other) + at, &word, sizeof word);
+    }
+    own.merge(other);
   }
-  return own;
 }
 
-// Searches with the whole grid. Returns the first offender in the team that finishes last, and
-// `count` in the others, or if there is none.
-template <class Reader>
-DEBUG_PRINT_DEVICE_FN u64 hunt_together(const trigger& hunt, launch_slot& launch,
-                                        const warp_team& team, u64 key, const Reader& reader,
-                                        u64 count) {
-  const u64 own = find_offender(hunt, reader, count, (u64{team.index} * team.lanes) + team.lane,
-                                team.teams * team.lanes);
+DEBUG_PRINT_DEVICE_FN u64 grid_key(const record_header& header) {
+  return mix(mix(header.site, header.launch.serial), u64(header.when));
+}
+
+// Takes each lane's first offender, at d.scanned, and leaves the first of all there. True only in
+// the team that finishes last, and if there is one.
+DEBUG_PRINT_COLD_FN bool agree_on_offender(draft& d) {
+  launch_slot& launch = *d.sender.launch;
   // The first offender is kept as its distance from the end, so that zero means none.
-  cell* nearest = find_or_add(launch, launch.cells, mix(key, 1));
-  cell* finished = find_or_add(launch, launch.cells, mix(key, 2));
+  cell* nearest = find_or_add(launch, launch.cells, mix(grid_key(d.header), 1));
+  cell* finished = find_or_add(launch, launch.cells, mix(grid_key(d.header), 2));
   if (nearest == nullptr || finished == nullptr)
-    return count;
-  if (own != count) {
-    machine::raise_to(&nearest->value, count - own);
+    return false;
+  if (d.scanned < d.counts.selected) {
+    machine::raise_to(&nearest->value, d.counts.selected - d.scanned);
     machine::fence(); // the find is seen by whoever sees this team counted
   }
-  team.meet();
-  const u64 earlier = team.share(team.lane == 0 ? machine::add(&finished->value, 1) : 0);
-  return earlier + 1 == team.teams ? count - machine::load(&nearest->value) : count;
+  warp_team::meet();
+  if (warp_team::share(warp_team::lane() == 0 ? machine::add(&finished->value, 1) : 0) + 1 != d.teams)
+    return false;
+  d.scanned = d.counts.selected - machine::load(&nearest->value);
+  return d.scanned < d.counts.selected;
 }
 
-// Writes this team's share of the chunks: those of the front, then those of the elements.
-template <class Reader>
-DEBUG_PRINT_DEVICE_FN void send_share(ring& r, const warp_team& team, message& m,
-                                      const record_source<Reader>& source) {
+// Finds the chunk with this number: those of the front come first, then those of the elements.
+DEBUG_PRINT_COLD_FN bool choose_chunk(draft& d, u32 number) {
+  machine::keep_in_memory(&d);
   // Short chunks spread a small tensor over enough teams to fill the bus.
-  const u32 item_quads = source.items_end - source.items_start;
   u32 length = block_quads;
   DEBUG_PRINT_ROLLED
-  while (length < r.chunk_quads && item_quads / 512 >= length)
+  while (length < d.to->chunk_quads && (d.items_end - d.items_start) / 512 >= length)
     length *= 2;
-  const u32 front_chunks = divide_up(source.items_start, length);
-  DEBUG_PRINT_ROLLED
-  for (u32 i = team.index;; i += team.teams) {
-    const bool in_front = i < front_chunks;
-    const u32 first = in_front ? i * length : source.items_start + ((i - front_chunks) * length);
-    const u32 end = in_front ? source.items_start : source.items_end;
-    if (first >= end ||
-        !send_chunk(r, team, m, first, smaller(length, end - first), source, source.run))
-      return;
-  }
+  const u32 front_chunks = divide_up(d.items_start, length);
+  const bool in_front = number < front_chunks;
+  const u32 first = in_front ? number * length : d.items_start + ((number - front_chunks) * length);
+  d.chunk = {first, smaller(first + length, in_front ? d.items_start : d.items_end)};
+  return first < d.chunk.end;
 }
 
-// Every thread of the grid calls this with the same header, which its axes follow.
-template <class Reader>
-DEBUG_PRINT_DEVICE_FN void send_from_grid(channel& ch, launch_slot& launch,
-                                          const thread_place& place, record_header& header,
-                                          const text* texts, const Reader& reader) {
-  warp_team team(place);
-  if (!team.takes_part)
+// Every thread of the grid calls this with the same draft, whose ring and launch are set.
+template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
+  if (!join_team(d))
     return;
-  header.launch = launch.plan.label;
-  header.sender = role::grid;
-  auto* const axes = reinterpret_cast<axis*>(&header + 1);
-  element_counts counts = select_elements(header, axes, ch.options.elements, 0);
-  const u64 key = mix(mix(header.site, header.launch.serial), u64(header.when));
-  if (const trigger& hunt = ch.options.hunt; hunt.active) {
-    if (!hunt.applies_to(facts_of(reader.type()), (header.flags & may_be_unwritten) != 0))
+  slice_axes(d);
+  elide_axes(d, 0);
+  if (const trigger& hunt = channel_of(d).options.hunt; hunt.active) {
+    if (!hunt.applies_to(facts_of(d.header.type), (d.header.flags & may_be_unwritten) != 0))
       return;
-    const u64 position = hunt_together(hunt, launch, team, key, reader, counts.selected);
-    if (position == counts.selected)
+    find_offender(Reader{}, d, d.teams * warp_team::lanes());
+    if (!agree_on_offender(d))
       return;
-    counts = focus_on(header, axes, position, ch.options.elements.edge);
-    team.index = 0;
-    team.teams = 1;
+    focus_on_offender(d);
+    d.team = 0;
+    d.teams = 1;
   }
-  if (counts.kept < counts.selected && facts_of(reader.type()).is_real())
-    header.summaries = static_cast<u32>(smaller<u64>(team.teams, (counts.selected / 4096) + 1));
+  if (d.counts.kept < d.counts.selected && facts_of(d.header.type).is_real())
+    d.header.summaries = static_cast<u32>(smaller<u64>(d.teams, (d.counts.selected / 4096) + 1));
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
-  record_source<Reader> source(header, texts, reader, counts);
-  message m{key, header.launch.serial, source.items_end + (header.summaries * summary_quads), false,
-            static_cast<u16>(source.items_start)};
-  machine::keep_in_memory(&source);
-  machine::keep_in_memory(&m);
-  machine::keep_in_memory(&team);
-  send_share(ch.records, team, m, source);
-  if (team.index < header.summaries) {
-    const summary share = summarize_share(team, reader, source.counts.selected, header.summaries);
-    const u32 first = source.items_end + (team.index * summary_quads);
-    send_chunk(ch.records, team, m, first, summary_quads, [&](u32 index) {
-      return bit_copy<quad>(reinterpret_cast<const u8(*)[sizeof(quad)]>(&share)[index - first]);
-    });
-  }
+  lay_out(d, Reader::verbatim(d));
+  d.id = grid_key(d.header);
+  d.total_quads += d.header.summaries * summary_quads;
+  d.droppable = false;
+  d.front_quads = static_cast<u16>(d.items_start);
+  DEBUG_PRINT_ROLLED
+  for (u32 i = d.team; choose_chunk(d, i) && send_chunk<warp_team, record_source<Reader>>(d);)
+    i += d.teams;
+  if (d.team >= d.header.summaries)
+    return;
+
+  summary share;
+  summarize(Reader{}, d, d.header.summaries * warp_team::lanes(), share);
+  merge_lanes(share);
+  d.set_run(d.items_end + (d.team * summary_quads), summary_quads, reinterpret_cast<u64>(&share));
+  d.chunk = d.run;
+  send_chunk<warp_team>(d);
 }
 
 } // namespace debug_print::detail

@@ -45,34 +45,47 @@ DEBUG_PRINT_DEVICE_FN view_status check_bounds(const launch_plan& plan, const Vi
   return status;
 }
 
-template <class View, class Options>
-DEBUG_PRINT_DEVICE_FN void dump_parameter(const request& r, const Options& options,
-                                          const View& view) {
+// The launch in which a probe is to dump the parameter, if any.
+DEBUG_PRINT_COLD_FN launch_slot* admit_grid(u64 site, u32 line, moment when) {
   channel& ch = *this_channel();
   const thread_place place = this_thread(0);
   bool exact = false;
   const u32 index = search_announcements(ch, place.grid_id, exact);
   if (index == max_launches)
-    return; // the marker found no slot, and has said so
+    return nullptr; // the marker found no slot, and has said so
   launch_slot& launch = ch.slots[index];
-  const bool muted = is_muted(ch, launch, r.where);
+  const visit arrival{{site, {}, line}, when, 0, gather_scope::none, false};
+  const bool muted = is_muted(ch, launch, arrival.where);
   if (place.block == 0 && place.thread == 0) {
-    site_entry* entry = enter_site(launch, {r.where, r.when, 0, gather_scope::none, false});
+    site_entry* entry = enter_site(launch, arrival);
     if (entry != nullptr && !muted)
-      machine::add(&entry->admitted[0][r.when == moment::exit], 1);
+      machine::add(&entry->admitted[0][when == moment::exit], 1);
   }
-  if (muted)
-    return;
+  return muted ? nullptr : &launch;
+}
 
-  record_front<items<View>::rank> front{};
-  start_header<Options>(front.header, r);
-  items<View>::describe(view, front.header, front.axes);
-  if ((view.flags & has_address) != 0) {
-    front.header.space = memory_space::global;
-    front.header.status = check_bounds(launch.plan, view);
-  }
+template <class View, class Options>
+DEBUG_PRINT_DEVICE_FN void dump_parameter(const request& r, const Options& options,
+                                          const View& view) {
+  launch_slot* const launch = admit_grid(r.where.id, r.where.line, r.when);
+  if (launch == nullptr)
+    return;
+  draft_for<View> record;
   const record_texts<View> texts(r, options, view);
-  send_from_grid(ch, launch, place, front.header, texts.slots, view_reader<View>{view, front.axes});
+  start_draft<Options>(record, r, view, texts);
+  if ((view.flags & has_address) != 0) {
+    record.front.header.space = memory_space::global;
+    record.front.header.status = check_bounds(launch->plan, view);
+  }
+  record.front.to = &this_channel()->records;
+  record.front.sender.launch = launch;
+  send_from_grid<reader_for<View>>(record.front);
+}
+
+DEBUG_PRINT_COLD_FN void note_if_not_probed() {
+  launch_slot* launch = find_launch(*this_channel(), this_thread(0));
+  if (launch != nullptr && !launch->plan.probed)
+    machine::raise_to(&launch->trouble, parameters_missed);
 }
 
 #endif
@@ -113,12 +126,8 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes([[maybe_unused]
 #ifdef __CUDA_ARCH__
   if constexpr (is_grid_parameter<Watch>) {
     watch.has_left = true;
-    const thread_place place = this_thread(0);
-    if (place.thread == 0 && place.block == 0 && this_channel() != nullptr) {
-      launch_slot* launch = find_launch(*this_channel(), place);
-      if (launch != nullptr && !launch->plan.probed)
-        machine::raise_to(&launch->trouble, parameters_missed);
-    }
+    if (this_channel() != nullptr && is_first_thread())
+      note_if_not_probed();
     return true;
   }
 #endif

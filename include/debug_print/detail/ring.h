@@ -106,27 +106,54 @@ DEBUG_PRINT_FN void count_drop(ring& r) {
 // A record's writers form teams, each of which writes whole chunks. This is the team of one thread;
 // grid_dump.h has the other kind.
 struct solo {
-  static constexpr u32 lane = 0;
-  static constexpr u32 lanes = 1;
+  DEBUG_PRINT_FN static constexpr u32 lane() { return 0; }
+  DEBUG_PRINT_FN static constexpr u32 lanes() { return 1; }
   DEBUG_PRINT_FN static u64 share(u64 value) { return value; }
   DEBUG_PRINT_FN static void meet() {}
 };
 
 constexpr u64 unnamed_message = ~u64{0};
 
+// Quads [first, end) of a message.
+struct quad_range {
+  u32 first;
+  u32 end;
+
+  DEBUG_PRINT_FN u32 size() const { return end - first; }
+  DEBUG_PRINT_FN u32 clamp(u32 index) const { return index < first ? first : smaller(index, end); }
+};
+
+// A message on its way out. The steps below keep all their state here, in memory, and so need few
+// registers.
 struct message {
+  ring* to;
   u64 id; // an unnamed message takes the position of its first chunk
   u32 launch;
   u32 total_quads;
   bool droppable;
-  u16 front_quads = 0; // see chunk_header
-};
+  u16 front_quads; // see chunk_header
+  quad_range run;  // lies at `run_address` just as it is to be sent
+  u64 run_address;
+  quad_range chunk; // is being written at `position`
+  u64 position;
+  u32 next;  // counts the chunk's quads outside the run
+  u32 index; // of the quad that is being made
+  quad made;
 
-// Quads [first, end) of a message, which lie in memory just as they are to be sent.
-struct quad_run {
-  const void* data;
-  u32 first;
-  u32 end;
+  DEBUG_PRINT_FN void start(ring& r, u32 in_launch, u32 quads, bool may_drop) {
+    to = &r;
+    id = unnamed_message;
+    launch = in_launch;
+    total_quads = quads;
+    droppable = may_drop;
+    front_quads = 0;
+    set_run(0, 0, 0);
+  }
+
+  DEBUG_PRINT_FN void set_run(u32 first, u32 quads, u64 address) {
+    run = {first, first + quads};
+    run_address = address;
+  }
 };
 
 // A ring is at most 4 GiB.
@@ -134,79 +161,105 @@ DEBUG_PRINT_FN u8* place_in(const ring& r, u32 position) {
   return r.bytes + (position & static_cast<u32>(r.capacity - 1));
 }
 
+DEBUG_PRINT_FN u32 position_of(const message& m, u32 index) {
+  return static_cast<u32>(m.position) + sizeof(chunk_header) +
+         ((index - m.chunk.first) * sizeof(quad));
+}
+
+// False if there was no room in time.
+template <class Team> DEBUG_PRINT_COLD_FN bool open_chunk(message& m) {
+  machine::keep_in_memory(&m);
+  ring& r = *m.to;
+  u64 position = no_room;
+  if (Team::lane() == 0) {
+    const bool may_wait = !(r.drop_when_full && m.droppable && m.chunk.first == 0);
+    position = reserve(r, chunk_bytes(m.chunk.size()), may_wait);
+    // The host counts a record that has its first chunk and lacks another.
+    if (position == no_room && m.chunk.first == 0)
+      count_drop(r);
+  }
+  m.position = Team::share(position);
+  if (m.id == unnamed_message)
+    m.id = m.position;
+  return m.position != no_room;
+}
+
 template <class Team>
-DEBUG_PRINT_FN void copy_quads(const ring& r, const Team& team, u32 position, const void* from,
-                               int count) {
+DEBUG_PRINT_COLD_FN void copy_run(const message& m) {
+  machine::keep_in_memory(&m);
+  const ring& r = *m.to;
+  const u32 first = m.chunk.clamp(m.run.first);
+  const auto count = static_cast<int>(m.chunk.clamp(m.run.end) - first);
+  const u64 from = m.run_address + (u64{first - m.run.first} * sizeof(quad));
+  const u32 position = position_of(m, first);
   u8* const bytes = r.bytes;
   const auto mask = static_cast<u32>(r.capacity - 1);
   // A team's stores cover whole 128-byte lines, which is what the bus is fast at.
-  const u32 skew = team.lanes == 1 ? 0 : position / sizeof(quad) % 8;
+  const u32 skew = Team::lanes() == 1 ? 0 : position / sizeof(quad) % 8;
+  const auto step = static_cast<int>(Team::lanes());
   DEBUG_PRINT_ROLLED
-  for (auto i = static_cast<int>(team.lane - skew); i < count; i += static_cast<int>(team.lanes))
+  for (auto i = static_cast<int>(Team::lane() - skew); i < count; i += step)
     if (const u32 offset = static_cast<u32>(i) * sizeof(quad); i >= 0)
       machine::store_quad(bytes + ((position + offset) & mask),
-                          machine::load_quad(static_cast<const u8*>(from) + offset));
+                          machine::load_quad(bit_copy<const void*>(from + offset)));
 }
 
-// Writes quads [first, first + count) of a message: from `run`, or else from quad_at(index). False
-// if there was no room in time.
-template <class Team, class Source>
-DEBUG_PRINT_FN bool send_chunk(ring& r, const Team& team, message& m, u32 first, u32 count,
-                               const Source& quad_at, const quad_run& run = {}) {
-  u64 position = no_room;
-  if (team.lane == 0) {
-    const bool may_wait = !(r.drop_when_full && m.droppable && first == 0);
-    position = reserve(r, chunk_bytes(count), may_wait);
-    // The host counts a record that has its first chunk and lacks another.
-    if (position == no_room && first == 0)
-      count_drop(r);
-  }
-  position = team.share(position);
-  if (position == no_room)
-    return false;
-  if (m.id == unnamed_message)
-    m.id = position;
-
-  const u32 end = first + count;
-  const auto position_of = [&](u32 index) -> u32 {
-    return static_cast<u32>(position) + sizeof(chunk_header) + ((index - first) * sizeof(quad));
-  };
-  const auto within = [&](u32 index) { return index < first ? first : smaller(index, end); };
-  copy_quads(r, team, position_of(within(run.first)),
-             bit_copy<const void*>(bit_copy<u64>(run.data) +
-                                   (u64{within(run.first) - run.first} * sizeof(quad))),
-             static_cast<int>(within(run.end) - within(run.first)));
+// Writes the chunk's quads that are not in the run, each of which Source::make leaves in m.made.
+template <class Team, class Source> DEBUG_PRINT_FN void fill_chunk(message& m) {
   DEBUG_PRINT_ROLLED
-  for (u32 i = first + team.lane;; i += team.lanes) {
-    const u32 index = i < within(run.first) ? i : i + within(run.end) - within(run.first);
-    if (index >= end)
+  for (m.next = m.chunk.first + Team::lane();; m.next += Team::lanes()) {
+    const u32 gap = m.chunk.clamp(m.run.first);
+    m.index = m.next < gap ? m.next : m.next + m.chunk.clamp(m.run.end) - gap;
+    if (m.index >= m.chunk.end)
       break;
-    const quad value = quad_at(index);
-    machine::store_quad(place_in(r, position_of(index)), value);
+    Source::make(m);
+    machine::keep_in_memory(&m);
+    machine::store_quad(place_in(*m.to, position_of(m, m.index)), m.made);
   }
-  auto* header = reinterpret_cast<u64*>(place_in(r, static_cast<u32>(position)));
-  if (team.lane == 0) {
+}
+
+template <class Team>
+DEBUG_PRINT_COLD_FN void seal_chunk(const message& m) {
+  machine::keep_in_memory(&m);
+  const ring& r = *m.to;
+  auto* header = reinterpret_cast<u64*>(place_in(r, static_cast<u32>(m.position)));
+  if (Team::lane() == 0) {
     machine::store(header + 1, m.id);
-    machine::store_quad(header + 2, {first | (u64{count} << 32) | (u64{m.front_quads} << 48),
-                                     m.total_quads | (u64{m.launch} << 32)});
+    machine::store_quad(header + 2,
+                        {m.chunk.first | (u64{m.chunk.size()} << 32) | (u64{m.front_quads} << 48),
+                         m.total_quads | (u64{m.launch} << 32)});
   }
   // Every lane's part of the chunk reaches the host before the stamp does.
   machine::fence();
-  team.meet();
-  if (team.lane == 0)
-    machine::store(header, r.salt ^ position);
+  Team::meet();
+  if (Team::lane() == 0)
+    machine::store(header, r.salt ^ m.position);
+}
+
+// The source of a message that lies wholly in its run.
+struct run_alone {
+  DEBUG_PRINT_FN static void make(message& /*m*/) {}
+};
+
+// Writes m.chunk. False if there was no room in time.
+template <class Team, class Source = run_alone> DEBUG_PRINT_FN bool send_chunk(message& m) {
+  if (!open_chunk<Team>(m))
+    return false;
+  copy_run<Team>(m);
+  fill_chunk<Team, Source>(m);
+  seal_chunk<Team>(m);
   return true;
 }
 
 // Writes a whole message from one thread.
-template <class Source>
-DEBUG_PRINT_FN bool send(ring& r, message& m, const Source& quad_at, const quad_run& run = {}) {
-  // A record has at most 2^31 quads, so this cannot wrap.
+template <class Source = run_alone> DEBUG_PRINT_FN bool send(message& m) {
   DEBUG_PRINT_ROLLED
-  for (u32 first = 0; first < m.total_quads; first += r.chunk_quads)
-    if (!send_chunk(r, solo{}, m, first, smaller(r.chunk_quads, m.total_quads - first), quad_at,
-                    run))
+  for (m.chunk.end = 0; m.chunk.end < m.total_quads;) {
+    // A record has at most 2^31 quads, so this cannot wrap.
+    m.chunk = {m.chunk.end, smaller(m.chunk.end + m.to->chunk_quads, m.total_quads)};
+    if (!send_chunk<solo, Source>(m))
       return false;
+  }
   return true;
 }
 

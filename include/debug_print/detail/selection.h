@@ -64,13 +64,7 @@ struct element_counts {
   bool dense;   // the kept elements are all of them, and lie in memory in row-major order
 };
 
-// Completes `axes` from their extents and strides, and notes in `header` whether elements follow.
-// Nothing is elided from a tensor of at most `scan_limit` elements.
-DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes,
-                                              const selection& options, u64 scan_limit) {
-  const bool whole = header.gather != gather_scope::none;
-  u64 selected = 1;
-  float magnitude = 1;
+DEBUG_PRINT_FN void slice_axes(record_header& header, axis* axes, const selection& options) {
   DEBUG_PRINT_ROLLED
   for (int i = 0; i < header.rank; ++i) {
     axis& a = axes[i];
@@ -79,10 +73,20 @@ DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes,
     a.count = a.extent;
     if (a.extent < 0)
       header.status = view_status::bad_shape;
-    else if (options.sliced && !whole)
+    else if (options.sliced && header.gather == gather_scope::none)
       apply_slice(a, options.slices[i]);
-    selected *= static_cast<u64>(a.count);
-    magnitude *= static_cast<float>(a.count);
+  }
+}
+
+// After slice_axes. Nothing is elided from a tensor of at most `scan_limit` elements.
+DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes, const selection& options, u64 scan_limit) {
+  const bool whole = header.gather != gather_scope::none;
+  u64 selected = 1;
+  float magnitude = 1;
+  DEBUG_PRINT_ROLLED
+  for (int i = 0; i < header.rank; ++i) {
+    selected *= static_cast<u64>(axes[i].count);
+    magnitude *= static_cast<float>(axes[i].count);
   }
   if (magnitude > 0x1p62F && selected != 0)
     header.status = view_status::bad_shape;
@@ -109,6 +113,12 @@ DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes,
     return {0, 0, false};
   header.flags |= has_elements;
   return counts;
+}
+
+// Completes `axes` from their extents and strides, and notes in `header` whether elements follow.
+DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes, const selection& options, u64 scan_limit) {
+  slice_axes(header, axes, options);
+  return elide_axes(header, axes, options, scan_limit);
 }
 
 // Takes the innermost coordinate off a row-major position among the kept elements, or among all

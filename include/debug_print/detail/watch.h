@@ -16,6 +16,14 @@ enum class at_exit : u8 {
 
 struct watch_base {};
 
+DEBUG_PRINT_FN constexpr bool is_off() {
+#ifdef __CUDA_ARCH__
+  return at_compile_time() || this_channel() == nullptr;
+#else
+  return false;
+#endif
+}
+
 // A literal type, so that it can live in a constexpr function.
 template <class T, class Options, bool Initialized> struct watched : watch_base {
   static constexpr bool keeps_pointer = Initialized && is_pointer<T> && is_element<T>;
@@ -33,7 +41,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool is_freed = false;
   bool has_left = false;
   bool has_synced = false;
-  bool block_is_out = false; // none of the block's threads will dump at a barrier
+  bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
     return with_unwritten<T, Options>(
@@ -99,7 +107,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
 #ifdef __CUDA_ARCH__
     has_synced = true;
-    if (!at_compile_time() && __builtin_expect(this_channel() != nullptr && !block_is_out, 0))
+    if (__builtin_expect(!block_is_out, 0))
       block_is_out = !barrier_or(show(moment::sync, where.line, step));
 #endif
   }
@@ -141,34 +149,38 @@ DEBUG_PRINT_FN constexpr auto watch(const site& where, const Options& options, T
     return result{{}, where, options, __builtin_addressof(object), {}};
 }
 
-// A C++17 constexpr function may have no variable with a destructor, so the dump at the end of a
-// scope is arranged in other ways. Both run on every path out, exceptions included.
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
 
-// nvcc ignores cleanup functions on the device. A reference keeps this temporary alive, and
-// constant evaluation never creates it.
-template <at_exit Rule, class Watch> struct exit_guard : watch_base {
+// nvcc ignores cleanup functions on the device.
+template <at_exit Rule, class Watch> struct exit_guard {
   Watch& watch;
-  DEBUG_PRINT_FN explicit exit_guard(Watch& subject) : watch(subject) {}
-  DEBUG_PRINT_FN ~exit_guard() { watch.template leave<Rule>(); }
+#if __cplusplus >= 202002L
+  constexpr
+#endif
+      DEBUG_PRINT_FN ~exit_guard() {
+    watch.template leave<Rule>();
+  }
 };
 
-template <at_exit Rule, class Watch> DEBUG_PRINT_FN auto guard(Watch& watch) {
-  return exit_guard<Rule, Watch>(watch);
-}
-
+#define DEBUG_PRINT_GUARD(name, rule)                                                              \
+  ::debug_print::detail::exit_guard<::debug_print::detail::at_exit::rule,                          \
+      ::debug_print::detail::bare<decltype(DEBUG_PRINT_WATCH(name))>>
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  [[maybe_unused]] const ::debug_print::detail::watch_base& DEBUG_PRINT_JOIN(debug_print_exit_,    \
-                                                                             name) =               \
-      ::debug_print::detail::at_compile_time()                                                     \
-          ? static_cast<const ::debug_print::detail::watch_base&>(DEBUG_PRINT_WATCH(name))         \
-          : static_cast<const ::debug_print::detail::watch_base&>(                                 \
-                ::debug_print::detail::guard<::debug_print::detail::at_exit::rule>(                \
-                    DEBUG_PRINT_WATCH(name)))
+  [[maybe_unused]] const DEBUG_PRINT_GUARD(name, rule) DEBUG_PRINT_JOIN(debug_print_exit_, name){DEBUG_PRINT_WATCH(name)}
+
+// A C++17 constexpr function may have no guard, so the plugin puts one of these on each way out. The
+// first may be unreachable. The second dumps at the end of the expression that it is part of.
+#define DEBUG_PRINT_LEAVE(name, rule)                                                              \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111")                                    \
+  DEBUG_PRINT_WATCH(name).template leave<::debug_print::detail::at_exit::rule>();                  \
+  _Pragma("nv_diagnostic pop") static_assert(true)
+#define DEBUG_PRINT_LEAVE_AFTER(name, rule)                                                        \
+  (::debug_print::detail::at_compile_time() ? void() : void(DEBUG_PRINT_GUARD(name, rule){DEBUG_PRINT_WATCH(name)}))
 
 #else
 
-// The cleanup attribute takes a plain function, so the watch's type is erased.
+// A cleanup function, unlike a destructor, may stand in a C++17 constexpr function. It runs on every
+// path out, exceptions included. It cannot be a template, so the watch's type is erased.
 struct exit_guard {
   void (*leave)(watch_base&);
   watch_base* watch;
