@@ -6,21 +6,33 @@
 #include <thread>
 
 // One result for each thread.
-__global__ void __launch_bounds__(1024, 2) tiled(float* c, const float* a, const float* b, int n) {
-  [[debug_print]] __shared__ float a_tile[32][32];
-  [[debug_print]] __shared__ float b_tile[32][32];
-  const unsigned row = blockIdx.y * 32 + threadIdx.y;
-  const unsigned column = blockIdx.x * 32 + threadIdx.x;
+template <int Tile>
+__device__ __forceinline__ void multiply_tiles(float* c, const float* a, const float* b, int n) {
+  [[debug_print]] __shared__ float a_tile[Tile][Tile];
+  [[debug_print]] __shared__ float b_tile[Tile][Tile];
+  const unsigned row = blockIdx.y * Tile + threadIdx.y;
+  const unsigned column = blockIdx.x * Tile + threadIdx.x;
   [[debug_print]] float sum = 0;
-  for (int k0 = 0; k0 < n; k0 += 32) {
+  for (int k0 = 0; k0 < n; k0 += Tile) {
     a_tile[threadIdx.y][threadIdx.x] = a[row * n + k0 + threadIdx.x];
     b_tile[threadIdx.y][threadIdx.x] = b[(k0 + threadIdx.y) * n + column];
     __syncthreads();
-    for (int k = 0; k < 32; ++k)
+#pragma unroll
+    for (int k = 0; k < Tile; ++k)
       sum += a_tile[threadIdx.y][k] * b_tile[k][threadIdx.x];
     __syncthreads();
   }
   c[row * n + column] = sum;
+}
+
+__global__ void tiled(float* c, const float* a, const float* b, int n) {
+  multiply_tiles<16>(c, a, b, n);
+}
+
+// Held to 32 registers.
+__global__ void __launch_bounds__(1024, 2)
+    bounded(float* c, const float* a, const float* b, int n) {
+  multiply_tiles<32>(c, a, b, n);
 }
 
 // 64 results for each thread, so that registers are scarce.
@@ -56,15 +68,17 @@ __global__ void unannotated() {}
 
 __global__ void annotated(int value) { [[debug_print(value)]]; }
 
-void multiply(bool is_blocked, int n) {
+void multiply(const std::string& kernel, int n) {
   const size_t count = static_cast<size_t>(n) * n;
   const float* a = random_on_device(count);
   float* c = random_on_device(count);
   report("seconds", stream_seconds(7, [&] {
-           if (is_blocked)
+           if (kernel == "blocked")
              blocked<<<dim3(n / 128, n / 128), 256>>>(c, a, a, n);
+           else if (kernel == "bounded")
+             bounded<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(c, a, a, n);
            else
-             tiled<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(c, a, a, n);
+             tiled<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(c, a, a, n);
          }));
   const std::vector<float> result = to_host(c, count);
   const std::string_view bytes(reinterpret_cast<const char*>(result.data()), count * sizeof(float));
@@ -94,5 +108,5 @@ int main(int /*argc*/, char** argv) {
   if (mode == "launch")
     launch();
   else
-    multiply(mode == "blocked", std::stoi(argv[2]));
+    multiply(mode, std::stoi(argv[2]));
 }

@@ -33,11 +33,13 @@ def tensor_text(machine: Machine) -> Iterator[Row]:
 def tile(machine: Machine) -> Iterator[Row]:
     added = machine.run("tile", FORMAT="compact")
     records = re.findall(r"^name=\w+, .* shape=\((\d+), 32\).*\n(.*)", machine.text(), re.MULTILINE)
-    assert len(records) == 3 * 21, len(records)
+    assert len(records) == 3 * 2 * 21, len(records)
     for rows, values in records:
         check_printed(values, random_at(range(int(rows) * 32)))
     baseline = added["print_tensor"]
-    yield Row.faster("a 32×32 shared tile", added["array"], baseline, 1000)
+    yield Row.faster("a 32×32 shared tile: added kernel time", added["array"], baseline, 1000)
+    in_stream = added["array_stream"], added["print_tensor_stream"]
+    yield Row.faster("the same with the two marker launches", *in_stream)
     yield Row.faster("the same tile, swizzled", added["swizzled"], baseline)
     yield tenfold("the tile", added["tenfold"], added["array"])
 
@@ -123,14 +125,16 @@ def reduction(machine: Machine) -> Iterator[Row]:
 
 def gemm(machine: Machine) -> Iterator[Row]:
     n = 4096
-    for kernel, rows, columns in [("tiled", 32, 32), ("blocked", 128, 16)]:
+    for kernel, rows, columns in [("tiled", 16, 16), ("bounded", 32, 32), ("blocked", 128, 16)]:
         plain = machine.run("gemm.plain", kernel, n)
         off = machine.run("gemm", kernel, n, off=True)
         on = machine.run("gemm", kernel, n)
         assert plain["fingerprint"] == off["fingerprint"] == on["fingerprint"]
-        shown = re.findall(r"name=a_tile, .*\n([^s]*)stats", machine.text())[0].replace("...", "")
-        corners = random_at(range(rows * n)).reshape(rows, n)[:, :columns]
-        check_printed(shown, corners[np.r_[:3, -3:0]][:, np.r_[:3, -3:0]].ravel())
+        shown = re.findall(r"name=a_tile, .*\n([^a-z]*)", machine.text())[0]
+        tile = random_at(range(rows * n)).reshape(rows, n)[:, :columns]
+        if "..." in shown:
+            tile = tile[np.r_[:3, -3:0]][:, np.r_[:3, -3:0]]
+        check_printed(shown.replace("...", ""), tile.ravel())
         work = f"the {kernel} 4096³ GEMM"
         yield Row.slower(f"{work}, `DEBUG_PRINT=0`", off["seconds"], plain["seconds"], 1.03)
         yield Row.slower(f"{work}, default options", on["seconds"], plain["seconds"], 1.10)

@@ -28,7 +28,7 @@ target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
 # Clang's own symbols come from the compiler that loads it.
-add_library(debug_print_plugin MODULE Leftovers.cpp Plugin.cpp)
+add_library(debug_print_plugin MODULE Leftovers.cpp Plugin.cpp Schedule.cpp)
 target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
 set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)

@@ -2,6 +2,7 @@
 #include "Diagnostics.h"
 #include "Instrumenter.h"
 #include "Leftovers.h"
+#include "Schedule.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -111,6 +112,8 @@ public:
     if (!Applies || CI.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
       return;
     replaceSources(CI, Result);
+    if (CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
+      keepArithmeticInPlace(CI.getCodeGenOpts());
     if (!Result.Preamble.empty())
       PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" + Result.Preamble +
                        "# 1 \"<built-in>\" 2\n");

@@ -38,7 +38,9 @@ def output_of(*command):
 
 
 capability = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()
-architecture = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
+if "CUDA_VISIBLE_DEVICES" in os.environ:
+    del capability[len(os.environ["CUDA_VISIBLE_DEVICES"].replace(",", " ").split()) :]
+sm = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
 # A bundle's GPU lines run on the host's own PyTorch.
 torch_python = lit_config.params.get("torch_python", "" if "clang" in paths else sys.executable)
 features = {
@@ -48,28 +50,27 @@ features = {
     "cutlass": "cutlass" in paths,
     "eigen": "eigen" in paths,
     "numpy": bool(output_of(paths["python"], "-c", "import numpy; print(1)")),
-    "hopper": architecture == "90",
+    "hopper": sm.startswith("90"),
     # With no GPU at all, such a test is still built.
     "two_gpus": len(capability) != 1,
-    "slow": "slow" in lit_config.params or "clang" not in paths,
+    "slow": "slow" in lit_config.params,
 }
 config.available_features.update(name for name, present in features.items() if present)
 
 # Execution tests build with %cxx and %cuda, so that one test serves every compiler.
-common = f"-std=c++17 -O2 -I{shlex.quote(str(source / 'test/support'))}"
+common = f"-std=c++%{{standard}} -O2 -I{shlex.quote(str(source / 'test/support'))}"
 strict = "-Wall -Wextra -Wshadow -Werror -Wno-comment"  # GCC dislikes a continued RUN line
-sm = "90a" if architecture == "90" else architecture
 nvcc_flags = (
-    f"{common} -gencode arch=compute_{sm},code=sm_{sm} -cudart shared -Xlinker -rpath,%cuda_lib"
+    f"{common} -gencode arch=compute_%{{sm}},code=sm_%{{sm}} -cudart shared -Xlinker -rpath,%cuda_lib"
     " -isystem %cuda_lib/../include"  # CUDA's own headers do not pass -Wextra
 )
 compilers = {
     "clang": {
         "cxx": f"debug-print clang++ {common} {strict}",
-        "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_{sm}",
+        "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_%{{sm}}",
         "pic": "-fPIC",
         "static_cudart": "-lcudart_static",
-        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_{sm} -w -L%cuda_lib -lcudart",
+        "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_%{{sm}} -w -L%cuda_lib -lcudart",
     },
     "nvcc": {
         "cxx": f"debug-print g++ {common} {strict}",
@@ -98,10 +99,12 @@ words = {
     **{name: shlex.quote(path) for name, path in paths.items()},
 }
 config.substitutions += [(rf"%{name}\b", text) for name, text in words.items()]
+# Tests may redefine these.
+config.substitutions += [("%{sm}", sm), ("%{standard}", "17")]
 config.recursiveExpansionLimit = 4
 
 config.test_format = gpu_format.GpuAwareTest(
-    has_gpu=bool(capability),
+    gpus=len(capability),
     prebuilt="clang" not in paths,
     only_gpu=lit_config.params.get("only") == "gpu",
 )

@@ -59,7 +59,8 @@ record describe(const record_header& header, const axis* axes, const text_views&
   if (!texts[layout_schema].empty())
     read_notation(r, texts[layout_schema], texts[layout_values]);
   r.status = header.status;
-  r.has_elements = (header.flags & has_elements) != 0;
+  r.has_elements = (header.flags & has_elements) != 0 && header.kind != record_kind::mark &&
+                   header.kind != record_kind::call;
   r.gather = header.gather;
   return r;
 }

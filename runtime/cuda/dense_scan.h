@@ -6,6 +6,9 @@
 
 #include <debug_print/detail/grid_dump.h>
 
+// A lambda that stayed out of line would keep its captures in memory.
+#define DEBUG_PRINT_INLINED __attribute__((always_inline))
+
 namespace debug_print::detail {
 
 // A reader for which grid_dump.h finds the overloads below.
@@ -58,109 +61,131 @@ template <dtype Type> struct float_lanes {
   }
 };
 
-// Calls visit(quad, index) for this thread's quads, in order, with several loads in flight.
-template <class Visit>
-DEBUG_PRINT_DEVICE_FN void for_each_quad(const scanning_reader::aligned_part& part, u64 first,
-                                         u32 step, const Visit& visit) {
-  constexpr u32 depth = 4;
-  DEBUG_PRINT_ROLLED
-  for (u64 start = first; start < part.quads; start += u64{depth} * step) {
-    quad loaded[depth];
-    DEBUG_PRINT_UNROLLED
-    for (u32 i = 0; i < depth; ++i)
-      asm volatile("ld.global.v2.u64 {%0, %1}, [%2];"
-                   : "=l"(loaded[i].low), "=l"(loaded[i].high)
-                   : "l"(part.data + smaller(start + (u64{i} * step), part.quads - 1)));
-    DEBUG_PRINT_UNROLLED
-    for (u32 i = 0; i < depth; ++i)
-      if (start + (u64{i} * step) < part.quads)
-        visit(loaded[i], start + (u64{i} * step));
-  }
-}
-
-// Gives this thread's share of the elements to `exact`, as bits and position, except for the quads
-// of a common type that `quick` says it has dealt with.
-template <class Quick, class Exact>
-DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step,
-                                const Quick& quick, const Exact& exact) {
-  const u64 first = d.scanned;
-  const u64 count = d.counts.selected;
-  const dtype type = d.header.type;
-  const scanning_reader::aligned_part part = scanning_reader::aligned(d);
-  const u64 in_quads = part.quads * part.per_quad;
-  DEBUG_PRINT_ROLLED
-  for (u64 i = first; i < count - in_quads; i += step) {
-    const u64 position = i < part.head ? i : i + in_quads;
-    quad item{};
-    scanning_reader::read(d, position, false, &item);
-    exact(item.low, position);
-  }
-
-  const u32 width = 8 * d.header.item_bytes;
-  const auto scan_quads = [&](const auto& is_dealt_with) {
-    for_each_quad(part, first, step, [&](quad bits, u64 index) {
-      if (__builtin_expect(is_dealt_with(bits), 1))
-        return;
-      u64 position = part.position_of(index);
-      DEBUG_PRINT_ROLLED
-      for (u32 bit = 0; bit < 128; bit += width)
-        exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
-    });
-  };
-  if (type == dtype::f32)
-    scan_quads([&](quad bits) { return quick(float_lanes<dtype::f32>(bits)); });
-  else if (type == dtype::f16)
-    scan_quads([&](quad bits) { return quick(float_lanes<dtype::f16>(bits)); });
-  else if (type == dtype::bf16)
-    scan_quads([&](quad bits) { return quick(float_lanes<dtype::bf16>(bits)); });
-  else
-    scan_quads([](quad /*bits*/) { return false; });
-}
-
-DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32 step, summary& own) {
-  const dtype_facts type = facts_of(d.header.type);
-  // Apart from `own`, which is in memory.
-  double total = 0;
-  u64 finite = 0;
+// The quick ways with a quad. Each take() deals with all its elements, or declines.
+struct finite_totals {
+  double sum = 0;
+  u64 count = 0;
   float least = __builtin_inff();
   float most = -__builtin_inff();
-  const auto add_if_finite = [&](const auto& lanes) {
-    double sum = 0;
+
+  template <class Lanes> DEBUG_PRINT_DEVICE_FN bool take(const Lanes& lanes) {
+    double part = lanes.values[0];
     DEBUG_PRINT_UNROLLED
-    for (const float value : lanes.values)
-      sum += value;
-    if (!__builtin_isfinite(sum))
+    for (int i = 1; i < lanes.count; ++i)
+      part += lanes.values[i];
+    if (!__builtin_isfinite(part))
       return false;
     DEBUG_PRINT_UNROLLED
     for (const float value : lanes.values) {
       least = __builtin_fminf(least, value);
       most = __builtin_fmaxf(most, value);
     }
-    total += sum;
-    finite += lanes.count;
+    sum += part;
+    count += lanes.count;
     return true;
-  };
-  scan(d, step, add_if_finite,
-       [&](u64 bits, u64 position) { own.add(type, bits, position); });
-  if (least <= most)
-    own.merge({order_of(type, 0, least), order_of(type, 0, most), total, finite});
-}
+  }
+};
 
-DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, draft& d, u32 step) {
-  const trigger hunt = channel_of(d).options.hunt;
-  const dtype_facts type = facts_of(d.header.type);
+struct within_bound {
   float bound;
-  asm("cvt.rz.f32.f64 %0, %1;" : "=f"(bound) : "d"(bit_copy<double>(hunt.bound)));
-  u64 found = d.counts.selected;
-  const auto is_harmless = [&](const auto& lanes) {
+
+  template <class Lanes> DEBUG_PRINT_DEVICE_FN bool take(const Lanes& lanes) const {
     bool all = true;
     DEBUG_PRINT_UNROLLED
     for (const float value : lanes.values)
       all &= __builtin_fabsf(value) <= bound;
     return all;
-  };
-  scan(d, step, is_harmless, [&](u64 bits, u64 position) {
-    if (position < found && hunt.is_offended_by(type, bits))
+  }
+};
+
+// Offers this thread's quads to `quick`, with several loads in flight. False if it declined any.
+template <dtype Type, class Quick>
+DEBUG_PRINT_DEVICE_FN bool offer_quads(const quad* next, u32 count, u32 step, Quick& quick) {
+  constexpr u32 depth = 4;
+  bool all = true;
+  DEBUG_PRINT_ROLLED
+  for (; count >= depth; count -= depth) {
+    quad loaded[depth];
+    DEBUG_PRINT_UNROLLED
+    for (quad& bits : loaded) {
+      asm volatile("ld.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(bits.low), "=l"(bits.high)
+                   : "l"(next));
+      next += step;
+    }
+    DEBUG_PRINT_UNROLLED
+    for (const quad& bits : loaded)
+      all &= quick.take(float_lanes<Type>(bits));
+  }
+  DEBUG_PRINT_ROLLED
+  for (; count != 0; --count, next += step)
+    all &= quick.take(float_lanes<Type>(*next));
+  return all;
+}
+
+template <class Quick>
+DEBUG_PRINT_DEVICE_FN bool offer(dtype type, const quad* first, u32 count, u32 step, Quick& quick) {
+  if (type == dtype::f32)
+    return offer_quads<dtype::f32>(first, count, step, quick);
+  if (type == dtype::f16)
+    return offer_quads<dtype::f16>(first, count, step, quick);
+  return type == dtype::bf16 && offer_quads<dtype::bf16>(first, count, step, quick);
+}
+
+// Gives this thread's share of the elements to `exact`, as bits and position, except for the quads
+// that `quick` takes. The rare others are found by a second pass, which keeps the first one lean.
+template <class Quick, class Exact>
+DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Exact& exact) {
+  const scanning_reader::aligned_part part = scanning_reader::aligned(d);
+  const auto own =
+      static_cast<u32>(d.scanned < part.quads ? divide_up<u64>(part.quads - d.scanned, step) : 0);
+  if (!offer(d.header.type, part.data + d.scanned, own, step, quick)) {
+    machine::keep_in_memory(&d);
+    DEBUG_PRINT_ROLLED
+    for (u64 index = d.scanned; index < part.quads; index += step) {
+      if (Quick trial = quick; offer(d.header.type, part.data + index, 1, 0, trial))
+        continue;
+      const quad bits = part.data[index];
+      u64 position = part.position_of(index);
+      DEBUG_PRINT_ROLLED
+      for (u32 bit = 0; bit < 128; bit += 8 * d.header.item_bytes)
+        exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
+    }
+  }
+
+  machine::keep_in_memory(&d);
+  const u64 in_quads = part.quads * part.per_quad;
+  DEBUG_PRINT_ROLLED
+  for (u64 i = d.scanned; i < d.counts.selected - in_quads; i += step) {
+    const u64 position = i < part.head ? i : i + in_quads;
+    quad item{};
+    scanning_reader cursor;
+    cursor.seek(d, position, false);
+    cursor.read(d, &item);
+    exact(item.low, position);
+  }
+}
+
+DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32 step,
+                                     summary& own) {
+  finite_totals quick;
+  scan(d, step, quick, [&](u64 bits, u64 position) DEBUG_PRINT_INLINED {
+    machine::keep_in_memory(&own);
+    own.add(facts_of(d.header.type), bits, position);
+  });
+  const dtype_facts type = facts_of(d.header.type);
+  if (quick.count != 0)
+    own.merge(
+        {order_of(type, 0, quick.least), order_of(type, 0, quick.most), quick.sum, quick.count});
+}
+
+DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, draft& d, u32 step) {
+  const trigger& hunt = channel_of(d).options.hunt;
+  within_bound quick{};
+  asm("cvt.rz.f32.f64 %0, %1;" : "=f"(quick.bound) : "d"(bit_copy<double>(hunt.bound)));
+  u64 found = d.counts.selected;
+  scan(d, step, quick, [&](u64 bits, u64 position) DEBUG_PRINT_INLINED {
+    if (position < found && hunt.is_offended_by(facts_of(d.header.type), bits))
       found = position;
   });
   d.scanned = found;

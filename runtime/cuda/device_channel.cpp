@@ -186,7 +186,8 @@ void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probe
 
   const std::scoped_lock lock(launch_mutex_);
   std::array<void*, 4> opening{&state_, &plan, &counter, &probes};
-  check(api().cuLaunchKernel(begin_, 1, 1, 1, 1, 1, 1, 0, stream, opening.data(), nullptr),
+  check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_marker_threads, 1, 1, 0, stream, opening.data(),
+                             nullptr),
         "announce the launch");
   launch();
   // If this fails, the stream has, and the program's own next call says so.

@@ -34,43 +34,60 @@ DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
     send_report(ch, plan.label.serial, tally);
 }
 
-// The slot that this marker's partner opened. Instances of one graph share a token.
+DEBUG_PRINT_DEVICE_FN u32 claim_slot(channel& ch, u64 expected) {
+  for (u32 i = 0; i < max_launches; ++i) {
+    const auto index = static_cast<u32>((expected + i) % max_launches);
+    if (machine::claim(&ch.announcements[index].marker, grid_id()) == 0)
+      return index;
+  }
+  report_unseen_launch(ch);
+  return max_launches;
+}
+
+// The slot that this marker's partner opened: that of the open marker with the highest id below this
+// one's. Instances of one graph share a token. Each warp searches for itself.
 DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
-  bool exact = false;
-  const u32 index = search_announcements(ch, grid_id(), exact);
+  u64 best = 0; // a marker's id, and its index below that
+  DEBUG_PRINT_UNROLLED
+  for (u32 i = 0; i < max_launches; i += 32)
+    if (const u64 marker = machine::load(&ch.announcements[i + machine::lane()].marker);
+        marker < grid_id())
+      best = larger(best, (marker * max_launches) + i + machine::lane());
+  for (u32 distance = 16; distance > 0; distance /= 2)
+    best = larger(best, machine::wide_from_lane(~0U, best, machine::lane() ^ distance));
+  const u32 index = best < max_launches ? max_launches : best % max_launches;
   return index != max_launches && ch.slots[index].plan.token == token ? index : max_launches;
 }
 
 } // namespace
 
-// One thread, before a launch. The kernel follows after `probes` other launches.
+// One warp, before a launch. The kernel follows after `probes` other launches.
 DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
                                      replay_counter* counter, u32 probes) {
-  launch_label label = plan.label;
-  label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
-  if (counter != nullptr) {
-    if (counter->token != plan.token)
-      *counter = {plan.token, 0};
-    label.replay = static_cast<u32>(machine::add(&counter->replays, 1));
-  }
-
   const u64 expected = grid_id() + 1 + probes;
-  for (u32 i = 0; i < max_launches; ++i) {
-    const auto index = static_cast<u32>((expected + i) % max_launches);
-    if (machine::claim(&ch->announcements[index].marker, grid_id()) != 0)
-      continue;
-    launch_slot& slot = ch->slots[index];
-    slot.plan = plan;
+  const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
+  if (index == max_launches)
+    return;
+  launch_slot& slot = ch->slots[index];
+  for (u32 i = tid_x(); i < sizeof plan / sizeof(quad); i += begin_marker_threads)
+    reinterpret_cast<quad*>(&slot.plan)[i] = reinterpret_cast<const quad*>(&plan)[i];
+  machine::reconverge(~0U);
+  if (tid_x() == 0) {
+    launch_label label = plan.label;
+    label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
+    if (counter != nullptr) {
+      if (counter->token != plan.token)
+        *counter = {plan.token, 0};
+      label.replay = static_cast<u32>(machine::add(&counter->replays, 1));
+    }
     slot.plan.label = label;
     slot.muted = (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
     ch->announcements[index].expected = expected;
-    // A dependent launch may start before this kernel's stores would be flushed.
-    asm volatile("membar.gl;" : : : "memory");
-    return;
   }
-  report_unseen_launch(*ch);
+  // A dependent launch may start before this kernel's stores would be flushed.
+  asm volatile("membar.gl;" : : : "memory");
 }
 
 // One block, after a launch: reports on it, and leaves its slot clean.
@@ -115,8 +132,8 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
 }
 
 // Between the two markers.
-DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
-                                    const __attribute__((grid_constant)) strided_dump dump) {
+DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, 4)))
+debug_print_dump(channel* ch, const __attribute__((grid_constant)) strided_dump dump) {
   launch_slot* launch = find_launch(*ch, this_thread(0));
   if (launch == nullptr || launch->muted)
     return;
@@ -124,7 +141,8 @@ DEBUG_PRINT_KERNEL debug_print_dump(channel* ch,
   record.front.header = dump.header;
   for (int i = 0; i < dump.header.rank; ++i)
     record.axes[i] = dump.axes[i];
-text* const texts = record.front.texts;  const char* next = dump.texts;
+  text* const texts = record.front.texts;
+  const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
   record.front.view = &dump;

@@ -7,6 +7,7 @@
 
 namespace debug_print::detail {
 
+constexpr u32 begin_marker_threads = 32;
 constexpr u32 end_marker_threads = 512;
 constexpr u32 dump_threads = 256;
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr u64 elements_per_block = 4096;
 constexpr u64 max_blocks = 512;
+constexpr u64 copying_blocks = 16; // enough to fill the bus; more only scatter its traffic
 
 context_handle current_context() {
   context_handle context = nullptr;
@@ -33,6 +34,18 @@ double element_count(const host_request& request) {
   for (const axis& a : std::span(request.axes, request.header.rank))
     count *= static_cast<double>(std::max<i64>(a.extent, 0));
   return count;
+}
+
+u32 blocks_for(const host_request& request, const option_values& options) {
+  record_header header = request.header;
+  auto axes = std::to_array(request.axes);
+  const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
+  const bool only_copies = counts.dense && request.read == nullptr &&
+                           request.layout.item_bits >= 8 && !options.hunt.active;
+  return static_cast<u32>(
+      std::min((counts.selected / elements_per_block) + 1,
+               only_copies ? (getenv("DP_BLOCKS") ? u64(atoi(getenv("DP_BLOCKS"))) : copying_blocks)
+                           : max_blocks));
 }
 
 strided_dump package(const host_request& request) {
@@ -138,8 +151,7 @@ bool queued_dump::enqueue(session& s, host_request& request) const {
 
   const std::shared_ptr<device_channel> channel = device_channel::current(s);
   strided_dump dump = package(request);
-  const auto blocks = static_cast<u32>(
-      std::min<double>((element_count(request) / elements_per_block) + 1, max_blocks));
+  const u32 blocks = blocks_for(request, s.options());
   const auto launch = [&](stream_handle stream) { channel->launch_dump(stream, dump, blocks); };
   if (stream_) {
     launch(*stream_);

@@ -118,6 +118,7 @@ void session::drain_forever() {
   pthread_setname_np(pthread_self(), "debug_print");
   const guest_scope defaults;
   constexpr auto shortest_nap = 20us;
+  constexpr auto longest_nap = 16000us;
   std::chrono::microseconds nap = shortest_nap;
   steady::time_point quiet_since = steady::now();
   for (;;) {
@@ -134,7 +135,8 @@ void session::drain_forever() {
     } catch (const std::exception& error) {
       warn_once(fmt::format("records were lost: {}", error.what()));
     }
-    nap = busy ? shortest_nap : std::min<std::chrono::microseconds>(2 * nap, 4ms);
+    // Naps stay short while records are likely to follow, and then grow so that idling is cheap.
+    nap = busy ? shortest_nap : std::min(nap + (nap < 2ms ? nap : 500us), longest_nap);
     if (busy)
       quiet_since = steady::now();
     if (!busy || waiting_ != 0)

@@ -108,7 +108,8 @@ void many_captures(cudaStream_t stream) {
     must(cudaGraphExecDestroy(graph));
     heap_at_start = i == 999 ? mallinfo2().uordblks : heap_at_start;
   }
-  std::printf("leaked: %s\n", mallinfo2().uordblks > heap_at_start + (9000 * 16) ? "yes" : "no");
+  const auto growth = static_cast<long>(mallinfo2().uordblks - heap_at_start);
+  std::printf("leaked: %s (%ld bytes)\n", growth > 9000L * 16 ? "yes" : "no", growth);
   // MANY-COUNT-9999: name=step {{[0-9]+}}, {{.*}} replay=0
   // MANY: name=step 9999, {{.*}} replay=0
   // MANY-NEXT: [5]

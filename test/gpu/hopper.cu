@@ -1,5 +1,6 @@
 // Dumps in a warp group that setmaxnreg has cut to 24 registers, and in a wgmma loop.
 // REQUIRES: hopper
+// REDEFINE: %{sm} = 90a
 // RUN: %cuda %s -o %t 2>&1 | FileCheck %s --check-prefix=PTXAS --allow-empty
 // GPU: %t | FileCheck %s --implicit-check-not=" = "
 // PTXAS-NOT: {{C75[0-9][0-9]|serialized|setmaxnreg}}

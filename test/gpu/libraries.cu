@@ -1,9 +1,9 @@
 // Annotated shared libraries, one of them loaded and unloaded, and the runtime's manners as a guest.
 // RUN: mkdir -p %t.libraries
-// RUN: %cuda -shared %pic -DENTRY=first %S/Inputs/library.cu -o %t.first.so -Xlinker -soname=first.so
-// RUN: %cuda -shared %pic -DENTRY=second %S/Inputs/library.cu -o %t.second.so -Xlinker -soname=second.so
-// RUN: %cuda -shared %pic -DENTRY=third %S/Inputs/library.cu -o %t.third.so %static_cudart
-// RUN: %cuda %s -o %t -Xlinker %t.first.so -Xlinker %t.second.so -L%cuda_lib/stubs -lcuda
+// RUN: %cuda -shared %pic -DENTRY=first %S/Inputs/library.cu -o %t.libraries/first.so -Xlinker -soname=first.so
+// RUN: %cuda -shared %pic -DENTRY=second %S/Inputs/library.cu -o %t.libraries/second.so -Xlinker -soname=second.so
+// RUN: %cuda -shared %pic -DENTRY=third %S/Inputs/library.cu -o %t.libraries/third.so %static_cudart
+// RUN: %cuda %s -o %t -Xlinker %t.libraries/first.so -Xlinker %t.libraries/second.so -L%cuda_lib/stubs -lcuda
 // GPU: env LD_LIBRARY_PATH=%build/lib:%t.libraries %t %t.libraries/third.so | FileCheck %s
 #include "gpu_test.h"
 

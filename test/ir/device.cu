@@ -1,10 +1,10 @@
-// Device code is inline, and adds a barrier only after the user's own.
-// RUN: %clang %stub_cuda -std=c++17 -O2 -S -emit-llvm --cuda-device-only --offload-arch=sm_90 %plugin %s -o - \
+// For sm_90a device code is inline. It adds a barrier only after the user's own.
+// RUN: %clang %stub_cuda -std=c++17 -O2 -S -emit-llvm --cuda-device-only --offload-arch=sm_90a %plugin %s -o - \
 // RUN:   | FileCheck %s --implicit-check-not=vprintf --implicit-check-not=malloc --implicit-check-not=barrier \
 // RUN:     --implicit-check-not='call {{[^@]*}}@_Z'
 
 // CHECK-LABEL: define {{.*}} @_Z9registersPf
-// CHECK: load ptr, ptr addrspace(4) @debug_print_channel_v1
+// CHECK: load ptr, {{.*}} @debug_print_channel_v1
 __global__ void registers(float* data) {
   [[debug_print]] float sums[2] = {data[0], data[1]};
   sums[0] += 1;
@@ -13,7 +13,7 @@ __global__ void registers(float* data) {
 
 // CHECK-LABEL: define {{.*}} @_Z6sharedPf
 // CHECK: call void @llvm.nvvm.barrier
-// CHECK: asm sideeffect "barrier.sync 0;"
+// CHECK: asm sideeffect "{{.*}}barrier.red.or{{.*}}"
 // CHECK: declare void @llvm.nvvm.barrier
 __global__ void shared(float* data) {
   [[debug_print]] __shared__ float tile[2];

@@ -1,14 +1,17 @@
-// What a dump costs a kernel: whole 16-byte stores, no call, no shared memory, and few enough
-// registers for a block of 1024 threads.
+// What a dump costs a kernel: whole 16-byte stores, no shared memory, and few enough registers for a
+// block of 1024 threads. Targets with wgmma and setmaxnreg get no call.
 // REQUIRES: cuda
-// RUN: debug-print clang++ -std=c++17 -O2 -S --cuda-device-only --offload-arch=sm_90 %s -o %t.ptx
-// RUN: FileCheck %s --implicit-check-not=call.uni --implicit-check-not='.shared .' < %t.ptx
+// DEFINE: %{compile} = debug-print clang++ -std=c++17 -O2 -S --cuda-device-only %s -o %t.ptx
+// RUN: %{compile} --offload-arch=sm_90
+// RUN: FileCheck %s --implicit-check-not='.shared .' < %t.ptx
 // RUN: ptxas -arch=sm_90 -v %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefix=REGISTERS
+// RUN: %{compile} --offload-arch=sm_90a
+// RUN: FileCheck %s --implicit-check-not=call.uni --implicit-check-not='.shared .' < %t.ptx
+// RUN: ptxas -arch=sm_90a -v %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefix=REGISTERS
 
 // CHECK: .const {{.*}} debug_print_channel_v1
-// CHECK-LABEL: .entry _Z6kernel
-// CHECK: st.v2.u64
-// CHECK: membar.sys
+// CHECK-DAG: st.v2.u64
+// CHECK-DAG: membar.sys
 // REGISTERS: Compiling entry function '_Z6kernel
 // REGISTERS-NEXT: Function properties
 // REGISTERS-NEXT: 0 bytes spill stores

@@ -2,7 +2,7 @@
 
 usage: bundle.py BUILD OUTPUT.tar.xz [lit options, such as --filter]
 
-It holds the builds of both compilers, or of the one that -Dcompiler names.
+It holds the tests that those options build: the builds of both compilers, or of the one that -Dcompiler names.
 """
 
 import re
@@ -75,13 +75,8 @@ def stage_tests(build, stage):
     for folder in ("test", "docs/examples", "python"):
         if (SOURCE / folder).exists():
             shutil.copytree(SOURCE / folder, stage / "source" / folder, ignore=ignored)
-    for test in (stage / "source").rglob("*"):
-        is_test = test.suffix in (".cu", ".cpp", ".test") and "Inputs" not in test.parts
-        if is_test and "GPU:" not in test.read_text(errors="replace"):
-            test.unlink()
-    names = {test.name for test in (stage / "source").rglob("*")}
     for built in (build / "test").glob("*/**/Output/*.tmp*"):
-        if built.name.split(".tmp")[0] not in names:
+        if not built.with_name(built.name.split(".tmp")[0] + ".tmp.built").exists():
             continue
         for file in [built] if built.is_file() else built.rglob("*"):
             if file.is_file() and file.suffix not in (".o", ".a"):
@@ -91,8 +86,7 @@ def stage_tests(build, stage):
 def run_script(compilers):
     """The last run prints the count of all, and fails if any did."""
     lines = [
-        f'run "$@" -Dcompiler={compiler}'
-        + (" --execution-only" if compiler == "nvcc" else "")
+        f'run --allow-empty-runs "$@" -Dcompiler={compiler}'
         + (" --more-to-come" if compiler != compilers[-1] else "")
         for compiler in compilers
     ]
@@ -104,6 +98,8 @@ def main():
     lit = cached(build, "DEBUG_PRINT_LIT")
     named = [word.split("=")[1] for word in sys.argv[3:] if word.startswith("-Dcompiler=")]
     compilers = named or ["clang", "nvcc"]
+    for receipt in (build / "test").rglob("*.tmp.built"):
+        receipt.unlink()
     for compiler in compilers:
         options = [*sys.argv[3:], f"-Dcompiler={compiler}"]
         options += EXECUTION_ONLY if compiler == "nvcc" else []

@@ -4,6 +4,8 @@ RUN lines build, and GPU lines run what was built. With no GPU, a test that has 
 and then counted as skipped. In a bundle, only the GPU lines run, on what was built elsewhere.
 """
 
+from pathlib import Path
+
 import lit.formats
 import lit.Test
 import lit.TestRunner
@@ -20,25 +22,40 @@ def gpu_commands(test):
     return commands
 
 
+def receipt_of(test):
+    """A file that says that the test's programs are built."""
+    return Path(lit.TestRunner.getTempPaths(test)[1] + ".tmp.built")
+
+
 class GpuAwareTest(lit.formats.ShTest):
-    def __init__(self, has_gpu, prebuilt, only_gpu):
+    def __init__(self, gpus, prebuilt, only_gpu):
         super().__init__()
-        self.has_gpu = has_gpu
+        self.gpus = gpus
         self.prebuilt = prebuilt
         self.only_gpu = only_gpu
 
     def getTestsForPath(self, *arguments):
         for test in super().getTestsForPath(*arguments):
-            if not self.only_gpu or gpu_commands(test):
+            if self.belongs(test):
                 yield test
+
+    def belongs(self, test):
+        if not self.prebuilt:
+            return not self.only_gpu or gpu_commands(test)
+        if self.gpus == 1 and "REQUIRES: two_gpus" in Path(test.getSourcePath()).read_text():
+            print(f"not run, as it needs two GPUs: {test.getFullName()}")
+            return False
+        return receipt_of(test).exists()
 
     def execute(self, test, lit_config):
         commands = gpu_commands(test)
         if not self.prebuilt:
+            receipt_of(test).unlink(missing_ok=True)
             built = super().execute(test, lit_config)
             if built.code != lit.Test.PASS or not commands:
                 return built
-        if not self.has_gpu:
+            receipt_of(test).touch()
+        if not self.gpus:
             code = lit.Test.FAIL if self.prebuilt else lit.Test.UNSUPPORTED
             return lit.Test.Result(code, "built, but there is no GPU to run it on")
         folder, base = lit.TestRunner.getTempPaths(test)

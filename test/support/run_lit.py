@@ -37,6 +37,8 @@ def main():
     passed = codes.count("PASS")
     skipped = 0 if options.no_skips else codes.count("UNSUPPORTED")
     failed = len(codes) - passed - skipped
+    if options.no_skips and not codes and not options.more_to_come:
+        sys.exit("no test was run")
     if not options.more_to_come:
         print(f"{passed} passed, {failed} failed, {skipped} skipped")
     return 1 if failed else 0

@@ -37,9 +37,9 @@ TORCH_LIBRARY(demo, library) { library.def("doubled", doubled); }
 // EAGER-NEXT: name=packed, {{.*}} shape=(2, 2), stride=(2, 1), dtype=f32, space=global
 // EAGER-NEXT: {{\[\[}}0.0000, 2.0000],
 // EAGER-NEXT: [1.0000, 3.0000]]
-// EAGER-NEXT: name=row, {{.*}} shape=(2), {{.*}} kernel=twice
+// EAGER-NEXT: name=row, {{.*}} shape=(2), {{.*}} block=(0, 0, 0)
 // EAGER-NEXT: [0.0000, 2.0000]
-// EAGER-NEXT: name=cells, {{.*}} exit, kernel=twice
+// EAGER-NEXT: name=cells, {{.*}} at=graph.cu:15 exit
 // EAGER-NEXT: {{\[\[}}0.0000, 4.0000],
 // EAGER-NEXT: [2.0000, 6.0000]]
 // EAGER-NEXT: name=python, {{.*}} dtype=bf16

@@ -26,7 +26,10 @@ constexpr u32 producers = 4;
 // Each quad of a message names its sender, its place in that sender's order, and its own place.
 struct numbered : message {
   u64 origin;
-  static void make(message& m) { m.made = {static_cast<numbered&>(m).origin, m.index}; }
+  template <class Team> static void write(message& m) {
+    for (u32 i = m.chunk.first; i < m.chunk.end; ++i)
+      m.put(i, {static_cast<numbered&>(m).origin, i});
+  }
 };
 
 class harness {

@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_DETAIL_CHANNEL_H
 #define DEBUG_PRINT_DETAIL_CHANNEL_H
 
-#include "ring.h"
+#include "message.h"
 #include "trigger.h"
 
 namespace debug_print::detail {
@@ -98,7 +98,7 @@ struct channel {
 };
 
 // A probe is a launch of the user's kernel that only dumps its parameters. It is recognised by its
-// configuration, which needs no table, so that it can never be mistaken for the real launch.
+// configuration, which needs no table. The runtime keeps the launches that it sees from having it.
 constexpr u32 init_probe_shared_bytes = 1237;
 constexpr u32 exit_probe_shared_bytes = 1239;
 constexpr u32 probe_grid_rows = 7;

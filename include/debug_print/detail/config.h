@@ -35,10 +35,12 @@
 
 // What only the dumping thread runs is out of line, where it takes no registers from the kernel's
 // loops. But a call breaks under setmaxnreg and serialises wgmma pipelines, so there is none on the
-// targets that have such instructions.
+// targets that have such instructions. Nor is there with relocatable code, whose callees are
+// compiled with no regard to the kernel's limit on registers.
 #ifndef DEBUG_PRINT_INLINE
 #if defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__) ||                   \
-    defined(__CUDA_ARCH_FEAT_SM90_ALL) || (defined(__clang__) && __CUDA_ARCH__ + 0 > 900)
+    defined(__CUDACC_RDC__) || defined(__CLANG_RDC__) || defined(__CUDA_ARCH_FEAT_SM90_ALL) ||     \
+    (defined(__clang__) && __CUDA_ARCH__ + 0 > 900)
 #define DEBUG_PRINT_INLINE 1
 #else
 #define DEBUG_PRINT_INLINE 0
@@ -75,6 +77,8 @@ using i64 = __INT64_TYPE__;
 DEBUG_PRINT_FN constexpr bool at_compile_time() { return __builtin_is_constant_evaluated(); }
 
 template <class T> DEBUG_PRINT_FN constexpr T smaller(T a, T b) { return b < a ? b : a; }
+
+template <class T> DEBUG_PRINT_FN constexpr T larger(T a, T b) { return a < b ? b : a; }
 
 template <class T> DEBUG_PRINT_FN constexpr T divide_up(T a, T b) { return (a + b - 1) / b; }
 

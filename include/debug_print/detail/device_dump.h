@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_DUMP_H
 #define DEBUG_PRINT_DETAIL_DEVICE_DUMP_H
 
-#include "device_record.h"
+#include "readers.h"
 
 // The runtime finds this by name in a kernel's module before the first launch, and sets it. It
 // stays null while debug_print is off. Without relocatable device code, each file has its own.
@@ -13,25 +13,6 @@ extern "C" {
 inline __attribute__((constant)) debug_print::detail::channel* debug_print_channel_v1;
 #endif
 }
-
-// A module says what it holds by the names of these kernels, which the runtime can list without
-// making a call that fails, and so without alarming compute-sanitizer. There is one for each kernel
-// that has annotations, with the key of its name; key 0 means that any kernel may reach one.
-// `Parameters` is how many a kernel has if it can be probed (see probe.h), and otherwise 0.
-#if defined(__NVCC__) || defined(__CUDA_ARCH__)
-template <unsigned long Key, int Parameters>
-__global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
-  *to = debug_print_channel_v1;
-}
-#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
-  template __global__ void debug_print_marker_v1<key, parameters>(debug_print::detail::channel**);
-#else
-#define DEBUG_PRINT_MARKER(key, parameters)
-#endif
-
-#ifndef DEBUG_PRINT_PLUGIN_INTERFACE
-DEBUG_PRINT_MARKER(0, 0)
-#endif
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
@@ -49,7 +30,7 @@ DEBUG_PRINT_COLD_FN void admit_this_thread(draft& d, u32 active, u64 site, u32 l
   channel& ch = *this_channel();
   const bool hunts = ch.options.hunt.active;
   admit(ch, {{site, {}, line}, when, step, hunts ? gather_scope::none : gather, hunts || chosen},
-            this_thread(active), d.sender);
+        this_thread(active), d.sender);
 }
 
 DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
@@ -138,6 +119,31 @@ template <class T> struct snapshot {
 constexpr u64 max_snapshot_bytes = 4096;
 
 } // namespace debug_print::detail
+#endif
+
+// A module says what it holds by the names of these kernels, which the runtime can list without
+// making a call that fails, and so without alarming compute-sanitizer. There is one for each kernel
+// that has annotations, with the key of its name; key 0 means that any kernel may reach one.
+// `Parameters` is how many a kernel has if it can be probed (see probe.h), and otherwise 0.
+#if defined(__NVCC__) || defined(__CUDA_ARCH__)
+template <unsigned long Key, int Parameters>
+__global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
+  *to = debug_print_channel_v1;
+#if defined(__CUDA_ARCH__) && !DEBUG_PRINT_INLINE
+  // ptxas adds a callee's registers to the kernel's, unless the callee's address is taken.
+  using namespace debug_print::detail;
+  to[1] = reinterpret_cast<channel*>(admit_this_thread);
+  to[2] = reinterpret_cast<channel*>(send_draft<strided_reader>);
+#endif
+}
+#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
+  template __global__ void debug_print_marker_v1<key, parameters>(debug_print::detail::channel**);
+#else
+#define DEBUG_PRINT_MARKER(key, parameters)
+#endif
+
+#ifndef DEBUG_PRINT_PLUGIN_INTERFACE
+DEBUG_PRINT_MARKER(0, 0)
 #endif
 
 #endif

@@ -4,17 +4,18 @@
 
 #include "gate.h"
 
+#ifdef __CUDA_ARCH__
 // Volatile, or the reads would be hoisted out of the kernel's loops, and held in its registers.
 #define DEBUG_PRINT_READ_REGISTER(name)                                                            \
   DEBUG_PRINT_DEVICE_FN u32 name##_x() {                                                           \
     u32 value;                                                                                     \
-    asm volatile("mov.u32 %0, %%" #name ".x;" : "=r"(value));                                               \
+    asm volatile("mov.u32 %0, %%" #name ".x;" : "=r"(value));                                      \
     return value;                                                                                  \
   }                                                                                                \
   DEBUG_PRINT_DEVICE_FN void read_##name(u32* xyz) {                                               \
     xyz[0] = name##_x();                                                                           \
-    asm volatile("mov.u32 %0, %%" #name ".y;" : "=r"(xyz[1]));                                              \
-    asm volatile("mov.u32 %0, %%" #name ".z;" : "=r"(xyz[2]));                                              \
+    asm volatile("mov.u32 %0, %%" #name ".y;" : "=r"(xyz[1]));                                     \
+    asm volatile("mov.u32 %0, %%" #name ".z;" : "=r"(xyz[2]));                                     \
   }
 
 namespace debug_print::detail {
@@ -24,16 +25,6 @@ DEBUG_PRINT_READ_REGISTER(ntid)
 DEBUG_PRINT_READ_REGISTER(ctaid)
 DEBUG_PRINT_READ_REGISTER(nctaid)
 #undef DEBUG_PRINT_READ_REGISTER
-
-DEBUG_PRINT_DEVICE_FN u32 active_lanes() {
-  u32 mask;
-  asm volatile("activemask.b32 %0;" : "=r"(mask));
-  return mask;
-}
-
-DEBUG_PRINT_DEVICE_FN void reconverge(u32 mask) {
-  asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory");
-}
 
 DEBUG_PRINT_DEVICE_FN u64 grid_id() {
   u64 id;
@@ -74,5 +65,6 @@ DEBUG_PRINT_DEVICE_FN bool is_first_thread() {
 }
 
 } // namespace debug_print::detail
+#endif
 
 #endif

@@ -119,13 +119,14 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
       return false;
     constexpr bool elects_a_thread =
         !has_option<Options, when_tag> && gather_for<T, Options>() == gather_scope::none;
-    const u32 active = active_lanes();
-    if (__builtin_expect(!elects_a_thread ||
-                             !yields_to_leader(*ch, election_of({r.where, r.when, r.step, {}, false})),
-                         0))
+    const u32 active = machine::active_lanes();
+    if (__builtin_expect(
+            !elects_a_thread ||
+                !yields_to_leader(*ch, election_of({r.where, r.when, r.step, {}, false})),
+            0))
       may_dump_later = dump_if_admitted(active, r, options, object);
     // The lanes that arrived together leave together, as warp-level code after the site expects.
-    reconverge(active);
+    machine::reconverge(active);
   }
   return may_dump_later;
 }

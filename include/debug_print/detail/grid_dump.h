@@ -2,40 +2,32 @@
 #ifndef DEBUG_PRINT_DETAIL_GRID_DUMP_H
 #define DEBUG_PRINT_DETAIL_GRID_DUMP_H
 
-#include "device_record.h"
+#include "readers.h"
 #include "summary.h"
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
 
-// A full warp, or a single thread where blocks are smaller than a warp.
+// A full warp or, where blocks are smaller, a block's first lanes: a power of two of them.
 struct warp_team {
-  DEBUG_PRINT_DEVICE_FN static u32 lanes() { return this_thread(0).block_threads < 32 ? 1 : 32; }
-  DEBUG_PRINT_DEVICE_FN static u32 lane() { return this_thread(0).thread & (lanes() - 1); }
-
+  DEBUG_PRINT_DEVICE_FN static u32 lanes() {
+    return 1U << machine::last_of(smaller(this_thread(0).block_threads, 32U));
+  }
+  DEBUG_PRINT_DEVICE_FN static u32 lane() { return machine::lane(); }
+  DEBUG_PRINT_DEVICE_FN static u32 mask() { return ~0U >> (32 - lanes()); }
   DEBUG_PRINT_DEVICE_FN static u64 from_lane(u64 value, u32 source) {
-    if (lanes() != 1)
-      asm volatile("{ .reg .b32 l, h; mov.b64 {l, h}, %0;"
-                   " shfl.sync.idx.b32 l, l, %1, 31, -1; shfl.sync.idx.b32 h, h, %1, 31, -1;"
-                   " mov.b64 %0, {l, h}; }"
-                   : "+l"(value)
-                   : "r"(source));
-    return value;
+    return machine::wide_from_lane(mask(), value, source);
   }
-  DEBUG_PRINT_DEVICE_FN static u64 share(u64 value) { return from_lane(value, 0); }
-  DEBUG_PRINT_DEVICE_FN static void meet() {
-    if (lanes() != 1)
-      reconverge(~0U);
-  }
+  DEBUG_PRINT_DEVICE_FN static void meet() { machine::reconverge(mask()); }
 };
 
-// False for the threads of a partial warp, which take no part.
+// False for the threads that are left over, and take no part.
 DEBUG_PRINT_COLD_FN bool join_team(draft& d) {
   const thread_place place = this_thread(0);
   u32 blocks[3];
   read_nctaid(blocks);
   const u32 block_count = blocks[0] * blocks[1] * blocks[2];
-  const u32 shift = warp_team::lanes() == 1 ? 0 : 5;
+  const u32 shift = machine::last_of(warp_team::lanes());
   // Consecutive chunks go to different multiprocessors.
   d.team = ((place.thread >> shift) * block_count) + static_cast<u32>(place.block);
   d.teams = (place.block_threads >> shift) * block_count;
@@ -45,8 +37,22 @@ DEBUG_PRINT_COLD_FN bool join_team(draft& d) {
   return d.team < d.teams;
 }
 
+DEBUG_PRINT_COLD_FN void open_team_chunk(message& m) {
+  machine::keep_in_memory(&m);
+  const u64 position =
+      warp_team::lane() == 0 ? reserve(*m.to, chunk_bytes(m.chunk.size()), true) : no_room;
+  m.position = warp_team::from_lane(position, 0);
+}
+
+// Writes m.chunk. False if there was no room in time.
+template <class Source> DEBUG_PRINT_DEVICE_FN bool send_chunk(message& m) {
+  open_team_chunk(m);
+  write_chunk<warp_team, Source>(m);
+  return m.position != no_room;
+}
+
 DEBUG_PRINT_COLD_FN void add_item(summary& own, const draft& d) {
-  own.add(facts_of(d.header.type), d.item.low, d.scanned);
+  own.add(facts_of(d.header.type), d.item, d.scanned);
 }
 
 // The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
@@ -56,7 +62,7 @@ DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, draft& d, u32 step, su
   DEBUG_PRINT_ROLLED
   for (; d.scanned < d.counts.selected; d.scanned += step) {
     machine::keep_in_memory(&own);
-    read_item<Reader>(d, d.scanned, false);
+    read_scanned<Reader>(d);
     add_item(own, d);
   }
 }
@@ -94,7 +100,8 @@ DEBUG_PRINT_COLD_FN bool agree_on_offender(draft& d) {
     machine::fence(); // the find is seen by whoever sees this team counted
   }
   warp_team::meet();
-  if (warp_team::share(warp_team::lane() == 0 ? machine::add(&finished->value, 1) : 0) + 1 != d.teams)
+  if (warp_team::from_lane(warp_team::lane() == 0 ? machine::add(&finished->value, 1) : 0, 0) + 1 !=
+      d.teams)
     return false;
   d.scanned = d.counts.selected - machine::load(&nearest->value);
   return d.scanned < d.counts.selected;
@@ -138,10 +145,9 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
   lay_out(d, Reader::verbatim(d));
   d.id = grid_key(d.header);
   d.total_quads += d.header.summaries * summary_quads;
-  d.droppable = false;
   d.front_quads = static_cast<u16>(d.items_start);
   DEBUG_PRINT_ROLLED
-  for (u32 i = d.team; choose_chunk(d, i) && send_chunk<warp_team, record_source<Reader>>(d);)
+  for (u32 i = d.team; choose_chunk(d, i) && send_chunk<record_source<Reader>>(d);)
     i += d.teams;
   if (d.team >= d.header.summaries)
     return;
@@ -151,7 +157,7 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
   merge_lanes(share);
   d.set_run(d.items_end + (d.team * summary_quads), summary_quads, reinterpret_cast<u64>(&share));
   d.chunk = d.run;
-  send_chunk<warp_team>(d);
+  send_chunk<run_alone>(d);
 }
 
 } // namespace debug_print::detail

@@ -58,6 +58,46 @@ DEBUG_PRINT_FN quad load_quad(const void* from) {
   return value;
 }
 
+// `from` is aligned to a quad.
+DEBUG_PRINT_FN quad load_aligned_quad(const void* from) {
+  quad value;
+  asm volatile("ld.v2.u64 {%0, %1}, [%2];"
+               : "=l"(value.low), "=l"(value.high)
+               : "l"(from)
+               : "memory");
+  return value;
+}
+
+// The lanes of this warp that are running together, as a mask.
+DEBUG_PRINT_FN u32 active_lanes() {
+  u32 mask;
+  asm volatile("activemask.b32 %0;" : "=r"(mask));
+  return mask;
+}
+
+DEBUG_PRINT_FN u32 lane() {
+  u32 index;
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(index));
+  return index;
+}
+
+// The place of the highest bit that is set.
+DEBUG_PRINT_FN u32 last_of(u32 bits) {
+  u32 index;
+  asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
+  return index;
+}
+
+// All of `lanes` call these two.
+DEBUG_PRINT_FN u32 from_lane(u32 lanes, u32 value, u32 source) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(source), "r"(lanes));
+  return value;
+}
+
+DEBUG_PRINT_FN void reconverge(u32 lanes) {
+  asm volatile("bar.warp.sync %0;" : : "r"(lanes) : "memory");
+}
+
 // Keeps an object in memory from here on. What a dump needs is kept out of registers, since a
 // kernel that grows past 64 of them can no longer be launched with 1024 threads.
 DEBUG_PRINT_FN void keep_in_memory(const void* object) {
@@ -112,6 +152,15 @@ DEBUG_PRINT_FN quad load_quad(const void* from) {
   return bit_copy<quad>(*static_cast<const u8*>(from));
 }
 
+DEBUG_PRINT_FN quad load_aligned_quad(const void* from) { return load_quad(from); }
+
+// A host thread is a warp of one lane.
+DEBUG_PRINT_FN u32 active_lanes() { return 1; }
+DEBUG_PRINT_FN u32 lane() { return 0; }
+DEBUG_PRINT_FN u32 last_of(u32 /*bits*/) { return 0; }
+DEBUG_PRINT_FN u32 from_lane(u32 /*lanes*/, u32 value, u32 /*source*/) { return value; }
+DEBUG_PRINT_FN void reconverge(u32 /*lanes*/) {}
+
 DEBUG_PRINT_FN void keep_in_memory(const void* /*object*/) {}
 
 // Defined by the tests that run producers on the host.
@@ -119,6 +168,13 @@ DEBUG_PRINT_HOST_DEVICE u64 nanoseconds();
 DEBUG_PRINT_HOST_DEVICE void pause(u32 nanoseconds);
 
 #endif
+
+DEBUG_PRINT_FN u32 first_of(u32 bits) { return last_of(bits & (0 - bits)); }
+
+DEBUG_PRINT_FN u64 wide_from_lane(u32 lanes, u64 value, u32 source) {
+  return from_lane(lanes, static_cast<u32>(value), source) |
+         (u64{from_lane(lanes, static_cast<u32>(value >> 32), source)} << 32);
+}
 
 } // namespace debug_print::detail::machine
 

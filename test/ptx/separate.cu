@@ -1,0 +1,13 @@
+// Annotated code links where ptxas cannot see all of it, and leaves the size of the stack known.
+// REQUIRES: cuda
+// RUN: debug-print nvcc -arch=sm_90 -rdc=true -dlink -Werror all-warnings %s -o %t.o
+// RUN: debug-print nvcc -arch=sm_90 -G -cubin -Xptxas -v %s -o %t.cubin 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not=warning
+// CHECK: cumulative stack size
+
+__device__ __noinline__ void shown(float* data) { [[debug_print(data[0])]]; }
+__device__ __noinline__ void cleared(float* data) { data[0] = 0; }
+
+__global__ void indirect(float* data, bool shows) { (shows ? shown : cleared)(data); }
+
+__global__ void __launch_bounds__(1024, 2) bounded(const float* data) { [[debug_print(data[0])]]; }
