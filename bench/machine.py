@@ -17,7 +17,10 @@ def random_at(indices: range) -> Floats:
     bits = np.arange(indices.start, indices.stop, indices.step, dtype=np.uint64) + np.uint64(1)
     bits *= np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return (bits >> np.uint64(40)).astype(np.float32) * np.float32(2**-23) - np.float32(1)
+    values: Floats = (bits >> np.uint64(40)).astype(np.float32)
+    values *= 2**-23
+    values -= 1
+    return values
 
 
 def check_printed(text: str, expected: Floats) -> None:
@@ -61,7 +64,7 @@ class Machine:
         """The tool checks every byte against its checksum, and a sample is compared here."""
         step = count // 4096 | 1
         sample = self.scratch / "sample.npz"
-        command = [self.build / "bin/debug-print", "export", self.trace, "-o", sample]
+        command = [f"{self.build}/bin/debug-print", "export", str(self.trace), "-o", str(sample)]
         subprocess.run([*command, "--slice", f"::{step}"], check=True, capture_output=True)
         with np.load(sample) as arrays:
             assert len(arrays) == records, (len(arrays), records)

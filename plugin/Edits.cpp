@@ -121,6 +121,7 @@ std::string Edits::appearAt(const Place &At, SourceLocation Origin) const {
 
 std::string Edits::rewrite(const File &F) {
   std::vector<std::pair<unsigned, const Edit *>> Sorted;
+  Sorted.reserve(F.All.size());
   for (const auto &[Identity, Change] : F.All)
     Sorted.emplace_back(std::get<0>(Identity), &Change);
   llvm::sort(Sorted, [](const auto &A, const auto &B) {
@@ -158,6 +159,7 @@ std::string Edits::rewrite(const File &F) {
 
 std::vector<InstrumentedFile> Edits::apply() {
   std::vector<InstrumentedFile> Result;
+  Result.reserve(Files.size());
   for (const auto &[Entry, F] : Files)
     Result.push_back({SM.getFileEntryRefForID(SM.getFileID(F.Start))->getName().str(), rewrite(F)});
   llvm::sort(Result, [](const auto &A, const auto &B) { return A.Path < B.Path; });

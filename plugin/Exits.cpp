@@ -92,9 +92,12 @@ void Watch::followExits(Span Within, StringRef Rule) {
   followJumps(Within, Rule);
   if (const std::optional<Place> At = W.places().after(Within.End - 1))
     // After all else that follows the scope's last statement, and inside a brace that we add.
-    U.Changes.insert({*At, Role::Trailing, {Within.Begin - 1, Within.End},
+    U.Changes.insert({*At,
+                      Role::Trailing,
+                      {Within.Begin - 1, Within.End},
                       formatv("DEBUG_PRINT_LEAVE({0}, {1});", variableName(*At), Rule),
-                      Variable.Decl.Name, "last"});
+                      Variable.Decl.Name,
+                      "last"});
   else
     U.Report.report(Within.End, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "exit"});
 }

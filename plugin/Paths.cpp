@@ -38,7 +38,7 @@ bool leaveCastOrParentheses(const Tokens &T, Path &P) {
   if (T.is(Before, tok::r_paren) && T.is(Before - 1, tok::star, tok::amp)) {
     TypeEnd = Before - 1;
     P.Range.Begin = T.match(Before);
-  } else if (!T.is(Open, tok::l_paren) || !fills(T, P, T.inside(Open))) {
+  } else if (!T.is(Open, tok::l_paren) || !fills(T, P, T.inside(Open))) { // NOLINT(*-branch-clone)
     return false;
   } else if (const Index Callee = calleeOf(T, Open); Callee && !T.is(Callee, tok::identifier)) {
     TypeEnd = Open - 2;

@@ -352,7 +352,9 @@ Index skipLabels(const Tokens &T, Index I) {
       for (; Colon < T.end() && (!T.is(Colon, tok::colon) || Conditionals-- > 0);
            Colon = T.next(Colon))
         Conditionals += static_cast<int>(T.is(Colon, tok::question));
-    } else if (!T.is(Colon++, tok::identifier, tok::kw_default) || !T.is(Colon, tok::colon)) {
+    } else if (T.is(Colon, tok::identifier, tok::kw_default) && T.is(Colon + 1, tok::colon)) {
+      ++Colon;
+    } else {
       return I;
     }
     I = Colon + 1;

@@ -113,10 +113,11 @@ std::string Tokens::spelling(Span S) const {
   for (Index I = S.Begin; I < S.End; ++I) {
     const Token &Tok = at(I).Token;
     // Two tokens from different macros may be adjacent without being one.
-    const bool WouldFuse = I != S.Begin && (word(I).empty() == word(I - 1).empty()) && !opens(I) &&
-                           !closes(I) && !opens(I - 1) && !closes(I - 1) &&
-                           loc(I - 1).getLocWithOffset(at(I - 1).Token.getLength()) != loc(I) &&
-                           !is(I, tok::comma);
+    const bool WouldFuse =
+        I != S.Begin && (word(I).empty() == word(I - 1).empty()) && !opens(I) && !closes(I) &&
+        !opens(I - 1) && !closes(I - 1) &&
+        loc(I - 1).getLocWithOffset(static_cast<int>(at(I - 1).Token.getLength())) != loc(I) &&
+        !is(I, tok::comma);
     if (I != S.Begin && (Tok.hasLeadingSpace() || Tok.isAtStartOfLine() || WouldFuse))
       Text += ' ';
     Text += PP.getSpelling(Tok);

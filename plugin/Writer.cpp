@@ -71,7 +71,7 @@ std::string Writer::site(Span Name, const Place &At, StringRef Fallback) {
   std::string Text = Fallback.str();
   if (!Name.empty())
     Text = At.inMacroBody() ? T.spelling(Name) : Where.text(Name, At);
-  const std::string Known = Site(quote(Text), quote(File), std::to_string(Presumed.getLine()));
+  std::string Known = Site(quote(Text), quote(File), std::to_string(Presumed.getLine()));
   std::string KnownTitle = Title.empty() ? "nullptr" : "\"\"";
   if (isStringLiteral(Title))
     KnownTitle = quote(titleBytes());
@@ -131,7 +131,7 @@ std::vector<std::string> Writer::extentsOfArray(const std::string &Name, unsigne
     return {};
   std::vector<std::string> Extents;
   for (std::string Row = Name; Extents.size() < Rank; Row += "[0]")
-    Extents.push_back(injected("extent_from_sizes(sizeof " + Row + ", sizeof " + Row + "[0])"));
+    Extents.push_back(injected(formatv("extent_from_sizes(sizeof {0}, sizeof {0}[0])", Row)));
   return {injected("shape(" + llvm::join(Extents, ", ") + ")")};
 }
 

@@ -39,7 +39,13 @@ tidy_one() {
     flags+=(-isystem "${torch[0]}" -isystem "${torch[0]}/torch/csrc/api/include" -isystem
       "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')")
   fi
-  clang-tidy --quiet "$file" -- "${flags[@]}"
+  # Without the plugin, annotations use nothing and are empty statements.
+  local blind=-misc-unused-parameters,-bugprone-suspicious-semicolon
+  blind+=,-bugprone-unused-local-non-trivial-variable
+  grep -q '\[\[.*debug_print' "$file" || blind=
+  # CUTLASS enables its Hopper kernels by nvcc's version.
+  grep -q 'REQUIRES:.* nvcc' "$file" && flags+=(-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0)
+  clang-tidy --quiet "--checks=$blind" "$file" -- "${flags[@]}"
 }
 
 tidy_all() {

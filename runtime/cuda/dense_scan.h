@@ -98,13 +98,15 @@ struct within_bound {
   }
 };
 
-// Offers this thread's quads to `quick`, with several loads in flight. False if it declined any.
+// Offers this thread's quads to `quick`, with several loads in flight. Returns a stretch of them that
+// holds all that it declined.
 template <dtype Type, class Quick>
-DEBUG_PRINT_DEVICE_FN bool offer_quads(const quad* next, u32 count, u32 step, Quick& quick) {
+DEBUG_PRINT_DEVICE_FN quad_range offer_quads(const quad* next, u32 count, u32 step, Quick& quick) {
   constexpr u32 depth = 4;
-  bool all = true;
+  quad_range declined{count, 0};
+  u32 done = 0;
   DEBUG_PRINT_ROLLED
-  for (; count >= depth; count -= depth) {
+  for (; count - done >= depth; done += depth) {
     quad loaded[depth];
     DEBUG_PRINT_UNROLLED
     for (quad& bits : loaded) {
@@ -113,23 +115,30 @@ DEBUG_PRINT_DEVICE_FN bool offer_quads(const quad* next, u32 count, u32 step, Qu
                    : "l"(next));
       next += step;
     }
+    bool all = true;
     DEBUG_PRINT_UNROLLED
     for (const quad& bits : loaded)
       all &= quick.take(float_lanes<Type>(bits));
+    if (!all)
+      declined = {smaller(declined.first, done), done + depth};
   }
   DEBUG_PRINT_ROLLED
-  for (; count != 0; --count, next += step)
-    all &= quick.take(float_lanes<Type>(*next));
-  return all;
+  for (; done != count; ++done, next += step)
+    if (!quick.take(float_lanes<Type>(*next)))
+      declined = {smaller(declined.first, done), done + 1};
+  return declined;
 }
 
 template <class Quick>
-DEBUG_PRINT_DEVICE_FN bool offer(dtype type, const quad* first, u32 count, u32 step, Quick& quick) {
+DEBUG_PRINT_DEVICE_FN quad_range offer(dtype type, const quad* first, u32 count, u32 step,
+                                       Quick& quick) {
   if (type == dtype::f32)
     return offer_quads<dtype::f32>(first, count, step, quick);
   if (type == dtype::f16)
     return offer_quads<dtype::f16>(first, count, step, quick);
-  return type == dtype::bf16 && offer_quads<dtype::bf16>(first, count, step, quick);
+  if (type == dtype::bf16)
+    return offer_quads<dtype::bf16>(first, count, step, quick);
+  return {0, count};
 }
 
 // Gives this thread's share of the elements to `exact`, as bits and position, except for the quads
@@ -139,18 +148,18 @@ DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Ex
   const scanning_reader::aligned_part part = scanning_reader::aligned(d);
   const auto own =
       static_cast<u32>(d.scanned < part.quads ? divide_up<u64>(part.quads - d.scanned, step) : 0);
-  if (!offer(d.header.type, part.data + d.scanned, own, step, quick)) {
-    machine::keep_in_memory(&d);
+  const quad_range declined = offer(d.header.type, part.data + d.scanned, own, step, quick);
+  machine::keep_in_memory(&d);
+  DEBUG_PRINT_ROLLED
+  for (u32 i = declined.first; i < declined.end; ++i) {
+    const u64 index = d.scanned + (u64{i} * step);
+    if (Quick trial = quick; offer(d.header.type, part.data + index, 1, 0, trial).end == 0)
+      continue;
+    const quad bits = part.data[index];
+    u64 position = part.position_of(index);
     DEBUG_PRINT_ROLLED
-    for (u64 index = d.scanned; index < part.quads; index += step) {
-      if (Quick trial = quick; offer(d.header.type, part.data + index, 1, 0, trial))
-        continue;
-      const quad bits = part.data[index];
-      u64 position = part.position_of(index);
-      DEBUG_PRINT_ROLLED
-      for (u32 bit = 0; bit < 128; bit += 8 * d.header.item_bytes)
-        exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
-    }
+    for (u32 bit = 0; bit < 128; bit += 8 * d.header.item_bytes)
+      exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
   }
 
   machine::keep_in_memory(&d);

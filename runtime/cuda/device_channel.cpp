@@ -140,40 +140,20 @@ void device_channel::bind(u64 module_variable) {
   copy_in(module_variable, &state_, sizeof state_);
 }
 
-u64 device_channel::lend_replay_counter(graph_handle graph) {
-  const relaxed_capture_scope relaxed;
-  struct loan {
-    std::shared_ptr<counter_pool> pool;
-    u64 counter;
-  };
-  std::unique_lock lock(counters_->mutex);
-  if (counters_->free.empty()) {
-    lock.unlock(); // the driver may be waiting to return a counter
-    constexpr size_t batch = 4096;
-    const std::vector<replay_counter> zeros(batch);
+// A counter is never reused. The way to learn that a graph has gone, a user object, makes the driver
+// keep some 200 bytes for good, and a counter has eight.
+u64 device_channel::new_replay_counter() {
+  if (next_counter_ == counters_end_) {
+    const relaxed_capture_scope relaxed;
+    const std::vector<u64> zeros(16384);
+    const size_t bytes = zeros.size() * sizeof(u64);
     u64 first = 0;
-    check(api().cuMemAlloc(&first, batch * sizeof(replay_counter)), "allocate replay counters");
-    copy_in(first, zeros.data(), batch * sizeof(replay_counter));
-    lock.lock();
-    for (size_t i = 0; i < batch; ++i)
-      counters_->free.push_back(first + (i * sizeof(replay_counter)));
+    check(api().cuMemAlloc(&first, bytes), "allocate replay counters");
+    copy_in(first, zeros.data(), bytes);
+    next_counter_ = first;
+    counters_end_ = first + bytes;
   }
-  const u64 counter = counters_->free.back();
-  counters_->free.pop_back();
-  lock.unlock();
-
-  const auto give_back = [](void* erased) {
-    const std::unique_ptr<loan> ended(static_cast<loan*>(erased));
-    const std::scoped_lock hold(ended->pool->mutex);
-    ended->pool->free.push_back(ended->counter);
-  };
-  void* object = nullptr;
-  check(api().cuUserObjectCreate(&object, new loan{counters_, counter}, give_back, 1,
-                                 cu::user_object_no_sync),
-        "follow the graph");
-  check(api().cuGraphRetainUserObject(graph, object, 1, cu::graph_user_object_move),
-        "follow the graph");
-  return counter;
+  return std::exchange(next_counter_, next_counter_ + sizeof(u64));
 }
 
 void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probes,
@@ -181,10 +161,8 @@ void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probe
   static std::atomic<u64> tokens{0};
   plan.token = ++tokens;
   plan.label.replay = not_replayed;
-  graph_handle graph = capturing_graph(stream);
-  u64 counter = graph != nullptr ? lend_replay_counter(graph) : 0;
-
   const std::scoped_lock lock(launch_mutex_);
+  u64 counter = capturing_graph(stream) != nullptr ? new_replay_counter() : 0;
   std::array<void*, 4> opening{&state_, &plan, &counter, &probes};
   check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_marker_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),

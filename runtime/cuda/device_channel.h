@@ -39,7 +39,7 @@ public:
 
 private:
   void copy_in(u64 to, const void* from, size_t size);
-  u64 lend_replay_counter(graph_handle graph);
+  u64 new_replay_counter();
 
   session& session_;
   context_handle context_ = nullptr;
@@ -56,12 +56,8 @@ private:
   std::recursive_mutex launch_mutex_; // keeps each kernel's grid id next to its marker's
   std::mutex wait_mutex_;
 
-  // Graphs give their counters back from a driver thread, perhaps after the channel has gone.
-  struct counter_pool {
-    std::mutex mutex;
-    std::vector<u64> free;
-  };
-  std::shared_ptr<counter_pool> counters_ = std::make_shared<counter_pool>();
+  u64 next_counter_ = 0; // under launch_mutex_
+  u64 counters_end_ = 0;
 };
 
 } // namespace debug_print::runtime::cuda

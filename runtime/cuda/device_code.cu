@@ -61,10 +61,11 @@ DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
 
 } // namespace
 
-// One warp, before a launch. The kernel follows after `probes` other launches.
+// One warp, before a launch. The kernel follows after `probes` other launches. A captured launch has
+// a counter of its replays.
 DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
-                                     replay_counter* counter, u32 probes) {
+                                     u64* counter, u32 probes) {
   const u64 expected = grid_id() + 1 + probes;
   const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
   if (index == max_launches)
@@ -76,11 +77,8 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
   if (tid_x() == 0) {
     launch_label label = plan.label;
     label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
-    if (counter != nullptr) {
-      if (counter->token != plan.token)
-        *counter = {plan.token, 0};
-      label.replay = static_cast<u32>(machine::add(&counter->replays, 1));
-    }
+    if (counter != nullptr)
+      label.replay = static_cast<u32>(machine::add(counter, 1));
     slot.plan.label = label;
     slot.muted = (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);

@@ -11,12 +11,6 @@ constexpr u32 begin_marker_threads = 32;
 constexpr u32 end_marker_threads = 512;
 constexpr u32 dump_threads = 256;
 
-// Counts the replays of one captured launch. A new token starts it afresh.
-struct replay_counter {
-  u64 token;
-  u64 replays;
-};
-
 // Passed by value, so that a graph that captures the dump owns all that it needs.
 struct strided_dump {
   static constexpr u32 text_capacity = 2560;

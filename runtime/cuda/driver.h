@@ -35,8 +35,6 @@ constexpr unsigned event_disable_timing = 2;
 constexpr unsigned host_register_device_map = 2;
 constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
-constexpr unsigned user_object_no_sync = 1;
-constexpr unsigned graph_user_object_move = 1;
 constexpr int max_threads_per_block = 0;
 constexpr int register_count = 4;
 constexpr int max_dynamic_shared_bytes = 8;
@@ -81,7 +79,6 @@ struct allocation_node {
   X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
   X(cuGraphMemAllocNodeGetParams, , void*, allocation_node*)                                       \
   X(cuGraphNodeGetType, , void*, int*)                                                             \
-  X(cuGraphRetainUserObject, , graph_handle, void*, unsigned, unsigned)                            \
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, stream_handle, void**, void**)                                                       \
@@ -101,8 +98,7 @@ struct allocation_node {
   X(cuStreamGetCtx, , stream_handle, context_handle*)                                              \
   X(cuStreamSynchronize, , stream_handle)                                                          \
   X(cuStreamWaitEvent, , stream_handle, event_handle, unsigned)                                    \
-  X(cuThreadExchangeStreamCaptureMode, , int*)                                                     \
-  X(cuUserObjectCreate, , void**, void*, void (*)(void*), unsigned, unsigned)
+  X(cuThreadExchangeStreamCaptureMode, , int*)
 
 struct driver_api {
 #define DEBUG_PRINT_MEMBER(name, suffix, ...) int (*name)(__VA_ARGS__);

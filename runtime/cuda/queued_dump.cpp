@@ -11,7 +11,7 @@ namespace {
 
 constexpr u64 elements_per_block = 4096;
 constexpr u64 max_blocks = 512;
-constexpr u64 copying_blocks = 16; // enough to fill the bus; more only scatter its traffic
+constexpr u64 copying_blocks = 12; // enough to fill the bus; more only scatter its traffic
 
 context_handle current_context() {
   context_handle context = nullptr;
@@ -42,10 +42,8 @@ u32 blocks_for(const host_request& request, const option_values& options) {
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
   const bool only_copies = counts.dense && request.read == nullptr &&
                            request.layout.item_bits >= 8 && !options.hunt.active;
-  return static_cast<u32>(
-      std::min((counts.selected / elements_per_block) + 1,
-               only_copies ? (getenv("DP_BLOCKS") ? u64(atoi(getenv("DP_BLOCKS"))) : copying_blocks)
-                           : max_blocks));
+  return static_cast<u32>(std::min((counts.selected / elements_per_block) + 1,
+                                   only_copies ? copying_blocks : max_blocks));
 }
 
 strided_dump package(const host_request& request) {

@@ -99,7 +99,7 @@ void control_statements(int selector) {
   // CHECK-NEXT: item = 9
   const int items[] = {8, 9};
   for ([[debug_print]] const int item : items)
-    selector += item - item;
+    selector += 0 * item;
   // CHECK-NEXT: left = 1
   // CHECK-NEXT: left = 0
   int count = 2;

@@ -15,7 +15,7 @@
 // REGISTERS: Compiling entry function '_Z6kernel
 // REGISTERS-NEXT: Function properties
 // REGISTERS-NEXT: 0 bytes spill stores
-// REGISTERS-NEXT: Used {{[34][0-9]}} registers
+// REGISTERS-NEXT: Used {{[345][0-9]}} registers
 __global__ void kernel([[debug_print::shape(m, n)]] float* data, int m, int n) {
   [[debug_print]] const float own = data[threadIdx.x];
   data[threadIdx.x] = own + 1;

@@ -21,6 +21,7 @@ struct named_number {
 #define DEBUG_PRINT_C10_NUMBER(name, ...) DEBUG_PRINT_NUMBER("c10::" name, __VA_ARGS__)
 
 DEBUG_PRINT_FN constexpr named_number number_named(u64 key) {
+  // NOLINTBEGIN(bugprone-branch-clone): it is a table
   switch (key) {
     DEBUG_PRINT_NUMBER("__half", f16)
     DEBUG_PRINT_NUMBER("__half_raw", f16)
@@ -59,6 +60,7 @@ DEBUG_PRINT_FN constexpr named_number number_named(u64 key) {
   default:
     return {};
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 #undef DEBUG_PRINT_C10_NUMBER

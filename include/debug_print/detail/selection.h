@@ -79,7 +79,8 @@ DEBUG_PRINT_FN void slice_axes(record_header& header, axis* axes, const selectio
 }
 
 // After slice_axes. Nothing is elided from a tensor of at most `scan_limit` elements.
-DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes, const selection& options, u64 scan_limit) {
+DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes,
+                                         const selection& options, u64 scan_limit) {
   const bool whole = header.gather != gather_scope::none;
   u64 selected = 1;
   float magnitude = 1;
@@ -116,7 +117,8 @@ DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes, cons
 }
 
 // Completes `axes` from their extents and strides, and notes in `header` whether elements follow.
-DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes, const selection& options, u64 scan_limit) {
+DEBUG_PRINT_FN element_counts select_elements(record_header& header, axis* axes,
+                                              const selection& options, u64 scan_limit) {
   slice_axes(header, axes, options);
   return elide_axes(header, axes, options, scan_limit);
 }

@@ -174,9 +174,8 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() 
     using element = typename view::element_type;
     if constexpr (!recasts && !is_item<element>)
       return misuse::type;
-    else if constexpr ((shaped || recasts) && !is_same<typename view::read_type, by_stride>)
-      return misuse::needs_memory;
-    else if constexpr (shaped && !recasts && view::rank == 0)
+    else if constexpr (((shaped || recasts) && !is_same<typename view::read_type, by_stride>) ||
+                       (shaped && !recasts && view::rank == 0))
       return misuse::needs_memory;
     else
       return !shaped && view::rank > max_rank ? misuse::rank : misuse::no;

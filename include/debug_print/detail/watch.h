@@ -163,19 +163,24 @@ template <at_exit Rule, class Watch> struct exit_guard {
 };
 
 #define DEBUG_PRINT_GUARD(name, rule)                                                              \
-  ::debug_print::detail::exit_guard<::debug_print::detail::at_exit::rule,                          \
+  ::debug_print::detail::exit_guard<                                                               \
+      ::debug_print::detail::at_exit::rule,                                                        \
       ::debug_print::detail::bare<decltype(DEBUG_PRINT_WATCH(name))>>
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  [[maybe_unused]] const DEBUG_PRINT_GUARD(name, rule) DEBUG_PRINT_JOIN(debug_print_exit_, name){DEBUG_PRINT_WATCH(name)}
+  [[maybe_unused]] const DEBUG_PRINT_GUARD(name, rule) DEBUG_PRINT_JOIN(debug_print_exit_, name) { \
+    DEBUG_PRINT_WATCH(name)                                                                        \
+  }
 
 // A C++17 constexpr function may have no guard, so the plugin puts one of these on each way out. The
 // first may be unreachable. The second dumps at the end of the expression that it is part of.
 #define DEBUG_PRINT_LEAVE(name, rule)                                                              \
-  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111")                                    \
-  DEBUG_PRINT_WATCH(name).template leave<::debug_print::detail::at_exit::rule>();                  \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111") DEBUG_PRINT_WATCH(name)            \
+      .template leave<::debug_print::detail::at_exit::rule>();                                     \
   _Pragma("nv_diagnostic pop") static_assert(true)
 #define DEBUG_PRINT_LEAVE_AFTER(name, rule)                                                        \
-  (::debug_print::detail::at_compile_time() ? void() : void(DEBUG_PRINT_GUARD(name, rule){DEBUG_PRINT_WATCH(name)}))
+  (::debug_print::detail::at_compile_time()                                                        \
+       ? void()                                                                                    \
+       : void(DEBUG_PRINT_GUARD(name, rule){DEBUG_PRINT_WATCH(name)}))
 
 #else
 
