@@ -38,9 +38,9 @@ def resources(tools: Toolchain) -> Iterator[Row]:
         used = []
         for instrumented in (True, False):
             log = compile_object(tools, f"docs/examples/{example}.cu", instrumented, *verbose)
-            pattern = r"properties for (?!.*(?:debug_print_marker|EmptyKernel)).*\n\s*(\d+) bytes stack.*\n.*Used (\d+)"
-            ((stack, registers),) = re.findall(pattern, log)
-            used.append(f"{registers} registers, {stack} B of stack")
+            kernel = r"entry function (?!.*(?:debug_print_marker|EmptyKernel))(?:.*\n){3}"
+            registers, stack = re.findall(kernel + r".*Used (\d+)(?:.* (\d+) bytes cumul)?", log)[0]
+            used.append(f"{registers} registers, {stack or 0} B of stack")
         yield Row(f"the kernel of `{example}.cu`", used[0], used[1])
 
 

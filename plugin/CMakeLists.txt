@@ -15,6 +15,7 @@ add_library(debug_print_instrumenter STATIC
   Paths.cpp
   Places.cpp
   Planner.cpp
+  Search.cpp
   Statements.cpp
   Structs.cpp
   Syntax.cpp

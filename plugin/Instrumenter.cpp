@@ -3,6 +3,7 @@
 #include "Compat.h"
 #include "Kernels.h"
 #include "Planner.h"
+#include "Search.h"
 #include "Structs.h"
 
 #include "debug_print/detail/config.h"
@@ -139,11 +140,20 @@ std::shared_ptr<CompilerInvocation> forPreprocessing(const CompilerInvocation &O
 Instrumentation instrument(const CompilerInvocation &Invocation, FileManager &Files,
                            DiagnosticConsumer &Diagnostics, const std::string &IncludeDir,
                            Layout Style) {
-  CompilerInstance Nested(forPreprocessing(Invocation, IncludeDir));
-  shareFilesQuietly(Nested, Files);
-  Nested.getDiagnostics().setSuppressAllDiagnostics(true);
+  const auto Run = [&](FrontendAction &Action) {
+    CompilerInstance Nested(forPreprocessing(Invocation, IncludeDir));
+    shareFilesQuietly(Nested, Files);
+    Nested.getDiagnostics().setSuppressAllDiagnostics(true);
+    Nested.ExecuteAction(Action);
+  };
+  // What a precompiled header holds is not read again.
+  SearchAction Search;
+  Search.Found = !Invocation.getPreprocessorOpts().ImplicitPCHInclude.empty();
+  if (!Search.Found)
+    Run(Search);
   InstrumentAction Action(Diagnostics, Style);
-  Nested.ExecuteAction(Action);
+  if (Search.Found)
+    Run(Action);
   return std::move(Action.Result);
 }
 
