@@ -48,8 +48,16 @@ bool rejects(Unit &U, const Annotation &A, llvm::ArrayRef<Attribute> Kinds, Stri
 // Whether the first value could be a title that is computed at run time.
 bool mayBeTitle(const Tokens &T, Span Value) {
   const std::optional<Local> Variable = localNamedBy(T, Value);
-  if (!Variable)
-    return T.word(Value.last() - 2) == "c_str";
+  if (!Variable) {
+    static constexpr StringRef Makers[] = {"c_str", "format", "str", "string", "to_string"};
+    for (Index I = Value.Begin; I < Value.End; I = T.next(I))
+      if (T.is(I, tok::string_literal)
+              ? T.is(I - 1, tok::plus) || T.is(I + 1, tok::plus)
+              : T.is(I + 1, tok::l_paren) && T.match(I + 1) == Value.last() &&
+                    llvm::is_contained(Makers, T.word(I)))
+        return true;
+    return false;
+  }
   const std::string Type = T.spelling(Variable->Decl.Specifiers);
   return StringRef(Type).ends_with("string") || StringRef(Type).ends_with("string_view") ||
          StringRef(Type).ends_with("string const") ||

@@ -41,6 +41,7 @@ add_library(debug_print SHARED
   cuda/captures.cpp
   cuda/device_channel.cpp
   cuda/driver.cpp
+  cuda/graph_edits.cpp
   cuda/hooks.cpp
   cuda/intercept.cpp
   cuda/kernels.cpp

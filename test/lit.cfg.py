@@ -69,6 +69,7 @@ compilers = {
         "cxx": f"debug-print clang++ {common} {strict}",
         "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_%{{sm}}",
         "pic": "-fPIC",
+        "cubin": "-c --cuda-device-only --no-gpu-bundle-output",
         "static_cudart": "-lcudart_static",
         "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_%{{sm}} -w -L%cuda_lib -lcudart",
     },
@@ -79,6 +80,7 @@ compilers = {
         # It comes ahead of the shared one, which the linker then has no use for.
         "static_cudart": "-lcudart_static",
         "pic": "-Xcompiler -fPIC",
+        "cubin": "-cubin",
         "plain_cuda": f"nvcc {nvcc_flags} -w",
     },
 }

@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "format/value.h"
 
+#include <fmt/ranges.h>
+
 #include <cstring>
 
 namespace debug_print::runtime {

@@ -37,6 +37,9 @@ public:
   // Waits for a stream, or for all of them, unless its work seems to hang.
   void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
 
+  bool is_begin_marker(const void* function) const { return function == begin_; }
+  bool is_end_marker(const void* function) const { return function == end_; }
+
 private:
   void copy_in(u64 to, const void* from, size_t size);
   u64 new_replay_counter();

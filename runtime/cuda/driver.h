@@ -46,6 +46,7 @@ constexpr int pointer_device = 9;
 constexpr int pointer_range_start = 11;
 constexpr int pointer_range_size = 12;
 constexpr unsigned memory_type_host = 1;
+constexpr int kernel_node_type = 0;
 constexpr int allocation_node_type = 10;
 } // namespace cu
 
@@ -54,6 +55,23 @@ struct allocation_node {
   std::array<u64, 13> pool_and_access;
   u64 size;
   u64 address;
+};
+
+// cudaKernelNodeParams.
+struct kernel_node {
+  const void* function;
+  std::array<u32, 3> grid;
+  std::array<u32, 3> block;
+  u32 shared_bytes;
+  void** arguments;
+  void** extra;
+};
+
+// CUDA_KERNEL_NODE_PARAMS.
+struct driver_kernel_node {
+  kernel_node launch;
+  const void* kernel;
+  context_handle context;
 };
 
 #define DEBUG_PRINT_DRIVER_FUNCTIONS(X)                                                            \
@@ -77,7 +95,10 @@ struct allocation_node {
   X(cuFuncSetAttribute, , function_handle, int, int)                                               \
   X(cuGetErrorName, , int, const char**)                                                           \
   X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
+  X(cuGraphKernelNodeGetParams, _v2, void*, driver_kernel_node*)                                   \
   X(cuGraphMemAllocNodeGetParams, , void*, allocation_node*)                                       \
+  X(cuGraphNodeGetDependencies, _v2, void*, void**, void*, size_t*)                                \
+  X(cuGraphNodeGetDependentNodes, _v2, void*, void**, void*, size_t*)                              \
   X(cuGraphNodeGetType, , void*, int*)                                                             \
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \

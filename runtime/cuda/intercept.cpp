@@ -1,5 +1,6 @@
 // What happens around each watched call.
 #include "cuda/captures.h"
+#include "cuda/graph_edits.h"
 #include "cuda/hooks.h"
 #include "cuda/launch.h"
 
@@ -85,9 +86,17 @@ private:
       if (forward() == cu::success)
         find_kernel(session_, argument<const void*>(1), call_.runtime);
       break;
-    case call_kind::add_kernel_node:
+    case call_kind::expose_driver_function:
       if (forward() == cu::success)
-        find_kernel(session_, *argument<const void* const*>(4), call_.runtime);
+        find_kernel(session_, *argument<const void* const*>(0), nullptr);
+      break;
+    case call_kind::add_node:
+      if (forward() == cu::success && loaded_driver() != nullptr)
+        find_kernel(session_, kernel_of_node(*argument<void* const*>(0)), nullptr);
+      break;
+    case call_kind::edit_node:
+    case call_kind::edit_instantiated_node:
+      edit_node(call_.kind == call_kind::edit_node ? 0 : 1);
       break;
     case call_kind::begin_capture:
     case call_kind::end_capture:
@@ -151,6 +160,22 @@ private:
              copy.shared_bytes = static_cast<Size>(bytes);
              call_.arguments[0] = reinterpret_cast<word>(&copy);
            });
+  }
+
+  // The node's parameters follow it among the arguments.
+  void edit_node(size_t node) {
+    const auto* wanted = argument<const kernel_node*>(node + 1);
+    const std::shared_ptr<const annotated_kernel> kernel =
+        wanted != nullptr ? find_kernel(session_, wanted->function, call_.runtime) : nullptr;
+    if (!kernel)
+      return;
+    for (const node_edit& edit : spread_edit(*kernel, argument<void*>(node), *wanted)) {
+      call_.arguments[node] = reinterpret_cast<word>(edit.node);
+      call_.arguments[node + 1] = reinterpret_cast<word>(&edit.parameters);
+      status_ = make_call(call_);
+      if (status_ != cu::success)
+        return;
+    }
   }
 
   void follow_capture() {

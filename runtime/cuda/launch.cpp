@@ -63,13 +63,6 @@ void launch_probe(const annotated_kernel& kernel, const launch_config& config, u
                           kernel.name));
 }
 
-// One byte more keeps a real launch from looking like a probe.
-u64 disguised(u64 shared_bytes) {
-  const bool alike =
-      shared_bytes == init_probe_shared_bytes || shared_bytes == exit_probe_shared_bytes;
-  return shared_bytes + (alike ? 1 : 0);
-}
-
 void warn_if_too_many_registers(const annotated_kernel& kernel, const launch_config& config) {
   const u64 threads = u64{config.block[0]} * config.block[1] * config.block[2];
   if (threads > 256 && threads <= 1024 &&
@@ -81,6 +74,12 @@ void warn_if_too_many_registers(const annotated_kernel& kernel, const launch_con
 }
 
 } // namespace
+
+bool looks_like_probe(u64 shared_bytes) {
+  return shared_bytes == init_probe_shared_bytes || shared_bytes == exit_probe_shared_bytes;
+}
+
+u64 disguised(u64 shared_bytes) { return shared_bytes + (looks_like_probe(shared_bytes) ? 1 : 0); }
 
 void launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
                       const std::function<void(u64 shared_bytes)>& launch) {

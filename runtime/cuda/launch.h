@@ -20,6 +20,10 @@ struct launch_config {
 void launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
                       const std::function<void(u64 shared_bytes)>& launch);
 
+// A probe is told by the size of its dynamic shared memory. One byte more disguises a real launch.
+bool looks_like_probe(u64 shared_bytes);
+u64 disguised(u64 shared_bytes);
+
 } // namespace debug_print::runtime::cuda
 
 #endif

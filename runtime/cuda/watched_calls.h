@@ -19,7 +19,10 @@
   X(cudaLaunchKernelExC_ptsz, launch_with_config, true)                                            \
   X(cudaGetFuncBySymbol, expose_function, false)                                                   \
   X(cudaGetKernel, expose_function, false)                                                         \
-  X(cudaGraphAddKernelNode, add_kernel_node, false)                                                \
+  X(cudaGraphAddKernelNode, add_node, false)                                                       \
+  X(cudaGraphAddNode, add_node, false)                                                             \
+  X(cudaGraphKernelNodeSetParams, edit_node, false)                                                \
+  X(cudaGraphExecKernelNodeSetParams, edit_instantiated_node, false)                               \
   X(cudaStreamBeginCapture, begin_capture, false)                                                  \
   X(cudaStreamBeginCapture_ptsz, begin_capture, true)                                              \
   X(cudaStreamBeginCaptureToGraph, begin_capture, false)                                           \
@@ -64,6 +67,8 @@
   X(cuStreamEndCapture_ptsz, end_capture, true)                                                    \
   X(cuStreamWaitEvent, wait_event, false)                                                          \
   X(cuStreamWaitEvent_ptsz, wait_event, true)                                                      \
+  X(cuModuleGetFunction, expose_driver_function, false)                                            \
+  X(cuLibraryGetKernel, expose_driver_function, false)                                             \
   X(cuLibraryUnload, unload, false)                                                                \
   X(cuModuleUnload, unload, false)                                                                 \
   X(cuCtxSynchronize, wait, false)                                                                 \
@@ -83,7 +88,10 @@ enum class call_kind : std::uint8_t {
   driver_cooperative_launch,
   driver_launch_with_config,
   expose_function,
-  add_kernel_node,
+  expose_driver_function,
+  add_node,
+  edit_node,
+  edit_instantiated_node,
   begin_capture,
   end_capture,
   wait_event,

@@ -106,6 +106,8 @@ void titles() {
   // CHECK-NEXT: std::array<int, 2>{3, 4}[1] = 4
   // CHECK-NEXT: a<b = true
   // CHECK-NEXT: b> a = true
+  [[debug_print("pass " + std::to_string(a), b)]];
+  // CHECK-NEXT: pass 1 = 2
   // CHECK-NEXT: step 1 = 2
 }
 

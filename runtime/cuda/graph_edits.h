@@ -1,0 +1,26 @@
+// Keeps a program's change to a captured launch right, although that launch is now several nodes.
+#ifndef DEBUG_PRINT_CUDA_GRAPH_EDITS_H
+#define DEBUG_PRINT_CUDA_GRAPH_EDITS_H
+
+#include "cuda/kernels.h"
+
+#include <vector>
+
+namespace debug_print::runtime::cuda {
+
+struct node_edit {
+  void* node;
+  kernel_node parameters;
+};
+
+// The function or kernel that a node launches; null for other nodes.
+const void* kernel_of_node(void* node);
+
+// The edits that give the launch these parameters, the program's own kernel last. The program may
+// have taken any of the launch's nodes for its kernel's. None if the node is no part of such a launch.
+std::vector<node_edit> spread_edit(const annotated_kernel& kernel, void* node,
+                                   const kernel_node& wanted);
+
+} // namespace debug_print::runtime::cuda
+
+#endif
