@@ -102,6 +102,8 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
     std::vector<std::string> Flags = flagsFor(U, A, Value);
     std::string Text = W.expression(Value, At);
     const std::optional<Local> Variable = localNamedBy(T, Value);
+    if (Variable)
+      W.warnIfShapeless(Variable->Decl, Value.Begin);
     if (const unsigned Rank = Variable ? variableLengthRank(T, Variable->Decl) : 0) {
       llvm::append_range(Flags, W.extentsOfArray(Text, Rank));
       Text = Writer::firstOfArray(Text, Rank);

@@ -12,6 +12,8 @@ Watch::Watch(Unit &U, const Subject &Variable, Span Scope)
       Effects(findEffects(T, U.Functions, Variable.Decl, Scope)), Barriers(findBarriers(T, Scope)) {
   W.setTitle(A.argumentsOf(Attribute::Plain));
   U.MayPrintStructs |= !hasArithmeticType(T, Variable.Decl);
+  if (!Variable.Implied)
+    W.warnIfShapeless(Variable.Decl, Variable.Decl.Name);
   chooseMoments();
 }
 

@@ -120,6 +120,12 @@ std::string Writer::captures(Span Body, const Place &At) const {
   return "[&" + llvm::join(Bindings, "") + "]";
 }
 
+void Writer::warnIfShapeless(const Declarator &D, Index Use) const {
+  if (D.IsPointer && D.Indirection == 1 && !A.has(Attribute::Shape) &&
+      !T.preprocessor().isMacroDefined("__clang__"))
+    U.Report.report(Use, Diag::NoShape);
+}
+
 std::string Writer::condition(const Place &At) const {
   const Span Test = A.argumentsOf(Attribute::When);
   return injected("when(" + captures(Test, At) + " { return static_cast<bool>(" +

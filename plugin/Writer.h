@@ -4,6 +4,7 @@
 
 #include "Annotation.h"
 #include "Callees.h"
+#include "Declarations.h"
 #include "Edits.h"
 
 namespace debug_print::plugin {
@@ -43,6 +44,9 @@ public:
 
   // options(...) with the title, the attributes other than `when`, and the given flags.
   std::string options(const Place &At, std::vector<std::string> Parts) const;
+
+  // Clang's own check sees every pointer; for other compilers, this sees those that are spelt so.
+  void warnIfShapeless(const Declarator &D, Index Use) const;
 
   // The option for `when`, whose condition is evaluated at each dump.
   std::string condition(const Place &At) const;

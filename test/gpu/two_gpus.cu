@@ -1,8 +1,10 @@
 // Each device has its own channel, and a dump from the host goes to the device that has the memory.
 // REQUIRES: two_gpus
-// RUN: %cuda %s -o %t
+// RUN: %cuda %s -o %t -L%cuda_lib/stubs -lcuda
 // GPU: %t 2>&1 | FileCheck %s
 #include "gpu_test.h"
+
+#include <cuda.h>
 
 __global__ void announce(int device) { [[debug_print(device)]]; }
 
@@ -12,6 +14,11 @@ int main() {
   finish("first");
   // CHECK: device = 0 (
   // CHECK-NEXT: done: first
+  // CHECK-NEXT: contexts on the second: 0
+  unsigned flags = 0;
+  int active = -1;
+  cuDevicePrimaryCtxGetState(1, &flags, &active);
+  std::printf("contexts on the second: %d\n", active);
   must(cudaSetDevice(1));
   announce<<<1, 1>>>(1);
   finish("second");

@@ -2,28 +2,14 @@
 // REQUIRES: cuda, cutlass
 // RUN: %cuda %s -o %t -isystem %cutlass
 // RUN: env DEBUG_PRINT_FORMAT=compact DEBUG_PRINT_PRECISION=exact %t | %python %S/Inputs/same_values.py 24
-#include <cstdio>
-#include <cstring>
+#include "Inputs/all_patterns.h"
+
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp4.h>
 #include <cuda_fp6.h>
 #include <cuda_fp8.h>
 #include <cutlass/numeric_types.h>
-#include <vector>
-
-// The patterns are `Bits` wide, and start at bit `Shift`.
-template <class T, int Bits, int Shift = 0, class Via = float> void check() {
-  std::vector<T> all(size_t{1} << Bits);
-  for (unsigned i = 0; i < all.size(); ++i) {
-    const unsigned pattern = i << Shift;
-    std::memcpy(static_cast<void*>(&all[i]), &pattern, sizeof(T));
-  }
-  [[debug_print(all)]];
-  for (const T& value : all)
-    std::printf("%a ", static_cast<double>(static_cast<Via>(value)));
-  std::printf("\n");
-}
 
 int main() {
   check<__half, 16>();

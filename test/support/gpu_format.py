@@ -45,7 +45,12 @@ class GpuAwareTest(lit.formats.ShTest):
         if self.gpus == 1 and "REQUIRES: two_gpus" in Path(test.getSourcePath()).read_text():
             print(f"not run, as it needs two GPUs: {test.getFullName()}")
             return False
-        return receipt_of(test).exists()
+        receipt = receipt_of(test)
+        suite = Path(test.config.test_exec_root)
+        by_any_compiler = suite.parent.glob(f"*/{receipt.relative_to(suite)}")
+        if suite.name == "clang" and gpu_commands(test) and not any(by_any_compiler):
+            print(f"not run, as it was not built for this bundle: {test.getFullName()}")
+        return receipt.exists()
 
     def execute(self, test, lit_config):
         commands = gpu_commands(test)
