@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Finds or installs what ./dev needs. Each need_ function extends PATH and cmake_options.
 
-deps=${root:?}/.deps
+# Resolved, so that checkouts that share it by a link agree on the paths in its stamps.
+deps=$(realpath -m "${root:?}/.deps")
 cmake_options=()
 # The folder of the conda environment that holds the toolchain; empty for the system's.
 toolchain_prefix=
@@ -172,6 +173,8 @@ need_python() {
 need_torch() {
   venv_install "$deps/torch" torch==2.11.0 numpy ninja setuptools || die "cannot install PyTorch"
 }
+
+need_chromium() { have chromium || debian_install chromium; }
 
 # Pinned, since a new release of a linter finds new faults in unchanged code.
 need_linters() {
