@@ -37,6 +37,24 @@ bool parse_switch(string_view word, bool& into) {
                        {"no", false}});
 }
 
+// Whoever writes DEBUG_PRINT_TRACE=1 does not mean a file called 1.
+bool parse_path(string_view word, std::string& into) {
+  bool ignored = false;
+  into = word;
+  return !parse_switch(word, ignored);
+}
+
+bool parse_names(string_view list, std::vector<std::string>& into) {
+  into = {std::string(list)}; // a title may hold commas
+  for (const string_view glob : split(list, ',')) {
+    if (!glob.empty() && glob != list)
+      into.emplace_back(glob);
+    if (glob.starts_with("./"))
+      into.emplace_back(glob.substr(2));
+  }
+  return true;
+}
+
 template <class Number>
 bool parse_number(string_view digits, Number& into, Number least,
                   Number most = std::numeric_limits<Number>::max()) {
@@ -109,7 +127,10 @@ bool parse_slices(string_view list, std::vector<slice>& into) {
   if (list.starts_with('[') && list.ends_with(']'))
     list = list.substr(1, list.size() - 2);
   into.clear();
-  for (const string_view word : split(list, ','))
+  std::vector<string_view> words = split(list, ',');
+  if (words.back() == "...") // anywhere else, its meaning would depend on the tensor's rank
+    words.pop_back();
+  for (const string_view word : words)
     if (!parse_slice(word, into.emplace_back()))
       return false;
   return into.size() <= max_rank;
@@ -162,11 +183,7 @@ constexpr std::array table{
                 [](string_view v, option_values& o) { return parse_switch(v, o.enabled); }},
     option_spec{"DEBUG_PRINT_NAME", "", "globs, separated by commas",
                 "only sites whose name, title or `file:line` matches",
-                [](string_view v, option_values& o) {
-                  const std::vector<string_view> globs = split(v, ',');
-                  o.names.assign(globs.begin(), globs.end());
-                  return true;
-                }},
+                [](string_view v, option_values& o) { return parse_names(v, o.names); }},
     option_spec{"DEBUG_PRINT_BLOCK", "", places, "the blocks that dump",
                 [](string_view v, option_values& o) { return parse_places(v, o.blocks); }},
     option_spec{"DEBUG_PRINT_THREAD", "", places, "the threads that dump",
@@ -179,7 +196,8 @@ constexpr std::array table{
                 [](string_view v, option_values& o) { return parse_ranges(v, o.hits); }},
     option_spec{"DEBUG_PRINT_RANK", "", numbers, "only these ranks of a distributed job",
                 [](string_view v, option_values& o) { return parse_ranges(v, o.ranks); }},
-    option_spec{"DEBUG_PRINT_SLICE", "", "NumPy's slices, such as `0:4,::2`",
+    option_spec{"DEBUG_PRINT_SLICE", "",
+                "NumPy's slices, such as `0:4,::2`, with `...` only at the end",
                 "only these elements, starting from the first axis",
                 [](string_view v, option_values& o) { return parse_slices(v, o.slices); }},
     option_spec{"DEBUG_PRINT_LIMIT", "100", "a number from 1, or `none`",
@@ -227,19 +245,15 @@ constexpr std::array table{
     option_spec{"DEBUG_PRINT_OUTPUT", "stdout", "`stdout`, `stderr` or a file",
                 "where text goes; in a file's name, `%r` is the rank and `%p` the process",
                 [](string_view v, option_values& o) {
-                  if (!parse_choice<std::string>(v, o.output,
-                                                 {{"stdout", "stdout"}, {"stderr", "stderr"}}))
-                    o.output = v;
                   o.output_is_set = true;
-                  return true;
+                  return parse_choice<std::string>(v, o.output,
+                                                   {{"stdout", "stdout"}, {"stderr", "stderr"}}) ||
+                         parse_path(v, o.output);
                 }},
     option_spec{
-        "DEBUG_PRINT_TRACE", "", "a file, with `%r` and `%p` as above",
+        "DEBUG_PRINT_TRACE", "", "a file name, which may hold `%r` and `%p`",
         "store whole tensors there; text is then printed only if `DEBUG_PRINT_OUTPUT` is set",
-        [](string_view v, option_values& o) {
-          o.trace = v;
-          return true;
-        }},
+        [](string_view v, option_values& o) { return parse_path(v, o.trace); }},
     option_spec{"DEBUG_PRINT_BUFFER", "16M", "`4K` to `4G`",
                 "the size of each device's ring, rounded up to a power of two",
                 [](string_view v, option_values& o) { return parse_size(v, o.buffer_bytes); }},

@@ -1,17 +1,40 @@
 #include "process/printer.h"
 
+#include <sys/stat.h>
+
 #include <cstdlib>
 #include <tuple>
 
 namespace debug_print::runtime {
+namespace {
+
+// By identity, since a file has many names. A device such as /dev/null can take both.
+bool text_would_land_in_trace(const option_values& options) {
+  if (!options.prints_text() || options.output == "stderr")
+    return false;
+  const std::string path = options.output == "stdout" ? "/dev/stdout" : expand_path(options.output);
+  struct stat text{};
+  struct stat trace{};
+  return stat(path.c_str(), &text) == 0 && stat(expand_path(options.trace).c_str(), &trace) == 0 &&
+         text.st_dev == trace.st_dev && text.st_ino == trace.st_ino && !S_ISCHR(text.st_mode);
+}
+
+} // namespace
 
 printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
     : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
       output_(options.output), formatter_(options),
       buffer_([this](std::string_view words) { write(words); }),
       mid_record_(output_, std::defer_lock) {
-  if (!options.trace.empty())
-    trace_.emplace(options.trace, on_progress_);
+  if (options.trace.empty())
+    return;
+  trace_.emplace(options.trace, on_progress_);
+  if (text_would_land_in_trace(options)) {
+    warn(fmt::format("DEBUG_PRINT_OUTPUT={} is the file of DEBUG_PRINT_TRACE; keeping the trace, "
+                     "and printing to stderr instead",
+                     options.output));
+    output_ = output("stderr");
+  }
 }
 
 void printer::print(record r) {

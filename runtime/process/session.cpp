@@ -13,15 +13,42 @@ namespace debug_print::runtime {
 using namespace std::chrono_literals;
 using steady = std::chrono::steady_clock;
 
+namespace {
+
+std::optional<std::string> reason_to_be_off(const option_values& options) {
+  const int rank = launcher_rank().value_or(0);
+  if (!options.enabled)
+    return "DEBUG_PRINT=0 turns everything off";
+  if (!options.ranks.passes(static_cast<u64>(rank)))
+    return fmt::format("DEBUG_PRINT_RANK leaves out this process, of rank {}", rank);
+  return std::nullopt;
+}
+
+// Said at the start, since the program may not live to its exit.
+void warn_of_trigger_gaps(const option_values& options) {
+  if (options.hunt.active && !options.hunt.checks_unwritten)
+    warn("DEBUG_PRINT_TRIGGER skips storage that may be unwritten (no initializer, shared tiles, "
+         "outputs at init), so it may miss the first offender; add ,all to check that too");
+  if (options.stops && !options.hunt.active)
+    warn("DEBUG_PRINT_STOP does nothing without a trigger; add one, such as "
+         "DEBUG_PRINT_TRIGGER=nan");
+}
+
+} // namespace
+
 session* session::get() {
   static session* const instance = []() -> session* {
     std::vector<std::string> complaints;
     option_values options = read_options(environ, complaints);
     for (const std::string& complaint : complaints)
       runtime::warn(complaint);
-    const auto rank = static_cast<u64>(launcher_rank().value_or(0));
-    return options.enabled && options.ranks.passes(rank) ? new session(std::move(options))
-                                                         : nullptr;
+    if (const std::optional<std::string> reason = reason_to_be_off(options)) {
+      if (options.list_sites)
+        runtime::warn(fmt::format("no sites are listed: {}", *reason));
+      return nullptr;
+    }
+    warn_of_trigger_gaps(options);
+    return new session(std::move(options));
   }();
   return instance;
 }

@@ -14,6 +14,18 @@
 // RUN: env DEBUG_PRINT_OUTPUT=%t.dír/no/such %t 2>&1 | FileCheck %s --check-prefix=UNOPENED
 // RUN: env DEBUG_PRINT_OUTPUT=/dev/full %t 2>&1 | FileCheck %s --check-prefix=FULL
 // RUN: env DEBUG_PRINT_FORMAT=fancy DEBUG_PRINT_LIMT=1 %t 2>&1 | FileCheck %s --check-prefixes=BAD,CHECK
+// RUN: env DEBUG_PRINT_FORMAT=stats %t 2>&1 | FileCheck %s --check-prefix=STATS
+// RUN: env DEBUG_PRINT_SLICE='1, ...' DEBUG_PRINT_NAME='for 2D' %t | FileCheck %s --check-prefix=ROW
+// RUN: env DEBUG_PRINT_SLICE=...,1 %t 2>&1 | FileCheck %s --check-prefixes=ELLIPSIS,CHECK
+// RUN: env DEBUG_PRINT_TRACE=1 DEBUG_PRINT_OUTPUT=On %t 2>&1 | FileCheck %s --check-prefixes=SWITCH,CHECK
+// Each launcher's rank, and the process, in a file's name.
+// RUN: env SLURM_PROCID=4 DEBUG_PRINT_OUTPUT=%t.dír/slurm.%%r %t
+// RUN: env SLURM_PROCID=4 PMI_RANK=3 DEBUG_PRINT_OUTPUT=%t.dír/pmi.%%r %t
+// RUN: grep -q rank=4 %t.dír/slurm.4 && FileCheck %s --check-prefix=RANK < %t.dír/pmi.3
+// RUN: env DEBUG_PRINT_OUTPUT=%t.dír/process.%%p sh -c '%t & wait; grep -q "i = 99" %t.dír/process.$!'
+// A process that is ruled out says why it lists no sites.
+// RUN: env DEBUG_PRINT_SITES=1 DEBUG_PRINT=off %t 2>&1 | FileCheck %s --check-prefixes=DISABLED,OFF
+// RUN: env DEBUG_PRINT_SITES=1 PMI_RANK=2 DEBUG_PRINT_RANK=0 %t 2>&1 | FileCheck %s --check-prefixes=LEFT-OUT,OFF
 // The manual's table is the code's.
 // RUN: debug-print options --markdown > %t.table
 // RUN: grep -E '^\| (variable|--- \| --- \| --- \| --- \|$|`DEBUG_PRINT)' %source/docs/options.md | diff - %t.table
@@ -22,6 +34,9 @@
 
 // BAD-DAG: debug_print: DEBUG_PRINT_FORMAT=fancy is not valid; it takes nested, compact,
 // BAD-DAG: debug_print: DEBUG_PRINT_LIMT is not an option; {{.*}} _LIMIT,
+// ELLIPSIS: DEBUG_PRINT_SLICE=...,1 is not valid; {{.*}} with ... only at the end
+// SWITCH-DAG: DEBUG_PRINT_TRACE=1 is not valid; it takes a file name
+// SWITCH-DAG: DEBUG_PRINT_OUTPUT=On is not valid; it takes stdout, stderr or a file
 int main() {
   std::puts("before");
   [[debug_print("for 2D")]] const int grid[2][3] = {{1, 2, 3}, {3, 4, 5}};
@@ -42,6 +57,8 @@ int main() {
 // CHECK-NEXT: after
 // CHECK-NEXT: debug_print: DEBUG_PRINT_LIMIT=100 withheld 30 records of i
 
+// DISABLED: debug_print: no sites are listed: DEBUG_PRINT=0 turns everything off
+// LEFT-OUT: debug_print: no sites are listed: DEBUG_PRINT_RANK leaves out this process, of rank 2
 // OFF: before
 // OFF-NEXT: after
 
@@ -64,6 +81,17 @@ int main() {
 // SLICE: shape=(2, 3), stride=(3, 1), slice=[1::-1, 1:3],
 // SLICE-NEXT: {{\[\[}}4, 5],
 // SLICE-NEXT: [2, 3]]
+
+// ROW: slice=[1:2, :]
+// ROW-NEXT: {{\[\[}}3, 4, 5]]
+
+// STATS: name=for 2D,
+// STATS-NEXT: stats: count=6, min=1, max=5, mean=3.0000
+// STATS-NEXT: name=for float,
+// STATS-NEXT: stats: count=3, min=1.5000, max=3.5000, mean=2.5000, nan=0, inf=0
+// STATS-NEXT: name=many,
+// STATS-NEXT: stats: count=2000,
+// STATS-NEXT: i = 0
 
 // ALL: i = 129
 // HIT: before

@@ -39,6 +39,13 @@ for save in (np.savez, np.savez_compressed):
     save("ref.npz", z.conj())
     expect(tool("diff", "run.trace", "ref.npz", "--name", "z", status=1), "1.0-2.0j")
 
+np.savez("two.npz", first=x, second=z)
+expect(tool("diff", "run.trace", "two.npz", "--name=x", status=2), "its keys: first, second")
+for path in ("X.NPY", "X.NPZ"):
+    tool("export", "run.trace", "--name=x", "-o", path)
+    assert isinstance(np.load(path), np.ndarray) == (path == "X.NPY")
+    expect(tool("diff", "run.trace", path, "--name=x"), "no difference in 1 pair")
+
 # A name stands for its last record, and an exported key for its own.
 subprocess.run([sys.argv[2], "device.trace"], check=True)
 np.save("c.npy", [[1, -2], [3, -4]])

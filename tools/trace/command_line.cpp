@@ -54,7 +54,7 @@ std::vector<moment> parse_moments(std::string_view list) {
   std::vector<moment> moments;
   for (const std::string_view word : split(list, ',')) {
     const auto* found = std::ranges::find_if(all, [&](moment when) {
-      return word == (when == moment::statement ? "statement" : name_of(when));
+      return equal_ignoring_case(word, when == moment::statement ? "statement" : name_of(when));
     });
     if (found == all.end())
       refuse(fmt::format(
@@ -77,14 +77,40 @@ option_values starting_options(const command_syntax& syntax) {
   return options;
 }
 
-void apply(command_line& line, const command_syntax& syntax, const flag& f, const char* value) {
+void set_from_flag(option_values& options, const std::string& name, std::string_view value) {
+  if (const auto complaint = set_option(options, variable_for(name), value))
+    refuse(fmt::format("--{}{}", name, complaint->substr(variable_for(name).size())));
+}
+
+// A filter's first flag replaces its variable, and later ones add to the list in `so_far`.
+void add_filter(option_values& options, const std::string& name, std::string_view value,
+                std::string& so_far) {
+  if (value.empty())
+    return;
+  const bool is_repeated = !so_far.empty();
+  if (is_repeated && name == "slice")
+    refuse("--slice is given twice; give it once, with commas between the axes");
+  so_far += fmt::format("{}{}", is_repeated ? "," : "", value);
+  if (is_repeated && name == "name") { // not joined, since each may be a title with commas
+    const std::vector<std::string> earlier = options.names;
+    set_from_flag(options, name, value);
+    options.names.insert(options.names.end(), earlier.begin(), earlier.end());
+  } else {
+    set_from_flag(options, name, so_far);
+  }
+}
+
+void apply(command_line& line, const command_syntax& syntax, const flag& f, const char* value,
+           std::map<std::string, std::string>& filter_lists) {
   const std::string name = f.name;
   if (std::ranges::find(syntax.flags, f.name, &flag::name) != syntax.flags.end()) {
     line.flags[name] = value;
   } else if (name == "at") {
-    line.filters.moments = parse_moments(value);
-  } else if (const auto complaint = set_option(line.filters.options, variable_for(name), value)) {
-    refuse(fmt::format("--{}{}", name, complaint->substr(variable_for(name).size())));
+    std::ranges::copy(parse_moments(value), std::back_inserter(line.filters.moments));
+  } else if (std::ranges::find(filter_names, name) != filter_names.end()) {
+    add_filter(line.filters.options, name, trim(value), filter_lists[name]);
+  } else {
+    set_from_flag(line.filters.options, name, value);
   }
 }
 
@@ -111,6 +137,7 @@ std::optional<command_line> parse_command_line(const command_syntax& syntax, arg
   for (std::string& arg : args)
     argv.push_back(arg.data());
   command_line line{{}, {starting_options(syntax), {}}, {}};
+  std::map<std::string, std::string> filter_lists;
   for (optind = 0;;) {
     const auto current = static_cast<size_t>(std::max(optind, 1));
     const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), short_options.c_str(),
@@ -127,7 +154,7 @@ std::optional<command_line> parse_command_line(const command_syntax& syntax, arg
       line.flags["output"] = optarg;
     else if (code >= first_long_code)
       apply(line, syntax, flags[static_cast<size_t>(code - first_long_code)],
-            optarg == nullptr ? "" : optarg);
+            optarg == nullptr ? "" : optarg, filter_lists);
     else
       refuse(fmt::format("{} {}; see --help", args[current],
                          code == ':' ? "needs a value" : "is not a flag of this command"));

@@ -69,7 +69,7 @@ std::vector<flag> tolerance::flags() {
 tolerance tolerance::from(const command_line& line) {
   const auto read = [&](std::string_view name) {
     const std::string words = line.value_of(name).value_or("0");
-    const double value = to_number<double>(words).value_or(-1);
+    const double value = to_number<double>(trim(words)).value_or(-1);
     if (!std::isfinite(value) || value < 0)
       refuse(fmt::format("--{}={} is not valid; it takes a number from 0", name, words));
     return value;

@@ -7,6 +7,7 @@
 #include "trace/zip.h"
 
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -216,17 +217,19 @@ int run_export(const arguments& args) {
     return 0;
   const std::string path = line->value_of("output").value_or("");
   const bool is_folder = path.ends_with('/') || std::filesystem::is_directory(path);
-  if (!is_folder && !path.ends_with(".npy") && !path.ends_with(".npz") &&
-      !path.ends_with(".safetensors"))
+  const auto ends_in = [&](llvm::StringRef end) {
+    return llvm::StringRef(path).ends_with_insensitive(end);
+  };
+  if (!is_folder && !ends_in(".npy") && !ends_in(".npz") && !ends_in(".safetensors"))
     refuse("export needs -o with a .npy, .npz or .safetensors file, or a folder that ends in /");
 
   trace_set traces(line->operands, line->filters);
   exporter arrays(traces, line->value_of("raw").has_value());
   if (is_folder)
     arrays.write_folder(path);
-  else if (path.ends_with(".npy"))
+  else if (ends_in(".npy"))
     arrays.write_npy(path);
-  else if (path.ends_with(".npz"))
+  else if (ends_in(".npz"))
     arrays.write_npz(path);
   else
     arrays.write_safetensors(path);

@@ -6,6 +6,8 @@
 #include "trace/npy.h"
 #include "trace/zip.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 
 namespace debug_print::tools {
@@ -118,10 +120,22 @@ std::string array_name(const zip_reader::member& m) {
   return m.name.substr(0, m.name.size() - (m.name.ends_with(".npy") ? 4 : 0));
 }
 
+void list_keys(const zip_reader& archive, const std::string& path) {
+  constexpr size_t max_listed = 20;
+  const auto& members = archive.members();
+  std::string keys = members.empty() ? "none" : array_name(members.front());
+  for (size_t i = 1; i < std::min(members.size(), max_listed); ++i)
+    keys += ", " + array_name(members[i]);
+  if (members.size() > max_listed)
+    keys += fmt::format(" and {} more", members.size() - max_listed);
+  note(fmt::format("no key of {} names a chosen tensor; its keys: {}", path, keys));
+}
+
 } // namespace
 
 bool is_reference(std::string_view path) {
-  return path.ends_with(".npy") || path.ends_with(".npz");
+  const llvm::StringRef name = path;
+  return name.ends_with_insensitive(".npy") || name.ends_with_insensitive(".npz");
 }
 
 void pair_with_reference(trace_set& traces, const std::string& path, const record_filters& filters,
@@ -144,6 +158,7 @@ void pair_with_reference(trace_set& traces, const std::string& path, const recor
                            [&](const auto& m) { return matcher.knows(array_name(m)); }))
     matcher.index_keys();
   const bool picks_names = !filters.options.names.empty();
+  size_t passed_over = 0;
   for (const zip_reader::member& m : archive.members()) {
     const std::string name = array_name(m);
     if (matcher.knows(name)) {
@@ -154,8 +169,12 @@ void pair_with_reference(trace_set& traces, const std::string& path, const recor
       record unpaired;
       unpaired.name = name;
       visit({nullptr, &unpaired, {no_index}, false, true});
+    } else {
+      ++passed_over;
     }
   }
+  if (passed_over == archive.members().size())
+    list_keys(archive, path);
 }
 
 } // namespace debug_print::tools
