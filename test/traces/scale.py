@@ -23,7 +23,7 @@ tile = np.arange(MEGABYTE, dtype="f8")
 record("small.trace", {"tile": tile})
 record("large.trace", [("tile", tile)] * 32)
 baseline = peak_bytes("summary", "small.trace")
-for command in (["summary"], ["export", "-o", "large.npz"]):
+for command in (["summary"], ["show"], ["diff", "large.trace"], ["export", "-o", "large.npz"]):
     growth = peak_bytes(*command, "large.trace") - baseline
     assert growth < 96 * MEGABYTE, (command, growth)
 
