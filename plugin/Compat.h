@@ -14,6 +14,9 @@
 
 namespace debug_print::plugin {
 
+// Whether -Wshadow objects to the capture [&x = x] of a structured binding.
+constexpr bool WarnsOfRecapturedBindings = CLANG_VERSION_MAJOR < 22;
+
 // Gives a new instance another's files, and diagnostics that go nowhere.
 inline void shareFilesQuietly(clang::CompilerInstance &Instance, clang::FileManager &Files) {
 #if CLANG_VERSION_MAJOR >= 22

@@ -1,5 +1,7 @@
 #include "Writer.h"
 
+#include "Compat.h"
+
 #include "clang/Lex/LiteralSupport.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/Sequence.h"
@@ -117,7 +119,12 @@ std::string Writer::captures(Span Body, const Place &At) const {
     if (T.is(I, tok::identifier) && !T.preprocessor().getLangOpts().CPlusPlus20)
       if (const std::optional<Local> L = lookUpLocal(T, I); L && L->Decl.IsBinding)
         Bindings.insert(formatv(", &{0} = {0}", Where.text({I, I + 1}, At)));
-  return "[&" + llvm::join(Bindings, "") + "]";
+  std::string List = "[&" + llvm::join(Bindings, "") + "]";
+  if (Bindings.empty() || !WarnsOfRecapturedBindings ||
+      !T.preprocessor().isMacroDefined("__clang__"))
+    return List;
+  return R"x(_Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow\"") )x" +
+         List + R"x( _Pragma("clang diagnostic pop"))x";
 }
 
 void Writer::warnIfShapeless(const Declarator &D, Index Use) const {

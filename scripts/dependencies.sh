@@ -103,7 +103,7 @@ use_conda_toolchain() {
       "system that packages it"
   PATH=$toolchain_prefix/bin:$PATH
   clang=$toolchain_prefix/bin/clang++
-  cmake_options=("-DCMAKE_PREFIX_PATH=$toolchain_prefix"
+  cmake_options=("-DCMAKE_PREFIX_PATH=$toolchain_prefix" -DDEBUG_PRINT_STATIC_LIBSTDCXX=ON
     "-DClang_DIR=$toolchain_prefix/lib/cmake/clang")
 }
 

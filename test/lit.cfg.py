@@ -47,6 +47,7 @@ features = {
     "torch": bool(torch_python),
     "ccache": bool(output_of("ccache", "--version")),
     "cuda": "nvcc" in paths,
+    "cublas": Path(paths.get("cuda_include", ""), "cublas_v2.h").exists(),
     "cutlass": "cutlass" in paths,
     "eigen": "eigen" in paths,
     "numpy": bool(output_of(paths["python"], "-c", "import numpy; print(1)")),
@@ -62,14 +63,14 @@ common = f"-std=c++%{{standard}} -O2 -I{shlex.quote(str(source / 'test/support')
 strict = "-Wall -Wextra -Wshadow -Werror -Wno-comment"  # GCC dislikes a continued RUN line
 nvcc_flags = (
     f"{common} -gencode arch=compute_%{{sm}},code=sm_%{{sm}} -cudart shared -Xlinker -rpath,%cuda_lib"
-    " -isystem %cuda_lib/../include"  # CUDA's own headers do not pass -Wextra
+    " -isystem %cuda_include"  # CUDA's own headers do not pass -Wextra
 )
 compilers = {
     "clang": {
         "cxx": f"debug-print clang++ {common} {strict}",
         "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_%{{sm}}",
         "pic": "-fPIC",
-        "cubin": "-c --cuda-device-only --no-gpu-bundle-output",
+        "cubin": "-c --cuda-device-only --no-gpu-bundle-output -Wno-unused-command-line-argument",
         "static_cudart": "-lcudart_static",
         "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_%{{sm}} -w -L%cuda_lib -lcudart",
     },
@@ -92,7 +93,7 @@ toolkit = Path(paths.get("cuda_lib", "")).parent
 words = {
     **compilers[compiler],
     "clang_cuda": f"%clang -Wno-unknown-cuda-version --cuda-path={shlex.quote(str(toolkit))} "
-    f"-idirafter {shlex.quote(str(toolkit / 'include/cccl'))}",
+    "-idirafter %cuda_include/cccl -idirafter %cuda_include",
     # CUDA with no toolkit.
     "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none --cuda-feature=+ptx80 "
     "-include %source/test/support/cuda_stub.h",

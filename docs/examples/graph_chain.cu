@@ -1,4 +1,5 @@
 // Host code dumps device tensors and slices of them, then the inside of a captured graph.
+// REQUIRES: cublas
 // RUN: %cuda %s -o %t -lcublas
 // RUN: %plain_cuda %s -o %t.plain -lcublas
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain

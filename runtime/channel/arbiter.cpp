@@ -10,7 +10,7 @@ u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view
 
 } // namespace
 
-void arbiter::add(const record_header& header, record r) {
+void arbiter::add(const record_header& header, record&& r) {
   if (header.sender == role::leader)
     led_.insert(header.election);
   const bool is_understudy = header.sender == role::understudy;

@@ -18,11 +18,11 @@ namespace debug_print::runtime {
 class arbiter {
 public:
   using clock = std::chrono::steady_clock;
-  using consumer = std::function<void(record)>;
+  using consumer = std::function<void(record&&)>;
 
   explicit arbiter(consumer deliver) : deliver_(std::move(deliver)) {}
 
-  void add(const record_header& header, record r);
+  void add(const record_header& header, record&& r);
 
   // Delivers all that is held, because the launch has ended or seems to hang.
   void release_all();

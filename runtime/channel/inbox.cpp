@@ -43,10 +43,10 @@ bool inbox::pump() {
 inbox::open_launch& inbox::launch_for(u32 serial) {
   auto found = launches_.find(serial);
   if (found == launches_.end())
-    found =
-        launches_
-            .emplace(serial, open_launch{arbiter([this](record r) { to_.deliver(std::move(r)); })})
-            .first;
+    found = launches_
+                .emplace(serial,
+                         open_launch{arbiter([this](record&& r) { to_.deliver(std::move(r)); })})
+                .first;
   return found->second;
 }
 

@@ -11,7 +11,7 @@ namespace debug_print::runtime {
 class recipient {
 public:
   virtual ~recipient() = default;
-  virtual void deliver(record r) = 0;
+  virtual void deliver(record&& r) = 0;
   // Somewhere for a large record's elements to go as they arrive, or null to have them in memory.
   virtual std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes) = 0;
   virtual void warn(std::string_view message) = 0;

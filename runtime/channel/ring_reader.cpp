@@ -112,6 +112,9 @@ bool ring_reader::read(u64 budget) {
     if (found == nullptr)
       break;
     const chunk_header header = *found;
+    // What the device has written is in no cache.
+    for (u64 ahead = 2048; ahead < 2048 + (3 * cell_bytes); ahead += cell_bytes)
+      __builtin_prefetch(memory_.data() + ((tail_ + ahead) & (memory_.capacity() - 1)));
     std::optional<arrival> whole = take(header, tail_);
     tail_ += chunk_bytes(header.quads);
     // Releases the room, now that the copy is done, and before the slow part.

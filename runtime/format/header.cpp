@@ -5,6 +5,7 @@
 #include <debug_print/detail/selection.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace debug_print::runtime {
 namespace {
@@ -41,9 +42,9 @@ void write_slice(text_buffer& out, const record& r) {
 }
 
 void write_number(text_buffer& out, std::string_view label, u32 value) {
-  const fmt::format_int digits(value);
-  out.put(label);
-  out.put({digits.data(), digits.size()});
+  constexpr size_t most_digits = 10;
+  char* const digits = std::ranges::copy(label, out.extend(label.size() + most_digits)).out;
+  out.end_at(std::to_chars(digits, digits + most_digits, value).ptr);
 }
 
 void write_triple(text_buffer& out, std::string_view label, const std::array<u32, 3>& xyz) {

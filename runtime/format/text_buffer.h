@@ -27,6 +27,8 @@ public:
     return text_.end() - count;
   }
 
+  void end_at(const char* end) { text_.resize(static_cast<size_t>(end - text_.data())); }
+
   template <class... Args> void print(fmt::format_string<Args...> pattern, Args&&... args) {
     fmt::format_to(fmt::appender(text_), pattern, std::forward<Args>(args)...);
   }

@@ -37,7 +37,7 @@ printer::printer(const option_values& options, site_book& sites, std::function<v
   }
 }
 
-void printer::print(record r) {
+void printer::print(record&& r) {
   if (!options_.wants_name(r.name, r.expression, r.file, r.line) && !sites_.is_wanted(r.site))
     return;
   r.process_rank = rank_;
@@ -67,7 +67,7 @@ void printer::emit(const record& r) {
   }
   ++buffered_records_;
   formatter_.write(buffer_, r);
-  if (mid_record_.owns_lock() || buffer_.view().size() >= 65536)
+  if (mid_record_.owns_lock() || buffer_.view().size() >= size_t{1} << 19)
     flush_text();
 }
 

@@ -17,7 +17,7 @@ public:
   printer(const option_values& options, site_book& sites, std::function<void()> on_progress);
 
   // The text may stay in a buffer until flush().
-  void print(record r);
+  void print(record&& r);
   // See recipient::make_store.
   std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes);
   void end_launch(const finished_launch& launch);

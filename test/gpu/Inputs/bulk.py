@@ -54,7 +54,9 @@ for name, values in expected.items():
             assert fields.get(kind, "0") == "0", found[name]
 
 for trigger, offends in {"nan": np.isnan, "abs>1.9999": lambda x: np.abs(x) > 1.9999}.items():
-    found = dict(re.findall(r"name=(\w+),.* offender=\S+ at \[(.*?)\]", run(TRIGGER=trigger)))
+    found = dict(
+        re.findall(r"name=(\w+),.* offender=\S+ at \[(.*?)\]", run(TRIGGER=trigger + ",all"))
+    )
     floats = {name: x.astype(np.float64) for name, x in expected.items() if name[0] != "i"}
     assert found == {name: first(offends(x)) for name, x in floats.items() if offends(x).any()}
 
