@@ -16,7 +16,7 @@ namespace {
 // Whether the token is in a constexpr function, or in a lambda that may be evaluated for one, for a
 // constexpr variable or for an assertion.
 bool mayBeConstant(const Tokens &T, Index I) {
-  for (Index Open = T.parent(I); Open != None; Open = T.parent(Open)) {
+  for (Index Open = T.closes(I) ? T.match(I) : T.parent(I); Open != None; Open = T.parent(Open)) {
     // The braces of a member initializer do not end a constructor's head.
     Index Start = startOfDeclaration(T, Open);
     while (T.is(Start - 1, tok::r_brace) && (Start == Open || T.is(Start, tok::comma)))
@@ -41,14 +41,6 @@ bool jumpsOutOf(const Tokens &T, Span Scope, Index Jump) {
   return false;
 }
 
-// The part of a returned value that is evaluated first, and that may be put in parentheses.
-Span firstOperand(const Tokens &T, Span Value) {
-  while (T.is(Value.Begin, tok::l_brace) && !T.inside(Value.Begin).empty())
-    Value = splitAtCommas(T, T.inside(Value.Begin), Context::Expression).front();
-  return T.is(Value.Begin, tok::l_brace, tok::period) || T.is(Value.last(), tok::ellipsis) ? Span{}
-                                                                                           : Value;
-}
-
 } // namespace
 
 bool Watch::lacksGuards() const {
@@ -57,49 +49,81 @@ bool Watch::lacksGuards() const {
          PP.isMacroDefined("__NVCC__") && mayBeConstant(T, Scope.Begin);
 }
 
-// A temporary dumps once the result is computed, which matters if that changes the variable.
-bool Watch::leaveAfterResult(const Statement &Return, StringRef Rule) {
-  const Span Value{skipAttributes(T, Return.Range.Begin) + 1, Return.Range.last()};
-  const Span First = firstOperand(T, Value);
+std::string Watch::leaveStatement(const Place &At, StringRef Rule) const {
+  return formatv("DEBUG_PRINT_LEAVE({0}, {1});", variableName(At), Rule);
+}
+
+// A call may be that of a lambda which writes the variable.
+bool Watch::mayWrite(Span S) const {
+  return llvm::any_of(Effects, [&](const Effect &E) {
+    if (!E.writes())
+      return false;
+    if (S.contains(E.At))
+      return E.Kind == Effect::Write || T.parent(E.At) >= S.Begin;
+    return enclosingLambda(E.At) != None && T.find(S, tok::l_paren) != None;
+  });
+}
+
+// A temporary dumps once the value is computed, which matters if that changes the variable.
+bool Watch::leaveAfter(Span Value, StringRef Rule) {
+  // A braced list takes no comma operator, but its elements do.
+  while (T.is(Value.Begin, tok::l_brace)) {
+    const std::vector<Span> Parts = splitAtCommas(T, T.inside(Value.Begin), Context::Expression);
+    const auto Writer = llvm::find_if(Parts, [&](Span Part) { return mayWrite(Part); });
+    if (Writer == Parts.end())
+      return false;
+    Value = *Writer;
+  }
   const auto Open = [&](const Place &At) {
     return formatv("(DEBUG_PRINT_LEAVE_AFTER({0}, {1}), ", variableName(At), Rule);
   };
-  return !First.empty() &&
-         W.wrap(First, Variable.Decl.Name, "leave", Open, [](const Place &) { return ")"; });
+  return !T.is(Value.Begin, tok::period) && !T.is(Value.last(), tok::ellipsis) &&
+         W.wrap(Value, Variable.Decl.Name, "leave", Open, [](const Place &) { return ")"; });
 }
 
-void Watch::followJumps(Span Within, StringRef Rule) {
-  const auto Leave = [&](const Place &At) {
-    return formatv("DEBUG_PRINT_LEAVE({0}, {1});", variableName(At), Rule);
-  };
-  for (const Index I : llvm::seq(Within.Begin, Within.End)) {
-    if (!(T.is(I, tok::kw_return) ||
-          (T.is(I, tok::kw_break, tok::kw_continue) && jumpsOutOf(T, Within, I))) ||
-        enclosingLambda(I) != None)
-      continue;
-    const Statement S = *statementAt(T, I);
-    const bool Writes = llvm::any_of(Effects, [&](const Effect &E) {
-      return S.Range.contains(E.At) &&
-             (E.Kind == Effect::Write || (E.writes() && T.parent(E.At) > I));
-    });
-    if (!canReach(I) ||
-        !(Writes ? leaveAfterResult(S, Rule) : W.addBefore(S, Variable.Decl.Name, "leave", Leave)))
-      U.Report.report(I, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "exit"});
-  }
+// A jump, or else the statement that gives ({ ... }) its value.
+bool Watch::leaveWith(const Statement &S, StringRef Rule) {
+  const Index First = skipAttributes(T, S.Range.Begin);
+  const Span Value{First + (T.is(First, tok::kw_return) ? 1 : 0), S.Range.last()};
+  if (!canReach(First))
+    return false;
+  if (!Value.empty() && mayWrite(Value))
+    return leaveAfter(Value, Rule);
+  return W.addBefore(S, Variable.Decl.Name, "leave",
+                     [&](const Place &At) { return leaveStatement(At, Rule); });
 }
 
 void Watch::followExits(Span Within, StringRef Rule) {
-  followJumps(Within, Rule);
-  if (const std::optional<Place> At = W.places().after(Within.End - 1))
-    // After all else that follows the scope's last statement, and inside a brace that we add.
+  const auto Report = [&](Index I) {
+    U.Report.report(I, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "exit"});
+  };
+  for (const Index I : llvm::seq(Within.Begin, Within.End))
+    if ((T.is(I, tok::kw_return) ||
+         (T.is(I, tok::kw_break, tok::kw_continue) && jumpsOutOf(T, Within, I))) &&
+        enclosingLambda(I) == None && !leaveWith(*statementAt(T, I), Rule))
+      Report(I);
+
+  // Some statements must stay the last of their block.
+  if (T.is(Within.last(), tok::semi) && T.is(Within.End, tok::r_brace)) {
+    const Statement Last = *statementAt(T, Within.last());
+    if (Last.InBlock &&
+        (mentions(T, Last.Range, "fallthrough") ||
+         (T.is(T.match(Within.End) - 1, tok::l_paren) && T.is(Within.End + 1, tok::r_paren)))) {
+      if (!leaveWith(Last, Rule))
+        Report(Last.Range.Begin);
+      return;
+    }
+  }
+  // After all else that follows the scope's last statement, and inside a brace that we add.
+  if (const std::optional<Place> At = W.places().after(Within.last()))
     U.Changes.insert({*At,
                       Role::Trailing,
                       {Within.Begin - 1, Within.End},
-                      formatv("DEBUG_PRINT_LEAVE({0}, {1});", variableName(*At), Rule),
+                      leaveStatement(*At, Rule),
                       Variable.Decl.Name,
                       "last"});
   else
-    U.Report.report(Within.End, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "exit"});
+    Report(Within.End);
 }
 
 } // namespace debug_print::plugin

@@ -56,18 +56,6 @@ std::optional<Statement> terminationAt(const Tokens &T, Index I) {
                                                                                    : std::nullopt;
 }
 
-// The scopes of the annotated variables of this name.
-std::vector<Span> findNamesakes(const Tokens &T, StringRef Name, Span Scope) {
-  std::vector<Span> Found;
-  for (Index I = Scope.Begin; I < Scope.End; ++I) {
-    const std::optional<Local> Other = T.word(I) == Name ? localDeclaredAt(T, I) : std::nullopt;
-    if (Other && llvm::any_of(llvm::seq(Other->Decl.Specifiers.Begin, Other->Decl.Range.End),
-                              [&](Index J) { return T.word(J) == "debug_print"; }))
-      Found.push_back({I, Other->ScopeEnd});
-  }
-  return Found;
-}
-
 // The local variable that the lambda with this body initializes.
 std::optional<Local> nameOfLambda(const Tokens &T, Index Body) {
   const Index Captures = capturesOf(T, Body);
@@ -94,6 +82,16 @@ StringRef conditionOf(Effect::Kinds Kind) {
 }
 
 } // namespace
+
+// Notes the scopes of other annotated variables of this name.
+void Watch::findNamesakes() {
+  for (Index I = Scope.Begin; I < Scope.End; ++I) {
+    const std::optional<Local> Other =
+        T.word(I) == T.word(Variable.Decl.Name) ? localDeclaredAt(T, I) : std::nullopt;
+    if (Other && mentions(T, {Other->Decl.Specifiers.Begin, Other->Decl.Range.End}, "debug_print"))
+      Hidden.push_back({I, Other->ScopeEnd});
+  }
+}
 
 // The body of the innermost lambda or local class, within the scope, that holds a token.
 Index Watch::enclosingLambda(Index I) const {
@@ -210,7 +208,7 @@ void Watch::followWrite(Effect::Kinds Kind, Index I) {
       return true;
     const StringRef Rule = Kind == Effect::Write ? "if_written" : "if_written_through";
     if (lacksGuards())
-      return leaveAfterResult(S, Rule);
+      return leaveWith(S, Rule);
     const auto Guard = [&](const Place &At) { return extraGuard(At, Rule); };
     return W.addBraces(S.Range) && W.addBefore({S.Range, false}, Name, "guard", Guard, Kind);
   });
@@ -290,7 +288,6 @@ void Watch::followScope() {
   if (Variable.Decl.IsPack)
     return;
   const StringRef Name = T.word(Variable.Decl.Name);
-  Hidden = findNamesakes(T, Name, Scope);
   for (const Index I : llvm::seq(Scope.Begin, Scope.End))
     if (isPrivateIn(T, I, Name))
       Private.push_back({I, endOfStatement(T, I)});

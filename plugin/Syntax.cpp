@@ -1,5 +1,7 @@
 #include "Syntax.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace debug_print::plugin {
 namespace {
 
@@ -190,6 +192,10 @@ std::vector<Span> splitAtCommas(const Tokens &T, Span S, Context Where) {
   if (!S.empty())
     Pieces.push_back({Start, S.End});
   return Pieces;
+}
+
+bool mentions(const Tokens &T, Span S, StringRef Name) {
+  return llvm::any_of(llvm::seq(S.Begin, S.End), [&](Index I) { return T.word(I) == Name; });
 }
 
 bool isAssignment(const Tokens &T, Index I) {

@@ -26,6 +26,8 @@ Index nextOutsideAngles(const Tokens &T, Index I, Context Where);
 
 std::vector<Span> splitAtCommas(const Tokens &T, Span S, Context Where);
 
+bool mentions(const Tokens &T, Span S, StringRef Name);
+
 bool isAssignment(const Tokens &T, Index I);
 
 // Whether the token can be the last of an operand, which makes a following * or & binary.

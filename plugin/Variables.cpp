@@ -17,10 +17,6 @@ void watchAt(Unit &U, llvm::ArrayRef<Subject> Variables, const Anchor &Where, Sp
   }
 }
 
-bool mentions(const Tokens &T, Span S, StringRef Name) {
-  return llvm::any_of(llvm::seq(S.Begin, S.End), [&](Index I) { return T.word(I) == Name; });
-}
-
 // A goto from outside the scope to one of these labels.
 Index findJumpTo(const Tokens &T, Span Labels, Span Scope) {
   Span Function = Scope;
@@ -322,7 +318,7 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
     Watch &W = Watches.emplace_back(U, Variable, T.inside(Body));
     if (Colon != None)
       W.followInitializers({Colon + 1, Body});
-    W.declare(Entry);
+    W.declare(Entry, IsKernel);
     if (IsKernel && W.wantsProbe())
       Probes += (Probes.empty() ? "" : " ") + W.probeCall(*At);
   }

@@ -15,6 +15,7 @@ Watch::Watch(Unit &U, const Subject &Variable, Span Scope)
   if (!Variable.Implied)
     W.warnIfShapeless(Variable.Decl, Variable.Decl.Name);
   chooseMoments();
+  findNamesakes();
 }
 
 void Watch::chooseMoments() {
@@ -121,7 +122,9 @@ void Watch::followInitializers(Span Initializers) {
   Exit = IsLast ? ExitRule::Never : Exit;
 }
 
-void Watch::declare(const Anchor &Where) {
+void Watch::declare(const Anchor &Where, bool ForProbes) {
+  if (ForProbes && wantsProbe())
+    W.setProbed();
   const Place &At = Where.At;
   if (Variable.Decl.IsPack) {
     if (!Variable.Implied && (When.Exit || When.Write || When.Sync))
@@ -147,7 +150,9 @@ void Watch::start(const Anchor &Where, bool AfterProbes) {
         formatv("if (!{0}({1})) {2}", injected("left_to_probes"), name(Where.At), Init));
   else if (When.Init)
     add(Where, "init", Init);
-  if (Exit != ExitRule::Never && lacksGuards())
+  if (Exit != ExitRule::Never && lacksGuards() && Scope.empty())
+    add(Where, "exit", leaveStatement(Where.At, ruleName()));
+  else if (Exit != ExitRule::Never && lacksGuards())
     followExits(Scope, ruleName());
   else if (Exit != ExitRule::Never)
     add(Where, "exit",
@@ -158,7 +163,11 @@ void Watch::start(const Anchor &Where, bool AfterProbes) {
 bool Watch::wantsProbe() const {
   const Declarator &D = Variable.Decl;
   const bool MayBeView = D.Indirection > 0 ? A.has(Attribute::Shape) : !hasArithmeticType(T, D);
-  return MayBeView && !D.IsPack && !A.has(Attribute::When) && (When.Init || When.Exit);
+  // Such a view is not the grid's, but a block's or a thread's.
+  const bool IsLocal = llvm::any_of(A.Arguments, [&](const auto &Given) {
+    return mentions(T, Given.second, "blockIdx") || mentions(T, Given.second, "threadIdx");
+  });
+  return MayBeView && !IsLocal && !D.IsPack && !A.has(Attribute::When) && (When.Init || When.Exit);
 }
 
 std::string Watch::probeCall(const Place &At) const {

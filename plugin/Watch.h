@@ -30,7 +30,7 @@ public:
   // Dumps a parameter ahead of the member initializer that changes it, if there is one.
   void followInitializers(Span Initializers);
 
-  void declare(const Anchor &Where);
+  void declare(const Anchor &Where, bool ForProbes = false);
 
   // Dumps `init`, and arms `exit`.
   void start(const Anchor &Where, bool AfterProbes = false);
@@ -54,6 +54,7 @@ private:
   std::string makeWatch(const Place &At);
 
   // In Moments.cpp.
+  void findNamesakes();
   bool canReach(Index I) const;
   bool mayOutliveWatch(Index Lambda) const;
   Index enclosingLambda(Index I) const;
@@ -68,8 +69,10 @@ private:
 
   // In Exits.cpp.
   bool lacksGuards() const;
-  bool leaveAfterResult(const Statement &Return, StringRef Rule);
-  void followJumps(Span Within, StringRef Rule);
+  bool mayWrite(Span S) const;
+  bool leaveAfter(Span Value, StringRef Rule);
+  bool leaveWith(const Statement &S, StringRef Rule);
+  std::string leaveStatement(const Place &At, StringRef Rule) const;
   void followExits(Span Within, StringRef Rule);
 
   Unit &U;

@@ -84,6 +84,17 @@ std::string Writer::site(Span Name, const Place &At, StringRef Fallback) {
               "__FILE__", "__LINE__");
 }
 
+std::string Writer::extents(Span S, const Place &At) const {
+  if (!IsProbed || !mentions(T, S, "gridDim"))
+    return expression(S, At);
+  std::vector<std::string> Words;
+  for (const Index I : llvm::seq(S.Begin, S.End))
+    Words.push_back(T.word(I) == "gridDim" && !T.is(I - 1, tok::period, tok::arrow, tok::coloncolon)
+                        ? injected("launched_grid()")
+                        : Where.text({I, I + 1}, At));
+  return llvm::join(Words, " ");
+}
+
 std::string Writer::options(const Place &At, std::vector<std::string> Parts) const {
   const auto Call = [&](StringRef Function, const std::string &Arguments) {
     Parts.push_back(injected(Function + "(" + Arguments + ")"));
@@ -96,7 +107,9 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
   for (const auto &[Kind, Arguments] : A.Arguments) {
     const std::string Word =
         T.is(Arguments.Begin, tok::kw_bool) ? "boolean" : T.spelling(Arguments);
-    if (Kind == Attribute::Shape || Kind == Attribute::Stride || Kind == Attribute::Stream)
+    if (Kind == Attribute::Shape || Kind == Attribute::Stride)
+      Call(nameOf(Kind), extents(Arguments, At));
+    else if (Kind == Attribute::Stream)
       Call(nameOf(Kind), expression(Arguments, At));
     else if (Kind == Attribute::Dtype)
       Call("read_as<::debug_print::dtype::" + Word + ">", "");

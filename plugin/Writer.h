@@ -42,6 +42,9 @@ public:
   void setTitle(Span Words) { Title = Words; }
   bool isStringLiteral(Span S) const;
 
+  // Says that the extents are evaluated in probes too, where gridDim is not the launch's.
+  void setProbed() { IsProbed = true; }
+
   // options(...) with the title, the attributes other than `when`, and the given flags.
   std::string options(const Place &At, std::vector<std::string> Parts) const;
 
@@ -75,6 +78,7 @@ public:
 
 private:
   std::string titleBytes() const;
+  std::string extents(Span S, const Place &At) const;
   std::string captures(Span Body, const Place &At) const;
 
   Unit &U;
@@ -82,6 +86,7 @@ private:
   const Annotation &A;
   Places Where;
   Span Title;
+  bool IsProbed = false;
 };
 
 } // namespace debug_print::plugin

@@ -111,7 +111,9 @@ void inbox::end_launch(const launch_report& report) {
                          "the parameter instead",
                          which()));
   if (const u64 lost = reader_.abandon(report.launch.serial); lost != 0)
-    to_.warn(fmt::format("dropped {} unfinished records of {}: the output stalled", lost, which()));
+    to_.warn(fmt::format("dropped {} unfinished records of {}: the output stalled, or a "
+                         "parameter's extents differ between blocks",
+                         lost, which()));
   if (report.launch.kernel != 0)
     to_.launch_ended(
         {origin_of(report.launch), std::to_array(report.grid), std::to_array(report.block)});

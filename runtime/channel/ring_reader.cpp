@@ -67,6 +67,7 @@ ring_reader::partial ring_reader::start_message(const chunk_header& header) cons
   return {{{{bytes, size}, std::move(owner)}, header.launch, std::move(store)},
           bytes,
           header.total_quads,
+          header.total_quads,
           false};
 }
 
@@ -94,6 +95,12 @@ std::optional<arrival> ring_reader::take(const chunk_header& header, u64 positio
   if (found == partials_.end())
     found = partials_.emplace(header.message, start_message(header)).first;
   partial& into = found->second;
+  // The blocks of a grid disagree about the extents. The record stays unfinished, and is counted.
+  if (header.total_quads != into.total_quads) {
+    into.has_start = true;
+    into.missing_quads = ~u32{0};
+    return std::nullopt;
+  }
   if (into.message.store && header.first_quad >= header.front_quads)
     into.message.store->write((header.first_quad - header.front_quads) * sizeof(quad), contents);
   else

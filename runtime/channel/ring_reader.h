@@ -72,6 +72,7 @@ private:
   struct partial {
     arrival message;
     u8* bytes; // those of the message
+    u32 total_quads;
     u32 missing_quads;
     bool has_start;
   };

@@ -8,7 +8,7 @@
 #include "gpu_test.h"
 
 struct pair {
-  int first;
+  float first;
   int second;
 };
 
@@ -27,7 +27,25 @@ __host__ __device__ constexpr int early(int n) {
   return x;
 }
 
-__host__ __device__ constexpr pair braced([[debug_print::at(exit)]] int y) { return {++y, 0}; }
+__host__ __device__ constexpr pair braced([[debug_print::at(exit)]] int y) { return {0, ++y}; }
+
+__host__ __device__ constexpr void empty([[debug_print::at(exit)]] [[maybe_unused]] int e) {}
+
+__host__ __device__ constexpr int awkward(int n) {
+  switch (n) {
+  case 6: {
+    [[debug_print::at(exit)]] int f = n;
+    n = ++f;
+    [[fallthrough]];
+  }
+  default: {
+    [[debug_print::at(exit)]] [[maybe_unused]] const int g = n;
+  }
+  }
+  [[debug_print::at(exit)]] int h = n;
+  const auto bump = [&] { return ++h; };
+  return bump();
+}
 
 template <int N> __host__ __device__ constexpr int loops() {
   int sum = 0;
@@ -55,7 +73,8 @@ template <int N> __host__ __device__ constexpr int loops() {
     return 0;
 }
 
-static_assert(early(1) == 101 && early(6) == 12 && braced(1).first == 2 && loops<5>() == 62);
+static_assert(early(1) == 101 && early(6) == 12 && braced(1).second == 2 && awkward(6) == 8 &&
+              loops<5>() == 62);
 
 __global__ void kernel(int* results, int n) {
   // CHECK: total = 22 (exits.cu:{{[0-9]+}} exit
@@ -65,7 +84,13 @@ __global__ void kernel(int* results, int n) {
   results[1] = early(n);
   results[2] = early(n - 5);
   // CHECK-NEXT: y = 7 (
-  results[3] = braced(n).first;
+  results[3] = braced(n).second;
+  // CHECK-NEXT: e = 6 (
+  empty(n);
+  // CHECK-NEXT: f = 7 (
+  // CHECK-NEXT: g = 7 (
+  // CHECK-NEXT: h = 8 (
+  awkward(n);
   // CHECK-NEXT: z = 10 (
   // CHECK-NEXT: z = 31 (
   // CHECK-NEXT: z = 22 (

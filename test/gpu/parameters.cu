@@ -22,6 +22,11 @@ template <class T>
     big[(blockIdx.x * 1000) + extra.x] = NAN;
 }
 
+__global__ void by_grid([[using debug_print: shape(gridDim.x * blockDim.x), at(exit)]] int* whole,
+                        [[using debug_print: shape(blockIdx.x + 1), at(init)]] const int* own) {
+  whole[(blockIdx.x * blockDim.x) + threadIdx.x] = *own;
+}
+
 void launch_elsewhere(const void* kernel, void** arguments);
 
 int main() {
@@ -86,4 +91,11 @@ int main() {
   must(cudaFree(big));
   all<<<1, 1>>>(big, 99, dim3());
   finish("bad views");
+
+  // CHECK-NEXT: name=own, {{.*}} shape=(1), {{.*}} block=(0, 0, 0)
+  // CHECK-NEXT: [1]
+  // CHECK-NEXT: name=whole, {{.*}} shape=(6), {{.*}} exit, kernel=by_grid
+  // CHECK-NEXT: [1, 1, 1, 1, 1, 1]
+  by_grid<<<3, 2>>>(ramp<int>(6), terms);
+  finish("by grid");
 }

@@ -91,20 +91,41 @@ DEBUG_PRINT_COLD_FN void note_if_not_probed() {
 #endif
 
 // moment::init or moment::exit in a probe, and moment::statement in the real launch.
-DEBUG_PRINT_DEVICE_FN moment probe_moment([[maybe_unused]] char& marker) {
+DEBUG_PRINT_DEVICE_FN moment probe_moment() {
 #ifdef __CUDA_ARCH__
   u32 shared_bytes;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
   u32 blocks[3];
   read_nctaid(blocks);
   if ((shared_bytes == init_probe_shared_bytes || shared_bytes == exit_probe_shared_bytes) &&
-      blocks[1] % probe_grid_rows == 0 && this_channel() != nullptr) {
-    // A use that keeps the variable in the module.
-    asm volatile("st.volatile.u8 [%0], 0;" : : "l"(&marker) : "memory");
+      blocks[1] % probe_grid_rows == 0 && this_channel() != nullptr)
     return shared_bytes == init_probe_shared_bytes ? moment::init : moment::exit;
-  }
 #endif
   return moment::statement;
+}
+
+// A use that keeps the variable in the module.
+DEBUG_PRINT_DEVICE_FN void keep_in_module([[maybe_unused]] char& marker) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.volatile.u8 [%0], 0;" : : "l"(&marker) : "memory");
+#endif
+}
+
+// Stands for gridDim in a parameter's extents, since a probe has a grid of its own.
+DEBUG_PRINT_DEVICE_FN auto launched_grid() {
+  u32 blocks[3] = {};
+#ifdef __CUDA_ARCH__
+  read_nctaid(blocks);
+  bool exact = false;
+  if (probe_moment() != moment::statement)
+    if (const u32 slot = search_announcements(*this_channel(), grid_id(), exact);
+        slot != max_launches)
+      __builtin_memcpy(blocks, this_channel()->slots[slot].plan.grid, sizeof blocks);
+#endif
+  struct {
+    u32 x, y, z;
+  } grid{blocks[0], blocks[1], blocks[2]};
+  return grid;
 }
 
 // In a probe. By default, a view of const elements is not dumped again after the kernel.
@@ -138,8 +159,9 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes([[maybe_unused]
 
 #define DEBUG_PRINT_PROBE(...)                                                                     \
   static __device__ char debug_print_probe;                                                        \
-  if (const auto debug_print_moment = ::debug_print::detail::probe_moment(debug_print_probe);      \
+  if (const auto debug_print_moment = ::debug_print::detail::probe_moment();                       \
       debug_print_moment != ::debug_print::detail::moment::statement) {                            \
+    ::debug_print::detail::keep_in_module(debug_print_probe);                                      \
     __VA_ARGS__ return;                                                                            \
   }
 
