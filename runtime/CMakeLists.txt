@@ -12,6 +12,7 @@ add_library(debug_print_core STATIC
   format/header.cpp
   format/heat.cpp
   format/json.cpp
+  format/parallel.cpp
   format/text_limit.cpp
   format/value.cpp
   format/values.cpp
@@ -19,7 +20,7 @@ add_library(debug_print_core STATIC
   trace/frame.cpp)
 target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(debug_print_core SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
-target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only)
+target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only Threads::Threads)
 # Lets rounding be one instruction.
 target_compile_options(debug_print_core PRIVATE -fno-math-errno)
 

@@ -1,9 +1,11 @@
 #include "format/values.h"
 
+#include "format/parallel.h"
 #include "format/value.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace debug_print::runtime {
 namespace {
@@ -34,20 +36,32 @@ public:
 
   bool elides() const { return elides_; }
 
-  void write(text_buffer& out, size_t depth = 0, u64 outer = 0) {
+  void write(text_buffer& out, size_t depth = 0, u64 outer = 0) const {
     if (depth == shown_.size()) {
-      const std::string_view words = cell(outer);
-      out.pad(width_ - words.size());
-      out.put(words);
+      const text_buffer words = cell(outer);
+      out.pad(width_ - words.view().size());
+      out.put(words.view());
       out.flush_if_large();
       return;
     }
-    const bool has_gap = shown_[depth] < static_cast<u64>(record_.axes[depth].count);
+    const u64 weight = std::reduce(shown_.begin() + static_cast<std::ptrdiff_t>(depth) + 1,
+                                   shown_.end(), u64{1}, std::multiplies());
     out.put('[');
-    const bool is_plain_row = depth + 1 == shown_.size() && !has_gap && !owners_;
-    if (is_plain_row)
-      write_row(out, record_, position_of(depth, outer, 0), shown_[depth], style_, width_);
-    for (u64 i = 0; !is_plain_row && i < shown_[depth]; ++i) {
+    write_in_pieces(out, shown_[depth], weight, [&](text_buffer& piece, u64 first, u64 end) {
+      write_indices(piece, depth, outer, first, end);
+    });
+    out.put(']');
+  }
+
+private:
+  void write_indices(text_buffer& out, size_t depth, u64 outer, u64 first, u64 end) const {
+    const bool has_gap = shown_[depth] < static_cast<u64>(record_.axes[depth].count);
+    if (depth + 1 == shown_.size() && !has_gap && !owners_) {
+      out.put(first != 0 ? ", " : "");
+      write_row(out, record_, position_of(depth, outer, first), end - first, style_, width_);
+      return;
+    }
+    for (u64 i = first; i < end; ++i) {
       if (i != 0)
         separate(out, depth);
       if (has_gap && 2 * i == shown_[depth]) {
@@ -56,17 +70,15 @@ public:
       }
       write(out, depth + 1, position_of(depth, outer, i));
     }
-    out.put(']');
   }
 
-private:
   template <class ForEach> void choose_columns(const ForEach& for_each) {
     for_each([&](u64 position) {
       if (style_.how == notation::fixed && record_.is_present(position) &&
           needs_scientific(record_.type, record_.item(position), style_.precision))
         style_.how = notation::scientific;
     });
-    for_each([&](u64 position) { width_ = std::max(width_, cell(position).size()); });
+    for_each([&](u64 position) { width_ = std::max(width_, cell(position).view().size()); });
   }
 
   // The few values that decide the notation and the width: the largest of each sign, the smallest
@@ -113,12 +125,12 @@ private:
     }
   }
 
-  std::string_view cell(u64 position) {
-    scratch_.clear();
+  text_buffer cell(u64 position) const {
+    text_buffer words;
     if (owners_ && record_.is_present(position))
-      scratch_.print("T{}:", record_.owners[position]);
-    write_item(scratch_, record_, position, style_);
-    return scratch_.view();
+      words.print("T{}:", record_.owners[position]);
+    write_item(words, record_, position, style_);
+    return words;
   }
 
   void separate(text_buffer& out, size_t depth) const {
@@ -134,22 +146,25 @@ private:
   bool elides_ = false;
   number_style style_;
   size_t width_ = 0;
-  text_buffer scratch_;
 };
 
+// Writes the `size` elements from `position` on, which make up the axes from `depth` on.
 void write_compact_axis(text_buffer& out, const record& r, number_style style, size_t depth,
-                        u64& position) {
-  out.put('[');
+                        u64 position, u64 size) {
   const auto count = static_cast<u64>(r.axes[depth].kept);
-  if (depth + 1 == r.axes.size()) {
-    write_row(out, r, std::exchange(position, position + count), count, style, 0);
-    out.put(", ");
-  } else {
-    for (u64 i = 0; i < count; ++i) {
-      write_compact_axis(out, r, style, depth + 1, position);
-      out.put(", ");
+  const u64 weight = count == 0 ? 0 : size / count;
+  out.put('[');
+  write_in_pieces(out, count, weight, [&](text_buffer& piece, u64 first, u64 end) {
+    if (depth + 1 == r.axes.size()) {
+      write_row(piece, r, position + first, end - first, style, 0);
+      piece.put(", ");
+      return;
     }
-  }
+    for (u64 i = first; i < end; ++i) {
+      write_compact_axis(piece, r, style, depth + 1, position + (i * weight), weight);
+      piece.put(", ");
+    }
+  });
   out.put(']');
 }
 
@@ -160,17 +175,16 @@ bool write_nested(text_buffer& out, const record& r, const option_values& option
     out.put("[]");
     return false;
   }
-  nested_writer writer(r, options);
+  const nested_writer writer(r, options);
   writer.write(out);
   return writer.elides();
 }
 
 void write_compact(text_buffer& out, const record& r, const option_values& options) {
-  u64 position = 0;
   if (r.selected_count() == 0)
     out.put("[]");
   else
-    write_compact_axis(out, r, {notation::fixed, options.precision}, 0, position);
+    write_compact_axis(out, r, {notation::fixed, options.precision}, 0, 0, r.kept_count());
 }
 
 } // namespace debug_print::runtime

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace debug_print::runtime::trace {
@@ -33,8 +34,13 @@ u64 checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes
 u64 payload_checksum(std::string_view part, u64 offset) {
   constexpr u64 block_bytes = element_store::block_bytes;
   u64 sum = 0;
-  for (u64 at = 0; at == 0 || at < part.size(); at += block_bytes)
+  for (u64 at = 0; at == 0 || at < part.size(); at += block_bytes) {
+    // What a device has just written is in no cache.
+    for (u64 ahead = at + (4 * block_bytes);
+         ahead < std::min<u64>(at + (5 * block_bytes), part.size()); ahead += 64)
+      __builtin_prefetch(&part[ahead]);
     sum += checksum_of(part.substr(at, block_bytes)) * ((2 * (offset + at) / block_bytes) + 1);
+  }
   return sum;
 }
 

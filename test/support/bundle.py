@@ -49,7 +49,7 @@ def copy_stripped(file, to):
     to.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(file, to)
     with to.open("rb") as opened:
-        if opened.read(4) == b"\x7fELF":
+        if opened.read(4) == b"\x7fELF" and to.suffix != ".cubin":
             subprocess.run(["strip", "--strip-unneeded", to], check=True)
 
 

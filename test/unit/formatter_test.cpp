@@ -1,5 +1,6 @@
 #include "format/formatter.h"
 
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -100,6 +101,25 @@ TEST(formatter, fixed_notation_agrees_with_printf) {
     text_buffer out;
     write_real(out, value, false, {notation::fixed, precision});
     ASSERT_EQ(out.view(), std::isnan(value) ? "nan" : expected.data());
+  }
+}
+
+TEST(formatter, the_pieces_of_a_large_tensor_join_up) {
+  option_values options = option_values::defaults();
+  options.threshold = UINT64_MAX;
+  for (const auto& [rows, columns] : {std::pair{2, 100001}, {70001, 3}}) {
+    std::vector<int> values(static_cast<size_t>(rows) * columns);
+    std::iota(values.begin(), values.end(), 100000);
+    std::vector<std::string> lines;
+    for (auto row = values.begin(); row != values.end(); row += columns)
+      lines.push_back(fmt::to_string(fmt::join(row, row + columns, ", ")));
+    const record r = tensor_of(dtype::i32, {rows, columns}, values);
+    options.format = text_format::nested;
+    EXPECT_TRUE(
+        text_of(r, options).ends_with(fmt::format("\n[[{}]]\n", fmt::join(lines, "],\n ["))));
+    options.format = text_format::compact;
+    EXPECT_TRUE(
+        text_of(r, options).ends_with(fmt::format("\n[[{}, ], ]\n", fmt::join(lines, ", ], ["))));
   }
 }
 
