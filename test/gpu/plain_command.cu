@@ -2,7 +2,7 @@
 // DEFINE: %{build} = %clang_cuda -std=c++17 -I%source/test/support --offload-arch=sm_75 \
 // DEFINE:   --offload-arch=sm_%{sm} %plugin %s -L%build/lib -L%cuda_lib -ldebug_print -lcudart
 // RUN: %if clang %{ %{build} -o %t %} %else %{ %cuda -gencode arch=compute_75,code=sm_75 %s -o %t %}
-// RUN: %cuda %if clang %{ -fgpu-default-stream=per-thread %} %else %{ -default-stream per-thread %} \
+// RUN: %cuda -DCUDA_API_PER_THREAD_DEFAULT_STREAM %if clang %{ -Xclang -fgpu-default-stream=per-thread %} \
 // RUN:   %s -o %t.per_thread
 // GPU: %t 2>&1 | FileCheck %s --implicit-check-not=" = "
 // GPU: %t.per_thread 2>&1 | FileCheck %s --implicit-check-not=" = "
