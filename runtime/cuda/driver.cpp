@@ -60,6 +60,12 @@ context_scope::~context_scope() {
   api().cuCtxPopCurrent(&left);
 }
 
+int attribute_of(function_handle function, int attribute) {
+  int value = 0;
+  api().cuFuncGetAttribute(&value, attribute, function);
+  return value;
+}
+
 graph_handle capturing_graph(stream_handle stream) {
   int status = 0;
   graph_handle graph = nullptr;

@@ -36,6 +36,7 @@ constexpr unsigned host_register_device_map = 2;
 constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
 constexpr int max_threads_per_block = 0;
+constexpr int local_bytes = 3;
 constexpr int register_count = 4;
 constexpr int max_dynamic_shared_bytes = 8;
 constexpr int required_cluster_width = 11; // then height and depth
@@ -175,6 +176,8 @@ std::optional<allocation> allocation_at(u64 address);
 
 // The same among the allocations that a graph under capture will make, on the current device.
 std::optional<allocation> allocation_in(graph_handle graph, u64 address);
+
+int attribute_of(function_handle function, int attribute);
 
 } // namespace debug_print::runtime::cuda
 

@@ -120,6 +120,12 @@ module_markers markers_of(session& s, u64 context, module_handle module) {
   return known.modules[{context, module}] = markers;
 }
 
+// A site needs a stack. CUDA reports none for a kernel with recursion, but counts its registers.
+bool is_too_small_for_a_site(function_handle function) {
+  return attribute_of(function, cu::local_bytes) == 0 &&
+         attribute_of(function, cu::register_count) < 32;
+}
+
 std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, function_handle function) {
   module_handle module = nullptr;
   if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
@@ -135,6 +141,8 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, functio
   const auto marker = markers.find(hash_text(own_name.data(), own_name.size()));
   // A name that could not be demangled may be any.
   if (marker == markers.end() && !markers.contains(0) && !name.starts_with("_Z"))
+    return nullptr;
+  if (marker == markers.end() && is_too_small_for_a_site(function))
     return nullptr;
   // An overload may have no probe. Probing it would run it, so its variable has the last word.
   const bool has_probe = marker != markers.end() && marker->second != 0 &&

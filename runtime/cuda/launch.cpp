@@ -12,12 +12,6 @@ u32 next_launch_number(u32 kernel) {
   return launches[kernel]++;
 }
 
-int attribute_of(function_handle function, int attribute) {
-  int value = 0;
-  api().cuFuncGetAttribute(&value, attribute, function);
-  return value;
-}
-
 void add_allocation(launch_plan& plan, u64 word) {
   const std::span known(plan.allocations, plan.allocation_count);
   constexpr u64 lowest_address = u64{1} << 20;

@@ -10,7 +10,7 @@ namespace debug_print::runtime::cuda {
 namespace {
 
 constexpr u64 elements_per_block = 4096;
-constexpr u64 max_blocks = 512;
+constexpr u64 max_blocks = 396;
 constexpr u64 copying_blocks = 12; // enough to fill the bus; more only scatter its traffic
 
 context_handle current_context() {

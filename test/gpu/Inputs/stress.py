@@ -12,6 +12,8 @@ from subprocess import PIPE
 program, checker = sys.argv[1:]
 SENDERS_PER_BLOCK = 8 * 128
 PATIENCE = 200
+# lit's workers ignore it, and a program would inherit that.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def start(*arguments, **options):
