@@ -1,10 +1,11 @@
 #include "process/session.h"
 
+#include "core/threads.h"
+
 #include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -112,13 +113,8 @@ void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
                         static_cast<recipient&>(*this));
   if (std::exchange(draining_, true))
     return;
-  // The thread inherits a full mask, so that it never takes a signal meant for the program.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const signals_blocked blocked;
   std::thread([this] { drain_forever(); }).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 void session::close_ring(const ring_memory& memory) {

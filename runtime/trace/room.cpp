@@ -1,5 +1,6 @@
 #include "trace/room.h"
 
+#include "core/threads.h"
 #include "process/output.h"
 
 #include <fcntl.h>
@@ -10,6 +11,8 @@ namespace {
 
 constexpr u64 page_bytes = 4096;
 constexpr u64 kernel_name_bytes = 16384;
+
+constexpr u64 bytes_summed_at_once = u64{2} << 20;
 
 // What follows the elements: their padding, and a filler frame that takes that in.
 constexpr u64 trailer_bytes = 64;
@@ -56,10 +59,46 @@ void room::write(u64 offset, std::span<const u8> bytes) {
     last_block_ = blocks.substr((blocks.size() - 1) / block_bytes * block_bytes);
     blocks.remove_suffix(last_block_.size());
   }
-  if (!blocks.empty())
-    checksum_ += payload_checksum(blocks, offset);
   write_at(payload_ + offset, as_chars(bytes));
   missing_ -= bytes.size();
+  if (blocks.empty())
+    return;
+  // The last blocks are summed here, while the threads finish with the earlier ones.
+  if (missing_ < bytes_summed_at_once && unsummed_.empty()) {
+    checksum_ += payload_checksum(blocks, offset);
+    return;
+  }
+  unsummed_.push_back({offset, blocks.size()});
+  unsummed_bytes_ += blocks.size();
+  if (unsummed_bytes_ >= bytes_summed_at_once)
+    sum_in_background();
+}
+
+// Reads the blocks back from the file, since their room in the ring has been given up.
+void room::sum_in_background() {
+  await_sums(3);
+  unsummed_bytes_ = 0;
+  sums_.push_back(in_background([file = file_, payload = payload_,
+                                 all = std::exchange(unsummed_, {})]() -> std::optional<u64> {
+    u64 sum = 0;
+    std::string blocks;
+    for (const auto& [offset, size] : all) {
+      blocks.resize(size);
+      if (std::cmp_not_equal(pread(file, blocks.data(), size, static_cast<off_t>(payload + offset)),
+                             size))
+        return std::nullopt;
+      sum += payload_checksum(blocks, offset);
+    }
+    return sum;
+  }));
+}
+
+void room::await_sums(size_t most_left) {
+  for (; sums_.size() > most_left; sums_.pop_front()) {
+    const std::optional<u64> sum = sums_.front().get();
+    checksum_ += sum.value_or(0);
+    error_ = error_ == 0 && !sum ? EIO : error_;
+  }
 }
 
 int room::seal(const record& r) {
@@ -68,6 +107,9 @@ int room::seal(const record& r) {
 
 int room::seal_as(frame_kind kind, std::string description, u64 payload_bytes) {
   sealed_ = true;
+  if (!unsummed_.empty())
+    sum_in_background();
+  await_sums(0);
   const u64 padding = bytes_ - payload_bytes;
   if (description.size() > payload_ - start_ - sizeof(frame_header))
     return ENAMETOOLONG;

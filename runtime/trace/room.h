@@ -5,6 +5,9 @@
 
 #include "trace/contents.h"
 
+#include <deque>
+#include <future>
+
 namespace debug_print::runtime::trace {
 
 class room final : public element_store {
@@ -26,6 +29,13 @@ public:
   int seal(const record& r);
 
 private:
+  struct stretch {
+    u64 offset; // in the payload
+    u64 size;
+  };
+
+  void sum_in_background();
+  void await_sums(size_t most_left);
   int seal_as(frame_kind kind, std::string description, u64 payload_bytes);
   void write_at(u64 offset, std::string_view bytes);
 
@@ -35,8 +45,11 @@ private:
   u64 payload_;
   u64 bytes_; // of the elements, padded to a quad
   u64 missing_ = bytes_;
-  u64 checksum_ = 0;       // of the blocks before the last
-  std::string last_block_; // which may end in padding
+  u64 checksum_ = 0; // of the blocks before the last
+  std::vector<stretch> unsummed_;
+  u64 unsummed_bytes_ = 0;
+  std::deque<std::future<std::optional<u64>>> sums_; // yet to be added; empty if a read failed
+  std::string last_block_;                           // which may end in padding
   int error_ = 0;
   bool sealed_ = false;
 };

@@ -144,7 +144,7 @@ std::shared_ptr<element_store> writer::make_room(u64 front_bytes, u64 bytes) {
   if (failed_ || fstat(file_, &facts) != 0 || !S_ISREG(facts.st_mode))
     return nullptr;
   if (room_file_ < 0)
-    room_file_ = open(fmt::format("/proc/self/fd/{}", file_).c_str(), O_WRONLY | O_CLOEXEC);
+    room_file_ = open(fmt::format("/proc/self/fd/{}", file_).c_str(), O_RDWR | O_CLOEXEC);
   set_lock(file_, F_SETLKW, F_WRLCK, append_byte);
   std::shared_ptr<room> result = room::append(room_file_, author_, front_bytes, bytes);
   set_lock(file_, F_SETLK, F_UNLCK, append_byte);

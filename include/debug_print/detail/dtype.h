@@ -99,7 +99,7 @@ DEBUG_PRINT_FN constexpr i64 sign_extend(u64 bits, int width) {
 
 template <class To, class From> DEBUG_PRINT_FN To bit_copy(const From& from) {
   To to;
-  __builtin_memcpy(&to, &from, sizeof to);
+  __builtin_memcpy(&to, &from, sizeof(To));
   return to;
 }
 
