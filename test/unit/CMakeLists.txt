@@ -3,11 +3,15 @@ find_package(GTest REQUIRED)
 add_executable(formatter_test formatter_test.cpp)
 target_link_libraries(formatter_test PRIVATE debug_print_core GTest::gtest_main)
 
-# The reader is compiled again, so that ThreadSanitizer sees both ends of the ring.
+# The code under test is compiled again, so that ThreadSanitizer sees all that its threads do.
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
-target_compile_options(channel_test PRIVATE -fsanitize=thread -g)
-target_link_options(channel_test PRIVATE -fsanitize=thread)
-target_link_libraries(channel_test PRIVATE debug_print_core GTest::gtest_main)
+add_executable(room_test room_test.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/trace/room.cpp ${PROJECT_SOURCE_DIR}/runtime/process/output.cpp)
+foreach(test channel_test room_test)
+  target_compile_options(${test} PRIVATE -fsanitize=thread -g)
+  target_link_options(${test} PRIVATE -fsanitize=thread)
+  target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
+endforeach()
 
-set_target_properties(formatter_test channel_test PROPERTIES
+set_target_properties(formatter_test channel_test room_test PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
