@@ -45,6 +45,7 @@ add_library(debug_print SHARED
   cuda/graph_edits.cpp
   cuda/hooks.cpp
   cuda/intercept.cpp
+  cuda/kernel_names.cpp
   cuda/kernels.cpp
   cuda/launch.cpp
   cuda/loaded_objects.cpp

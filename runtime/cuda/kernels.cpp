@@ -1,6 +1,7 @@
 #include "cuda/kernels.h"
 
-#include <cxxabi.h>
+#include "cuda/kernel_names.h"
+
 #include <dlfcn.h>
 
 #include <cstdlib>
@@ -73,13 +74,6 @@ std::optional<u64> global_named(module_handle module, const std::string& name) {
   return address;
 }
 
-// The mangled name of the kernel's static variable debug_print_probe.
-std::string probe_marker_of(std::string_view kernel) {
-  const std::string owner = kernel.starts_with("_Z") ? std::string(kernel.substr(2))
-                                                     : fmt::format("{}{}", kernel.size(), kernel);
-  return fmt::format("_ZZ{}E17debug_print_probe", owner);
-}
-
 module_markers read_markers(module_handle module) {
   unsigned count = 0;
   check(api().cuModuleGetFunctionCount(&count, module), "list a module's kernels");
@@ -114,8 +108,12 @@ module_markers markers_of(session& s, u64 context, module_handle module) {
       return found->second;
   }
   const module_markers markers = read_markers(module);
-  if (!markers.empty())
-    device_channel::current(s)->bind(global_named(module, "debug_print_channel_v1").value());
+  if (!markers.empty()) {
+    const std::optional<u64> variable = global_named(module, "debug_print_channel_v1");
+    if (!variable)
+      throw std::runtime_error("the device linker removed their sites; build without -dlto");
+    device_channel::current(s)->bind(*variable);
+  }
   const std::scoped_lock lock(known.mutex);
   return known.modules[{context, module}] = markers;
 }
@@ -134,8 +132,9 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, functio
   if (markers.empty())
     return nullptr;
 
-  const char* mangled = "";
-  check(api().cuFuncGetName(&mangled, function), "find the kernel's name");
+  const char* symbol = "";
+  check(api().cuFuncGetName(&symbol, function), "find the kernel's name");
+  const std::string mangled(without_file_tag(symbol));
   const std::string name = short_kernel_name(mangled);
   const std::string_view own_name = std::string_view(name).substr(name.rfind(':') + 1);
   const auto marker = markers.find(hash_text(own_name.data(), own_name.size()));
@@ -144,8 +143,9 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, functio
     return nullptr;
   if (marker == markers.end() && is_too_small_for_a_site(function))
     return nullptr;
-  // An overload may have no probe. Probing it would run it, so its variable has the last word.
-  const bool has_probe = marker != markers.end() && marker->second != 0 &&
+  // An overload may have no probe. Probing it would run it, so its variable has the last word. That
+  // has no tag of its file, so for a kernel that has one, it may belong to a namesake.
+  const bool has_probe = marker != markers.end() && marker->second != 0 && mangled == symbol &&
                          global_named(module, probe_marker_of(mangled));
   return std::make_shared<const annotated_kernel>(
       annotated_kernel{function, device_channel::current(s), name, s.kernel_number(name),
@@ -187,29 +187,6 @@ void forget_kernels() {
   const std::scoped_lock lock(known.mutex);
   known.kernels.clear();
   known.modules.clear();
-}
-
-std::string short_kernel_name(const char* mangled) {
-  int status = 0;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      std::string_view(mangled).starts_with("_Z")
-          ? abi::__cxa_demangle(mangled, nullptr, nullptr, &status)
-          : nullptr,
-      std::free);
-  if (!demangled)
-    return mangled;
-  // What is left outside brackets, after the return type.
-  std::string name;
-  int depth = 0;
-  for (const char c : std::string_view(demangled.get())) {
-    depth += c == '<' || c == '(' ? 1 : 0;
-    if (depth == 0 && c == ' ')
-      name.clear();
-    else if (depth == 0 && (c != ':' || !(name.empty() || name.ends_with("::"))))
-      name += c;
-    depth -= (c == '>' || c == ')') && depth > 0 ? 1 : 0;
-  }
-  return name.empty() ? mangled : name;
 }
 
 } // namespace debug_print::runtime::cuda

@@ -25,9 +25,6 @@ std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name
 // For when an address or a handle may have come to mean another kernel.
 void forget_kernels();
 
-// "ns::gemm" for the mangled name of void ns::gemm<float>(int).
-std::string short_kernel_name(const char* mangled);
-
 } // namespace debug_print::runtime::cuda
 
 #endif

@@ -5,9 +5,16 @@
 // RUN:   | FileCheck %s --implicit-check-not=warning
 // CHECK: cumulative stack size
 
+// The markers outlive nvlink, although no host code launches them.
+// RUN: debug-print nvcc -arch=sm_90 -rdc=true -dlink -cubin %s -o %t.linked
+// RUN: llvm-nm %t.linked | FileCheck %s --check-prefix=LINKED
+// LINKED-COUNT-2: debug_print_marker_v1
+
 __device__ __noinline__ void shown(float* data) { [[debug_print(data[0])]]; }
 __device__ __noinline__ void cleared(float* data) { data[0] = 0; }
 
 __global__ void indirect(float* data, bool shows) { (shows ? shown : cleared)(data); }
 
 __global__ void __launch_bounds__(1024, 2) bounded(const float* data) { [[debug_print(data[0])]]; }
+
+void launch(const float* data) { bounded<<<1, 1>>>(data); }

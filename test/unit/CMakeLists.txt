@@ -1,7 +1,11 @@
 find_package(GTest REQUIRED)
 
 add_executable(formatter_test formatter_test.cpp)
-target_link_libraries(formatter_test PRIVATE debug_print_core GTest::gtest_main)
+add_executable(kernel_names_test
+  kernel_names_test.cpp ${PROJECT_SOURCE_DIR}/runtime/cuda/kernel_names.cpp)
+foreach(test formatter_test kernel_names_test)
+  target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
+endforeach()
 
 # The code under test is compiled again, so that ThreadSanitizer sees all that its threads do.
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
@@ -13,5 +17,5 @@ foreach(test channel_test room_test)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
-set_target_properties(formatter_test channel_test room_test PROPERTIES
+set_target_properties(formatter_test kernel_names_test channel_test room_test PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -136,8 +136,17 @@ __global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
   to[2] = reinterpret_cast<channel*>(send_draft<strided_reader>);
 #endif
 }
+#if defined(__NVCC__) && defined(__CUDACC_RDC__)
+// nvlink removes the kernels that no host code names.
+template <unsigned long Key, int Parameters> const void* debug_print_keep_marker() {
+  return reinterpret_cast<const void*>(&debug_print_marker_v1<Key, Parameters>);
+}
+#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
+  template const void* debug_print_keep_marker<key, parameters>();
+#else
 #define DEBUG_PRINT_MARKER(key, parameters)                                                        \
   template __global__ void debug_print_marker_v1<key, parameters>(debug_print::detail::channel**);
+#endif
 #else
 #define DEBUG_PRINT_MARKER(key, parameters)
 #endif
