@@ -74,7 +74,7 @@ def stream_held(machine: Machine) -> Iterator[Row]:
 
     small, usual, large = hold(1, "16M"), hold(12, "16M"), hold(120, "128M")
     yield Row.slower("the stream held to trace 12 MiB", usual["seconds"], usual["memcpy"], 1.25)
-    yield Row.slower("the stream held to trace 1 MiB", small["seconds"], small["memcpy"])
+    yield Row.slower("the stream held to trace 1 MiB", small["seconds"], small["memcpy"], 1.25)
     yield tenfold("the stream held", large["seconds"], usual["seconds"])
 
 
