@@ -1,11 +1,8 @@
 // debug-print clang++: adds the plugin's and the runtime's flags to Clang's command line.
+#include "compile/process.h"
 #include "compile/toolchain.h"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <system_error>
 
 namespace debug_print::tools {
 namespace {
@@ -58,14 +55,7 @@ int run_clang(const std::string& compiler, const arguments& args) {
   std::ranges::copy(args, std::back_inserter(command));
   if (links(args))
     std::ranges::copy(link_flags(args), std::back_inserter(command));
-
-  std::vector<char*> pointers;
-  pointers.reserve(command.size() + 1);
-  for (std::string& word : command)
-    pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
-  return fail(fmt::format("cannot run {}: {}", command[0], std::generic_category().message(errno)));
+  replace_process(command);
 }
 
 } // namespace debug_print::tools
