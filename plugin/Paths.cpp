@@ -1,7 +1,5 @@
 #include "Paths.h"
 
-#include "llvm/ADT/Sequence.h"
-
 namespace debug_print::plugin {
 namespace {
 
@@ -63,7 +61,7 @@ Path pathFrom(const Tokens &T, Index Mention, unsigned Indirection) {
     const Index After = P.Range.End;
     if (T.is(After, tok::l_square, tok::l_paren)) {
       dereference(P);
-      if (llvm::any_of(llvm::seq(After, T.match(After)), [&](Index I) { return T.word(I) == "_"; }))
+      if (mentions(T, {After, T.match(After)}, "_"))
         becomePointer(P); // a slice of a CuTe tensor
       P.Range.End = T.next(After);
     } else if (T.is(After, tok::period, tok::arrow)) {

@@ -29,11 +29,9 @@ context_handle primary_context(int device) {
   return context;
 }
 
-double element_count(const host_request& request) {
-  double count = 1;
-  for (const axis& a : std::span(request.axes, request.header.rank))
-    count *= static_cast<double>(std::max<i64>(a.extent, 0));
-  return count;
+bool is_empty(const host_request& request) {
+  return std::ranges::any_of(std::span(request.axes, request.header.rank),
+                             [](const axis& a) { return a.extent <= 0; });
 }
 
 u32 blocks_for(const host_request& request, const option_values& options) {
@@ -114,7 +112,7 @@ view_status queued_dump::check_view(const host_request& request) const {
   const linear_layout& layout = request.layout;
   if (layout.count < 0 || request.header.type == dtype::composite)
     return view_status::needs_strides;
-  if (element_count(request) == 0)
+  if (is_empty(request))
     return request.header.status;
   long double lowest = 0;
   long double highest = 0;
