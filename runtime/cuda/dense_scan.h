@@ -159,7 +159,7 @@ DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Ex
     u64 position = part.position_of(index);
     DEBUG_PRINT_ROLLED
     for (u32 bit = 0; bit < 128; bit += 8 * d.header.item_bytes)
-      exact((bit < 64 ? bits.low : bits.high) >> (bit % 64), position++);
+      exact(quad{(bit < 64 ? bits.low : bits.high) >> (bit % 64), bits.high}, position++);
   }
 
   machine::keep_in_memory(&d);
@@ -171,16 +171,16 @@ DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Ex
     scanning_reader cursor;
     cursor.seek(d, position, false);
     cursor.read(d, &item);
-    exact(item.low, position);
+    exact(item, position);
   }
 }
 
 DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32 step,
                                      summary& own) {
   finite_totals quick;
-  scan(d, step, quick, [&](u64 bits, u64 position) DEBUG_PRINT_INLINED {
+  scan(d, step, quick, [&](quad bits, u64 position) DEBUG_PRINT_INLINED {
     machine::keep_in_memory(&own);
-    own.add(facts_of(d.header.type), bits, position);
+    own.add(facts_of(d.header.type), bits.low, position);
   });
   const dtype_facts type = facts_of(d.header.type);
   if (quick.count != 0)
@@ -193,7 +193,7 @@ DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, draft& d,
   within_bound quick{};
   asm("cvt.rz.f32.f64 %0, %1;" : "=f"(quick.bound) : "d"(bit_copy<double>(hunt.bound)));
   u64 found = d.counts.selected;
-  scan(d, step, quick, [&](u64 bits, u64 position) DEBUG_PRINT_INLINED {
+  scan(d, step, quick, [&](quad bits, u64 position) DEBUG_PRINT_INLINED {
     if (position < found && hunt.is_offended_by(facts_of(d.header.type), bits))
       found = position;
   });

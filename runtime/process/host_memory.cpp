@@ -83,14 +83,16 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
                                       const trigger& hunt) {
   const record_header& header = request.header;
-  const dtype_facts type = facts_of(header.type);
-  if (!hunt.applies_to(type, (header.flags & may_be_unwritten) != 0))
+  if (!hunt.applies_to(header))
     return std::nullopt;
   const std::vector<u8> bytes = read_host_elements(request, counts).value_or(std::vector<u8>());
-  for (u64 i = 0; i < bytes.size() / header.item_bytes; ++i)
-    if (hunt.is_offended_by(
-            type, bits_in(std::span(bytes).subspan(i * header.item_bytes, header.item_bytes))))
+  for (u64 i = 0; i < bytes.size() / header.item_bytes; ++i) {
+    const u8* const item = &bytes[i * header.item_bytes];
+    if (header.type == dtype::composite
+            ? hunt.is_offended_by(request.texts[element_schema], item)
+            : hunt.is_offended_by(facts_of(header.type), load_bytes(item, header.item_bytes)))
       return i;
+  }
   return std::nullopt;
 }
 

@@ -10,6 +10,23 @@
 #include "gpu_test.h"
 
 #include <cmath>
+#include <cuda/std/complex>
+
+struct running {
+  char tag;
+  double scales[2];
+  float sum;
+};
+
+template <class T> using complex = cuda::std::complex<T>;
+
+__global__ void parts([[debug_print::shape(3)]] const complex<double>* waves,
+                      [[debug_print::shape(2)]] const running* states) {
+  const float part = threadIdx.x == 40 ? NAN : 1;
+  [[debug_print]] const complex<float> wave(2, part);
+  [[debug_print]] const running state{1, {2, 3}, part};
+  [[debug_print]] const dim3 integers(0x7fc00000);
+}
 
 __global__ void divide(int launch) {
   // Only the first half is ever written by the algorithm; the rest is what was there before.
@@ -54,6 +71,17 @@ int main() {
   // CHECK-NEXT: name=out, {{.*}} offender=nan at [654, 321], {{.*}} exit, kernel=fill
   // CHECK: name=from the host, {{.*}} offender=nan at [654320],
   // CHECK: done: fill
+
+  const complex<double>* waves = to_device<complex<double>>({{1, 2}, {3, 4}, {5, NAN}});
+  [[debug_print::shape(3), debug_print("queued", waves)]];
+  parts<<<1, 64>>>(waves, to_device<running>({{1, {2, 3}, 4}, {5, {6, NAN}, 8}}));
+  finish("parts");
+  // CHECK-NEXT: name=queued, {{.*}} offender=5.0000+nanj at [2],
+  // CHECK: name=waves, {{.*}} offender=5.0000+nanj at [2],
+  // CHECK: name=states, {{.*}} offender={tag=5, scales=[6.0000, nan], sum=8.0000} at [1],
+  // CHECK: wave = 2.0000+nanj ({{.*}} thread=(40, 0, 0)
+  // CHECK-NEXT: state = {tag=1, scales=[2.0000, 3.0000], sum=nan} ({{.*}} thread=(40, 0, 0)
+  // CHECK-NEXT: done: parts
 
   float* value = to_device<float>({2.5F});
   cudaStream_t stream = nullptr;

@@ -149,6 +149,7 @@ template <class Sink, class T> struct schema_writer {
     for (int shift = 0; Traits::rank != 0 && shift < 32; shift += 8)
       sink.put(static_cast<char>(count >> shift));
     sink.last = '\0';
+    sink.holds_floats = sink.holds_floats || facts_of(Traits::type).holds_floats();
     sink.value_bytes += static_cast<u32>(count) * facts_of(Traits::type).bytes();
   }
 };
@@ -159,6 +160,7 @@ template <u32 Capacity> struct schema_text {
   u32 size = 0;
   u32 value_bytes = 0;
   char last = '\0';
+  bool holds_floats = false;
 
   DEBUG_PRINT_FN constexpr void put(char c) {
     if constexpr (Capacity != 0)
@@ -176,6 +178,7 @@ template <class T, u32 Capacity> DEBUG_PRINT_FN constexpr schema_text<Capacity> 
 
 template <class T> inline constexpr u32 schema_size = write_schema<T, 0>().size;
 template <class T> inline constexpr u32 values_size = write_schema<T, 0>().value_bytes;
+template <class T> inline constexpr bool holds_floats = write_schema<T, 0>().holds_floats;
 
 template <class T> DEBUG_PRINT_FN text schema_of() {
   static_assert(schema_size<T> < 65536, "debug_print: this struct is too large; print its fields");

@@ -61,8 +61,7 @@ DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
 DEBUG_PRINT_COLD_FN bool should_hunt(const draft& d) {
   machine::keep_in_memory(&d);
   const record_header& header = d.header;
-  return this_channel()->options.hunt.applies_to(facts_of(header.type),
-                                                 (header.flags & may_be_unwritten) != 0) &&
+  return this_channel()->options.hunt.applies_to(header) &&
          (header.when != moment::sync || header.space != memory_space::shared ||
           header.linear_thread == 0) &&
          (d.counts.selected <= max_solo_scan || is_first_thread());

@@ -22,7 +22,7 @@ struct draft : message {
   u64 scanned; // the position that a scan has come to
   u32 team;    // among those of a grid
   u32 teams;
-  u64 item;
+  quad item;
   record_header header; // followed by its axes
 
   DEBUG_PRINT_DEVICE_FN axis* axes() { return reinterpret_cast<axis*>(this + 1); }
@@ -183,7 +183,7 @@ template <class Reader> DEBUG_PRINT_COLD_FN void read_scanned(draft& d) {
   Reader cursor;
   cursor.seek(d, d.scanned, false);
   cursor.read(d, item);
-  d.item = item[0].low;
+  d.item = item[0];
   machine::keep_in_memory(&d);
 }
 
@@ -191,14 +191,30 @@ DEBUG_PRINT_COLD_FN bool item_offends(const draft& d) {
   return channel_of(d).options.hunt.is_offended_by(facts_of(d.header.type), d.item);
 }
 
+template <class Reader> DEBUG_PRINT_COLD_FN bool fields_offend(const draft& d) {
+  machine::keep_in_memory(&d);
+  quad values[Reader::max_item_quads];
+  Reader cursor;
+  cursor.seek(d, d.scanned, false);
+  cursor.read(d, values);
+  machine::keep_in_memory(&d);
+  return channel_of(d).options.hunt.is_offended_by(d.texts[element_schema],
+                                                   reinterpret_cast<const u8*>(values));
+}
+
 // Moves d.scanned on by `step` until it is at an offending element, or past the selected ones.
 template <class Reader>
 DEBUG_PRINT_DEVICE_FN void find_offender(Reader /*overload*/, draft& d, u32 step) {
   DEBUG_PRINT_ROLLED
   for (; d.scanned < d.counts.selected; d.scanned += step) {
-    read_scanned<Reader>(d);
-    if (item_offends(d))
-      return;
+    if constexpr (Reader::float_fields) {
+      if (fields_offend<Reader>(d))
+        return;
+    } else {
+      read_scanned<Reader>(d);
+      if (item_offends(d))
+        return;
+    }
   }
 }
 

@@ -71,6 +71,9 @@ struct dtype_facts {
   int mantissa_bits;
 
   DEBUG_PRINT_FN constexpr bool is_float() const { return kind >= encoding::ieee; }
+  DEBUG_PRINT_FN constexpr bool holds_floats() const {
+    return is_float() || kind == encoding::complex;
+  }
   DEBUG_PRINT_FN constexpr bool is_real() const { return is_float() || kind < encoding::address; }
   // In a record, a narrow element takes a whole byte.
   DEBUG_PRINT_FN constexpr u32 bytes() const { return static_cast<u32>(bits + 7) / 8; }

@@ -52,7 +52,7 @@ template <class Source> DEBUG_PRINT_DEVICE_FN bool send_chunk(message& m) {
 }
 
 DEBUG_PRINT_COLD_FN void add_item(summary& own, const draft& d) {
-  own.add(facts_of(d.header.type), d.item, d.scanned);
+  own.add(facts_of(d.header.type), d.item.low, d.scanned);
 }
 
 // The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
@@ -129,7 +129,7 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
   slice_axes(d);
   elide_axes(d, 0);
   if (const trigger& hunt = channel_of(d).options.hunt; hunt.active) {
-    if (!hunt.applies_to(facts_of(d.header.type), (d.header.flags & may_be_unwritten) != 0))
+    if (!hunt.applies_to(d.header))
       return;
     find_offender(Reader{}, d, d.teams * warp_team::lanes());
     if (!agree_on_offender(d))

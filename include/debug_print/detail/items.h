@@ -37,11 +37,18 @@ template <class View> struct items {
       return facts_of(traits::type).bytes();
   }
 
+  DEBUG_PRINT_FN static constexpr bool float_fields() {
+    if constexpr (composite)
+      return holds_floats<element>;
+    else
+      return false;
+  }
+
   // Fills in what the view knows of itself. Strides count leaves.
   DEBUG_PRINT_FN static void describe(const View& view, record_header& header, axis* axes) {
     header.type = traits::type;
     header.status = view.status;
-    header.flags |= view.flags;
+    header.flags |= view.flags | (float_fields() ? has_float_fields : 0);
     header.address = reinterpret_cast<u64>(view.address);
     header.item_bytes = item_bytes(view);
     header.rank = rank;
@@ -115,6 +122,7 @@ template <int Rank> struct items<tensor_view<u64, Rank, typed_at_run_time>> {
   }
   DEBUG_PRINT_FN static i64 element_bits(const view_type& view) { return leaf_bits(view); }
   DEBUG_PRINT_FN static constexpr u32 max_item_bytes() { return 16; }
+  DEBUG_PRINT_FN static constexpr bool float_fields() { return false; }
 
   DEBUG_PRINT_FN static void describe(const view_type& view, record_header& header, axis* axes) {
     const auto words = debug_print::strided<u64>(view.address, view.shape, view.stride);

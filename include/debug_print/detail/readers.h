@@ -22,17 +22,13 @@ DEBUG_PRINT_DEVICE_FN quad load_item(u64 address, u32 bytes) {
     return {*bit_copy<const u16*>(address), 0};
   if (bytes == 8 && address % 8 == 0)
     return {*bit_copy<const u64*>(address), 0};
-  quad item{};
-  DEBUG_PRINT_ROLLED
-  while (bytes-- > 0)
-    item = {(item.low << 8) | bit_copy<const u8*>(address)[bytes],
-            (item.high << 8) | (item.low >> 56)};
-  return item;
+  return load_bytes(bit_copy<const u8*>(address), bytes);
 }
 
 // Reads whole bytes at plain strides. It serves every such view, so a file compiles its code once.
 struct strided_reader {
   static constexpr u32 max_item_quads = 1;
+  static constexpr bool float_fields = false;
 
   u64 address;
 
@@ -68,6 +64,7 @@ struct strided_reader {
 template <class View> struct view_reader {
   using source = items<View>;
   static constexpr u32 max_item_quads = divide_up<u32>(source::max_item_bytes(), sizeof(quad));
+  static constexpr bool float_fields = source::float_fields();
   static constexpr int last = source::rank > 0 ? source::rank - 1 : 0;
 
   i64 index[last + 1];

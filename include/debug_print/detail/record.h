@@ -19,6 +19,15 @@ struct alignas(16) quad {
   u64 high;
 };
 
+// At most a quad's, from any address.
+DEBUG_PRINT_FN quad load_bytes(const u8* bytes, u32 count) {
+  quad item{};
+  DEBUG_PRINT_ROLLED
+  while (count-- > 0)
+    item = {(item.low << 8) | bytes[count], (item.high << 8) | (item.low >> 56)};
+  return item;
+}
+
 enum class record_kind : u8 {
   tensor,
   mark,        // a place that was reached; it has no value
@@ -70,9 +79,10 @@ enum record_flags : u8 {
   has_stride = 2,
   has_elements = 4,
   has_pass = 8,
+  title_is_prefix = 16, // the title serves several values, so the name follows it
   has_offender = 32,
-  may_be_unwritten = 64, // so a trigger would raise false alarms
-  title_is_prefix = 16,  // the title serves several values, so the name follows it
+  may_be_unwritten = 64,  // so a trigger would raise false alarms
+  has_float_fields = 128, // a composite that a trigger must check
 };
 
 enum text_slot : u8 {

@@ -13,13 +13,42 @@ struct trigger {
   // A magnitude above this offends. As bits, whose order is that of the values.
   u64 bound = u64{0x7ff} << 52;
 
-  DEBUG_PRINT_FN bool applies_to(dtype_facts type, bool may_be_unwritten) const {
-    return type.is_float() && (checks_unwritten || !may_be_unwritten);
+  DEBUG_PRINT_FN bool applies_to(const record_header& header) const {
+    return (facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0) &&
+           (checks_unwritten || (header.flags & may_be_unwritten) == 0);
   }
 
-  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, u64 bits) const {
-    const u64 magnitude = bit_copy<u64>(decode_float(type, bits)) & low_bits(63);
-    return magnitude > u64{0x7ff} << 52 ? on_nan : magnitude > bound;
+  // For a type that holds_floats(). Each part of a complex number counts by itself.
+  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, quad item) const {
+    int parts = type.is_float() ? 1 : 2;
+    if (parts == 2)
+      type = facts_of(type.bits == 32 ? dtype::f16 : type.bits == 64 ? dtype::f32 : dtype::f64);
+    DEBUG_PRINT_ROLLED
+    for (; parts != 0; --parts) {
+      const u64 magnitude = bit_copy<u64>(decode_float(type, item.low)) & low_bits(63);
+      if (magnitude > u64{0x7ff} << 52 ? on_nan : magnitude > bound)
+        return true;
+      item.low = type.bits == 64 ? item.high : item.low >> type.bits;
+    }
+    return false;
+  }
+
+  // For a composite's packed values; see composite.h.
+  DEBUG_PRINT_FN bool is_offended_by(text schema, const u8* values) const {
+    DEBUG_PRINT_ROLLED
+    for (const char* next = schema.data; next != schema.data + schema.size;) {
+      const char escape = *next++;
+      if (escape != schema_value && escape != schema_array)
+        continue;
+      const dtype_facts type = facts_of(static_cast<dtype>(*next++));
+      const u32 count = escape == schema_array ? bit_copy<u32>(*next) : 1;
+      next += escape == schema_array ? sizeof count : 0;
+      DEBUG_PRINT_ROLLED
+      for (u32 i = 0; i < count; ++i, values += type.bytes())
+        if (type.holds_floats() && is_offended_by(type, load_bytes(values, type.bytes())))
+          return true;
+    }
+    return false;
   }
 };
 
