@@ -70,6 +70,7 @@ compilers = {
         "cxx": f"debug-print clang++ {common} {strict}",
         "cuda": f"debug-print clang++ {common} {strict} --offload-arch=sm_%{{sm}}",
         "pic": "-fPIC",
+        "rdc": "-fgpu-rdc --offload-new-driver",
         "cubin": "-c --cuda-device-only --no-gpu-bundle-output -Wno-unused-command-line-argument",
         "static_cudart": "-lcudart_static",
         "plain_cuda": f"%clang_cuda {common} --offload-arch=sm_%{{sm}} -w -L%cuda_lib -lcudart",
@@ -82,6 +83,7 @@ compilers = {
         "static_cudart": "-lcudart_static",
         "pic": "-Xcompiler -fPIC",
         "cubin": "-cubin",
+        "rdc": "-rdc=true",
         "plain_cuda": f"nvcc {nvcc_flags} -w",
     },
 }

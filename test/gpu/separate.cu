@@ -1,7 +1,6 @@
 // With relocatable device code, nvlink removes kernels and renames those with internal linkage.
-// REQUIRES: nvcc
-// RUN: %cuda -rdc=true %s %S/Inputs/callee.cu -DWITH_CALLEE -o %t
-// RUN: %cuda -rdc=true %s -o %t.alone
+// RUN: %cuda %rdc %s %S/Inputs/callee.cu -DWITH_CALLEE -o %t
+// RUN: %cuda %rdc %s -o %t.alone
 // GPU: %t 2>&1 | FileCheck %s --check-prefixes=CHECK,CALLEE --implicit-check-not=debug_print:
 // GPU: %t.alone 2>&1 | FileCheck %s --implicit-check-not=debug_print:
 #include "gpu_test.h"

@@ -49,6 +49,9 @@ __host__ __device__ void cute_types(int* ramp16, int four) {
   [[debug_print("mixed", make_tensor(ramp16, make_shape(Int<2>{}, four)))]];
   // CHECK-NEXT: name=mixed, {{.*}} shape=(2, 4), stride=(1, 2)
   // CHECK-NEXT: {{\[\[}}0, 2, 4, 6, ], [1, 3, 5, 7, ], ]
+  [[debug_print("tall", make_identity_tensor(make_shape(Int<128>{}, four)))]];
+  // CHECK-NEXT: name=tall, {{.*}} shape=(128, 4),
+  // CHECK-NEXT: (127, 2), (127, 3), ], ]
   const auto nested =
       make_layout(make_shape(make_shape(_2{}, 2), four), make_stride(make_stride(8, _4{}), 1));
   [[debug_print("nested", make_tensor(ramp16, nested))]];
