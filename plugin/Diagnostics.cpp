@@ -30,8 +30,8 @@ void Reporter::report(Index At, Diag Kind, std::initializer_list<std::string> Ar
   DiagnosticsEngine &Engine = PP.getDiagnostics();
   const unsigned Id = diagnosticId(Engine, Kind);
   const bool IsWarning = Specs[static_cast<size_t>(Kind)].Level == DiagnosticIDs::Warning;
-  // An error ends the build at the first pass. A warning is left to the host's, if that sees it.
-  if (IsWarning && PP.getLangOpts().CUDAIsDevice && !T.dependsOnArchitecture(At))
+  // An error ends the build at the first pass.
+  if (IsWarning && PP.getLangOpts().CUDAIsDevice && !warnsInDevicePass(At))
     return;
   if (!Given.emplace(PP.getSourceManager().getSpellingLoc(T.loc(At)), Kind).second)
     return;

@@ -16,6 +16,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
+#include <cstdlib>
+
 using namespace clang;
 
 namespace debug_print::plugin {
@@ -77,7 +79,8 @@ private:
   void analyse(const Tokens &T) {
     const Preprocessor &PP = T.preprocessor();
     const LangOptions &Language = PP.getLangOpts();
-    Reporter Report(T);
+    const bool IsDeviceOnly = Language.CUDAIsDevice && std::getenv(DeviceOnlyVariable) != nullptr;
+    Reporter Report(T, !IsDeviceOnly);
     const std::vector<Annotation> Annotations = findAnnotations(T, Report);
     // The host's code must load the runtime even if only device code is annotated.
     const Evidence Found = searchFiles(PP.getSourceManager());
@@ -94,6 +97,8 @@ private:
     Unit U{T, Report, Changes};
     planEdits(U, Annotations);
     Result.Files = Changes.apply();
+    if (IsDeviceOnly && !Annotations.empty())
+      Report.report(Annotations.front().Start, Diag::NoHostCode);
 
     std::string Code = llvm::formatv("#define DEBUG_PRINT_PLUGIN_INTERFACE {0}\n"
                                      "#include <debug_print/debug_print.h>\n",

@@ -13,6 +13,9 @@ class FileManager;
 
 namespace debug_print::plugin {
 
+// The launcher sets this when a build has no pass for the host, which a GPU's pass cannot tell.
+constexpr const char *DeviceOnlyVariable = "_DEBUG_PRINT_DEVICE_ONLY";
+
 enum class Layout {
   SameLine,    // added text joins the line that it belongs to
   KeepColumns, // it gets lines of its own, between #line directives, so columns stay right too

@@ -120,7 +120,7 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
            formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),
                    injected("coordinates"), expression(Arguments, At)));
   }
-  if (T.preprocessor().getLangOpts().CUDAIsDevice && T.dependsOnArchitecture(A.Start))
+  if (T.preprocessor().getLangOpts().CUDAIsDevice && U.Report.warnsInDevicePass(A.Start))
     Call("warn_in_device_pass", "");
   return injected("options(" + llvm::join(Parts, ", ") + ")");
 }

@@ -148,8 +148,8 @@ void inbox::report_losses() {
   }
   if (!reported_unseen_ && machine::load(&memory_.box().unseen_launch) != 0) {
     to_.warn("a kernel's annotations were skipped, because its launch could not be followed: it "
-             "came from a driver function pointer, from the device or from a hand-built graph "
-             "node, or more than 128 launches were running");
+             "went through dlsym, came from the device or from a hand-built graph node, or "
+             "more than 128 launches were running");
     reported_unseen_ = true;
   }
 }

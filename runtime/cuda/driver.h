@@ -30,6 +30,7 @@ namespace cu {
 constexpr int success = 0;
 constexpr int not_ready = 600;
 constexpr u64 stream_per_thread = 2;
+constexpr u64 look_up_per_thread = 2;
 constexpr unsigned stream_non_blocking = 1;
 constexpr unsigned event_disable_timing = 2;
 constexpr unsigned host_register_device_map = 2;
@@ -73,7 +74,18 @@ struct driver_kernel_node {
   kernel_node launch;
   const void* kernel;
   context_handle context;
+
+  const void* name() const { return launch.function != nullptr ? launch.function : kernel; }
 };
+
+// cudaGraphNodeParams and CUgraphNodeParams, for a node of cu::kernel_node_type.
+struct any_node {
+  int type;
+  std::array<int, 3> reserved;
+  driver_kernel_node kernel;
+  std::array<u64, 21> rest;
+};
+static_assert(sizeof(any_node) == 256);
 
 #define DEBUG_PRINT_DRIVER_FUNCTIONS(X)                                                            \
   X(cuCtxGetCurrent, , context_handle*)                                                            \

@@ -2,6 +2,8 @@
 
 #include "cuda/launch.h"
 
+#include <cstring>
+
 namespace debug_print::runtime::cuda {
 namespace {
 
@@ -47,9 +49,22 @@ std::vector<void*> launch_around(const device_channel& channel, void* node) {
 
 const void* kernel_of_node(void* node) {
   const std::optional<driver_kernel_node> found = parameters_of(node);
-  if (!found)
-    return nullptr;
-  return found->launch.function != nullptr ? found->launch.function : found->kernel;
+  return found ? found->name() : nullptr;
+}
+
+std::optional<any_node> read_node_parameters(const void* given, bool of_any_type, bool of_driver) {
+  if (given == nullptr)
+    return std::nullopt;
+  any_node copy{};
+  if (of_any_type) {
+    std::memcpy(&copy, given, sizeof copy);
+  } else {
+    // Only the driver's form goes on, and the rest counts only where it names no function.
+    std::memcpy(&copy.kernel.launch, given, sizeof copy.kernel.launch);
+    if (of_driver && copy.kernel.launch.function == nullptr)
+      std::memcpy(&copy.kernel, given, sizeof copy.kernel);
+  }
+  return copy.type == cu::kernel_node_type ? std::optional(copy) : std::nullopt;
 }
 
 std::vector<node_edit> spread_edit(const annotated_kernel& kernel, void* node,

@@ -19,6 +19,8 @@ struct call_spec {
   std::string_view symbol;
   call_kind kind;
   bool per_thread_stream;
+
+  bool is_drivers() const { return !symbol.starts_with("cuda") && !symbol.starts_with("__"); }
 };
 
 #define DEBUG_PRINT_SPEC(name, kind, per_thread) {#name, call_kind::kind, per_thread},
@@ -41,7 +43,7 @@ template <size_t Index> int hook(DEBUG_PRINT_WORD_PARAMETERS) {
   watched_call call{target.spec->kind,
                     target.spec->per_thread_stream,
                     target.real,
-                    &target.runtime,
+                    target.spec->is_drivers() ? nullptr : &target.runtime,
                     {DEBUG_PRINT_WORDS}};
   return debug_print_intercept_v1(&call);
 }
@@ -100,6 +102,25 @@ void keep_loaded(any_function* function) {
     dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+// The hook that stands for the target, or its real function if there is none left.
+any_function* hook_for(const hook_target& wanted) {
+  keep_loaded(wanted.real);
+  // No call into the loader under this lock: our caller may hold the loader's own.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  size_t index = 0;
+  while (index < target_count &&
+         (targets[index].real != wanted.real || targets[index].spec != wanted.spec))
+    ++index;
+  if (index == max_hooks) {
+    warn_once("this process holds too many CUDA runtimes; some launches will not be seen");
+    return wanted.real;
+  }
+  if (index == target_count)
+    targets[target_count++] = wanted;
+  return hooks[index];
+}
+
 void redirect(const open_object& object, const import_slot& import) {
   const call_spec* spec = spec_of(import.symbol);
   if (spec == nullptr || std::ranges::count(hooks, bit_copy<any_function*>(*import.slot)) != 0)
@@ -112,22 +133,11 @@ void redirect(const open_object& object, const import_slot& import) {
        object.find<int(int*)>("cudaGetDevice"), object.find<int(int)>("cudaSetDevice")}};
   if (wanted.real == nullptr)
     return;
-  keep_loaded(wanted.real);
-
-  // No call into the loader under this lock: our caller may hold the loader's own.
+  any_function* const replacement = hook_for(wanted);
+  // Slots share pages, whose protection is lifted for a moment.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  size_t index = 0;
-  while (index < target_count &&
-         (targets[index].real != wanted.real || targets[index].spec != spec))
-    ++index;
-  if (index == max_hooks) {
-    warn_once("this process holds too many CUDA runtimes; some launches will not be seen");
-    return;
-  }
-  if (index == target_count)
-    targets[target_count++] = wanted;
-  import.redirect(reinterpret_cast<void*>(hooks[index]));
+  import.redirect(reinterpret_cast<void*>(replacement));
 }
 
 void warn_if_static(const module_facts& facts) {
@@ -160,6 +170,17 @@ void watch_new_objects() {
         redirect(open, import);
   }
   covered = loads;
+}
+
+any_function* watched_driver_function(std::string_view name, bool per_thread_stream,
+                                      any_function* real) {
+  const call_spec* chosen = nullptr;
+  // A symbol adds its version and its default stream to the name.
+  for (const call_spec& spec : calls)
+    if (spec.is_drivers() && spec.symbol.substr(0, spec.symbol.find('_')) == name &&
+        (chosen == nullptr || spec.per_thread_stream == per_thread_stream))
+      chosen = &spec;
+  return chosen != nullptr && real != nullptr ? hook_for({chosen, real, {}}) : real;
 }
 
 void module_was_loaded(const module_facts& facts) {

@@ -90,13 +90,21 @@ private:
       if (forward() == cu::success)
         find_kernel(session_, *argument<const void* const*>(0), nullptr);
       break;
+    case call_kind::look_up:
+    case call_kind::look_up_by_version:
+      watch_looked_up(argument<u64>(call_.kind == call_kind::look_up ? 2 : 3));
+      break;
     case call_kind::add_node:
       if (forward() == cu::success && loaded_driver() != nullptr)
         find_kernel(session_, kernel_of_node(*argument<void* const*>(0)), nullptr);
       break;
     case call_kind::edit_node:
+    case call_kind::edit_any_node:
+      edit_node(0, call_.kind == call_kind::edit_any_node);
+      break;
     case call_kind::edit_instantiated_node:
-      edit_node(call_.kind == call_kind::edit_node ? 0 : 1);
+    case call_kind::edit_any_instantiated_node:
+      edit_node(1, call_.kind == call_kind::edit_any_instantiated_node);
       break;
     case call_kind::begin_capture:
     case call_kind::end_capture:
@@ -162,16 +170,29 @@ private:
            });
   }
 
+  void watch_looked_up(u64 flags) {
+    if (forward() != cu::success)
+      return;
+    any_function*& found = *argument<any_function**>(1);
+    found = watched_driver_function(
+        argument<const char*>(0),
+        flags == 0 ? call_.per_thread_stream : flags == cu::look_up_per_thread, found);
+  }
+
   // The node's parameters follow it among the arguments.
-  void edit_node(size_t node) {
-    const auto* wanted = argument<const kernel_node*>(node + 1);
+  void edit_node(size_t node, bool of_any_type) {
+    std::optional<any_node> wanted = read_node_parameters(argument<const void*>(node + 1),
+                                                          of_any_type, call_.runtime == nullptr);
     const std::shared_ptr<const annotated_kernel> kernel =
-        wanted != nullptr ? find_kernel(session_, wanted->function, call_.runtime) : nullptr;
+        wanted ? find_kernel(session_, wanted->kernel.name(), call_.runtime) : nullptr;
     if (!kernel)
       return;
-    for (const node_edit& edit : spread_edit(*kernel, argument<void*>(node), *wanted)) {
+    for (const node_edit& edit :
+         spread_edit(*kernel, argument<void*>(node), wanted->kernel.launch)) {
       call_.arguments[node] = reinterpret_cast<word>(edit.node);
-      call_.arguments[node + 1] = reinterpret_cast<word>(&edit.parameters);
+      wanted->kernel.launch = edit.parameters;
+      call_.arguments[node + 1] =
+          of_any_type ? reinterpret_cast<word>(&*wanted) : reinterpret_cast<word>(&wanted->kernel);
       status_ = make_call(call_);
       if (status_ != cu::success)
         return;

@@ -19,10 +19,17 @@
   X(cudaLaunchKernelExC_ptsz, launch_with_config, true)                                            \
   X(cudaGetFuncBySymbol, expose_function, false)                                                   \
   X(cudaGetKernel, expose_function, false)                                                         \
+  X(cudaLibraryGetKernel, expose_driver_function, false)                                           \
+  X(cudaGetDriverEntryPoint, look_up, false)                                                       \
+  X(cudaGetDriverEntryPoint_ptsz, look_up, true)                                                   \
+  X(cudaGetDriverEntryPointByVersion, look_up_by_version, false)                                   \
+  X(cudaGetDriverEntryPointByVersion_ptsz, look_up_by_version, true)                               \
   X(cudaGraphAddKernelNode, add_node, false)                                                       \
   X(cudaGraphAddNode, add_node, false)                                                             \
   X(cudaGraphKernelNodeSetParams, edit_node, false)                                                \
   X(cudaGraphExecKernelNodeSetParams, edit_instantiated_node, false)                               \
+  X(cudaGraphNodeSetParams, edit_any_node, false)                                                  \
+  X(cudaGraphExecNodeSetParams, edit_any_instantiated_node, false)                                 \
   X(cudaStreamBeginCapture, begin_capture, false)                                                  \
   X(cudaStreamBeginCapture_ptsz, begin_capture, true)                                              \
   X(cudaStreamBeginCaptureToGraph, begin_capture, false)                                           \
@@ -69,6 +76,15 @@
   X(cuStreamWaitEvent_ptsz, wait_event, true)                                                      \
   X(cuModuleGetFunction, expose_driver_function, false)                                            \
   X(cuLibraryGetKernel, expose_driver_function, false)                                             \
+  X(cuGetProcAddress, look_up_by_version, false)                                                   \
+  X(cuGetProcAddress_v2, look_up_by_version, false)                                                \
+  X(cuGraphAddKernelNode_v2, add_node, false)                                                      \
+  X(cuGraphAddNode, add_node, false)                                                               \
+  X(cuGraphAddNode_v2, add_node, false)                                                            \
+  X(cuGraphKernelNodeSetParams_v2, edit_node, false)                                               \
+  X(cuGraphExecKernelNodeSetParams_v2, edit_instantiated_node, false)                              \
+  X(cuGraphNodeSetParams, edit_any_node, false)                                                    \
+  X(cuGraphExecNodeSetParams, edit_any_instantiated_node, false)                                   \
   X(cuLibraryUnload, unload, false)                                                                \
   X(cuModuleUnload, unload, false)                                                                 \
   X(cuCtxSynchronize, wait, false)                                                                 \
@@ -89,9 +105,13 @@ enum class call_kind : std::uint8_t {
   driver_launch_with_config,
   expose_function,
   expose_driver_function,
+  look_up,
+  look_up_by_version,
   add_node,
   edit_node,
   edit_instantiated_node,
+  edit_any_node,
+  edit_any_instantiated_node,
   begin_capture,
   end_capture,
   wait_event,
@@ -121,7 +141,7 @@ struct watched_call {
   call_kind kind;
   bool per_thread_stream;
   any_function* real;
-  const runtime_api* runtime;
+  const runtime_api* runtime; // null for the driver's calls
   word arguments[11];
 };
 

@@ -4,6 +4,10 @@
 // RUN: not %clang %stub_cuda -std=c++17 -c -o %t --offload-arch=sm_80 --offload-arch=sm_90 -DBROKEN %plugin %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ERROR --implicit-check-not=error:
 
+// With no pass for the host, the GPU's gives the warnings.
+// RUN: debug-print clang++ %stub_cuda -std=c++17 -fsyntax-only --offload-arch=sm_90 --cuda-device-only %s 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WARN --implicit-check-not=warning:
+
 __host__ __device__ void both(float* p) {
   // WARN-DAG: :[[@LINE+1]]:{{[0-9]+}}: warning: debug_print prints only the address of a pointer
   [[debug_print(p)]];

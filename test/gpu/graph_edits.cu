@@ -1,9 +1,10 @@
 // A program that edits its graphs still computes the same, and its dumps follow.
 // RUN: %cuda %s -o %t -L%cuda_lib/stubs -lcuda
-// RUN: %cuda %S/Inputs/module.cu -o %t.cubin %cubin
-// GPU: %t edit 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
+// GPU: %t runtime 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
+// GPU: %t runtime-any 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
+// GPU: %t driver 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
+// GPU: %t driver-any 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
 // GPU: %t build 2>&1 | FileCheck %s --check-prefix=UNSEEN
-// GPU: %t load %t.cubin 2>&1 | FileCheck %s --check-prefix=UNSEEN
 // UNSEEN-DAG: a kernel's annotations were skipped, because its launch could not be followed
 // UNSEEN-DAG: sum: 6
 #include "Inputs/module.cu" // NOLINT(bugprone-suspicious-include)
@@ -21,7 +22,47 @@ void run(cudaGraphExec_t graph, const int* sum) {
   std::printf("sum: %d\n", to_host(sum, 1)[0]);
 }
 
-void edit() {
+struct graph_place {
+  cudaGraphExec_t runnable; // or null, to edit the graph itself
+  cudaGraphNode_t node;
+};
+
+void edit_by_runtime(graph_place at, void** arguments, bool of_any_type) {
+  const cudaKernelNodeParams launch = launch_of(arguments);
+  cudaGraphNodeParams any{};
+  any.type = cudaGraphNodeTypeKernel;
+  any.kernel.func = launch.func;
+  any.kernel.gridDim = launch.gridDim;
+  any.kernel.blockDim = launch.blockDim;
+  any.kernel.kernelParams = arguments;
+  if (at.runnable == nullptr)
+    must(of_any_type ? cudaGraphNodeSetParams(at.node, &any)
+                     : cudaGraphKernelNodeSetParams(at.node, &launch));
+  else
+    must(of_any_type ? cudaGraphExecNodeSetParams(at.runnable, at.node, &any)
+                     : cudaGraphExecKernelNodeSetParams(at.runnable, at.node, &launch));
+}
+
+// One form names a function, and the other a kernel.
+void edit_by_driver(graph_place at, void** arguments, bool of_any_type) {
+  CUDA_KERNEL_NODE_PARAMS launch{nullptr, 2, 1,         1,       1,       1,
+                                 1,       0, arguments, nullptr, nullptr, nullptr};
+  CUgraphNodeParams any{};
+  any.type = CU_GRAPH_NODE_TYPE_KERNEL;
+  any.kernel = {nullptr, 2, 1, 1, 1, 1, 1, 0, arguments, nullptr, nullptr, nullptr};
+  must(cudaGetFuncBySymbol(&any.kernel.func, reinterpret_cast<void*>(add)));
+  must(cudaGetKernel(&launch.kern, add));
+  CUresult status = CUDA_SUCCESS;
+  if (at.runnable == nullptr)
+    status = of_any_type ? cuGraphNodeSetParams(at.node, &any)
+                         : cuGraphKernelNodeSetParams(at.node, &launch);
+  else
+    status = of_any_type ? cuGraphExecNodeSetParams(at.runnable, at.node, &any)
+                         : cuGraphExecKernelNodeSetParams(at.runnable, at.node, &launch);
+  must(static_cast<cudaError_t>(status));
+}
+
+void edit(const std::string& form) {
   cudaStream_t stream = nullptr;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
@@ -40,8 +81,10 @@ void edit() {
   for (int term = 1; term <= static_cast<int>(count); ++term) {
     int* sum = to_device<int>({100 * term});
     void* arguments[] = {&sum, &term};
-    const cudaKernelNodeParams launch = launch_of(arguments);
-    must(cudaGraphExecKernelNodeSetParams(runnable, nodes[term - 1], &launch));
+    const graph_place at{term % 2 == 0 ? nullptr : runnable, nodes[term - 1]};
+    (form[0] == 'r' ? edit_by_runtime : edit_by_driver)(at, arguments, form.back() == 'y');
+    if (at.runnable == nullptr)
+      must(cudaGraphInstantiate(&runnable, graph));
     run(runnable, sum);
   }
   // EDIT: name=sum, {{.*}} exit, {{.*}} replay=0
@@ -61,31 +104,24 @@ void edit() {
   // EDIT-NEXT: sum: 510
 }
 
-int main(int /*argc*/, char** argv) {
-  const std::string mode = argv[1];
+void build() {
   int* sum = to_device<int>({0});
   int term = 3;
   void* arguments[] = {&sum, &term};
-  if (mode == "edit") {
-    edit();
-  } else if (mode == "build") {
-    cudaGraph_t graph = nullptr;
-    cudaGraphNode_t node = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    const cudaKernelNodeParams launch = launch_of(arguments);
-    must(cudaGraphCreate(&graph, 0));
-    must(cudaGraphAddKernelNode(&node, graph, nullptr, 0, &launch));
-    must(cudaGraphInstantiate(&runnable, graph));
-    run(runnable, sum);
-  } else {
-    CUmodule module = nullptr;
-    CUfunction function = nullptr;
-    void* entry = nullptr;
-    cuModuleLoad(&module, argv[2]);
-    cuModuleGetFunction(&function, module, "add");
-    must(cudaGetDriverEntryPointByVersion("cuLaunchKernel", &entry, 12000, cudaEnableDefault));
-    reinterpret_cast<decltype(&cuLaunchKernel)>(entry)(function, 2, 1, 1, 1, 1, 1, 0, nullptr,
-                                                       arguments, nullptr);
-    std::printf("sum: %d\n", to_host(sum, 1)[0]);
-  }
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  const cudaKernelNodeParams launch = launch_of(arguments);
+  must(cudaGraphCreate(&graph, 0));
+  must(cudaGraphAddKernelNode(&node, graph, nullptr, 0, &launch));
+  must(cudaGraphInstantiate(&runnable, graph));
+  run(runnable, sum);
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::string mode = argv[1];
+  if (mode == "build")
+    build();
+  else
+    edit(mode);
 }

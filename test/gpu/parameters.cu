@@ -63,15 +63,6 @@ int main() {
   cuLaunchKernel(function, 4, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
   finish("launches");
 
-  // A launch through a function pointer cannot be seen. It runs once, and the user is told.
-  // CHECK-DAG: a kernel's annotations were skipped, because its launch could not be followed
-  // CHECK-DAG: unseen: 24
-  void* entry = nullptr;
-  must(cudaGetDriverEntryPointByVersion("cuLaunchKernel", &entry, 12000, cudaEnableDefault));
-  reinterpret_cast<decltype(&cuLaunchKernel)>(entry)(function, 4, 1, 1, 1, 1, 1, 0, nullptr,
-                                                     arguments, nullptr);
-  std::printf("unseen: %d\n", to_host(sums, 1)[0]);
-
   // CHECK: name=big, {{.*}} shape=(100, 1000), {{.*}} init, kernel=all, launch=0
   // CHECK: stats: count=100000, min=0.0000, max=99999.0000, mean=49999.5000, nan=0, inf=0
   // CHECK-NEXT: rows = 100 ({{.*}} init, block=(0, 0, 0), thread=(0, 0, 0), kernel=all, launch=0)

@@ -1,4 +1,5 @@
 // debug-print clang++: adds the plugin's and the runtime's flags to Clang's command line.
+#include "Instrumenter.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
 
@@ -7,18 +8,15 @@
 namespace debug_print::tools {
 namespace {
 
+bool is_device_only(const arguments& args) {
+  constexpr std::string_view flags[] = {"--cuda-device-only", "--offload-device-only"};
+  return std::ranges::find_first_of(args, flags) != args.end();
+}
+
 bool links(const arguments& args) {
-  constexpr std::string_view earlier_stops[] = {"-c",
-                                                "-S",
-                                                "-E",
-                                                "-M",
-                                                "-MM",
-                                                "-fsyntax-only",
-                                                "-r",
-                                                "--version",
-                                                "--cuda-device-only",
-                                                "--offload-device-only"};
-  return std::ranges::find_first_of(args, earlier_stops) == args.end() &&
+  constexpr std::string_view earlier_stops[] = {
+      "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--version"};
+  return std::ranges::find_first_of(args, earlier_stops) == args.end() && !is_device_only(args) &&
          !std::ranges::all_of(args, [](const std::string& arg) { return arg.starts_with('-'); });
 }
 
@@ -53,6 +51,8 @@ int run_clang(const std::string& compiler, const arguments& args) {
   std::ranges::copy(clang_cuda_flags(args), std::back_inserter(command));
   command.emplace_back("--end-no-unused-arguments");
   std::ranges::copy(args, std::back_inserter(command));
+  if (is_device_only(args))
+    setenv(plugin::DeviceOnlyVariable, "1", 1);
   if (links(args))
     std::ranges::copy(link_flags(args), std::back_inserter(command));
   replace_process(command);

@@ -2,6 +2,7 @@
 //
 // nvcc has the host compiler preprocess the source for each pass, and link. So each pass is
 // instrumented under exactly its own macros, and nvcc's command line needs no interpreting.
+#include "Instrumenter.h"
 #include "compile/gcc_command.h"
 #include "compile/launchers.h"
 #include "compile/process.h"
@@ -65,6 +66,10 @@ void take_host_compiler_from(const char* variable, std::string& host) {
   setenv(variable, text.c_str(), 1);
 }
 
+bool stops_at_device_code(StringRef arg) {
+  return arg.starts_with('-') && llvm::is_contained({"cubin", "ptx", "fatbin"}, arg.ltrim('-'));
+}
+
 } // namespace
 
 int run_nvcc(const std::string& compiler, const arguments& args) {
@@ -78,6 +83,8 @@ int run_nvcc(const std::string& compiler, const arguments& args) {
   if (host.empty() || llvm::sys::fs::equivalent(find_program(host), stand_ins + "g++"))
     host = "g++";
   setenv(host_compiler_variable, find_program(host).c_str(), 1);
+  if (llvm::any_of(rest, stops_at_device_code))
+    setenv(plugin::DeviceOnlyVariable, "1", 1);
   // nvcc adds the C++ library to a link according to the compiler's name.
   const bool links_cxx = llvm::sys::path::filename(host).contains("++");
   replace_process(arguments{compiler, "-ccbin=" + stand_ins + (links_cxx ? "g++" : "gcc")} + rest);
