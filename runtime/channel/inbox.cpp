@@ -146,6 +146,9 @@ void inbox::report_losses() {
                          dropped - reported_drops_));
     reported_drops_ = dropped;
   }
+  if (machine::load(&memory_.box().lost_report) != 0 && !std::exchange(reported_lost_report_, true))
+    to_.warn("the output stalled while launches ended, so they count as unfinished, and what "
+             "their limits withheld is not known");
   if (!reported_unseen_ && machine::load(&memory_.box().unseen_launch) != 0) {
     to_.warn("a kernel's annotations were skipped, because its launch could not be followed: it "
              "went through dlsym, came from the device or from a hand-built graph node, or "

@@ -64,6 +64,7 @@ private:
   decoder decoder_;
   std::map<u32, open_launch> launches_;
   u64 reported_drops_ = 0;
+  bool reported_lost_report_ = false;
   bool reported_unseen_ = false;
   bool reported_hole_ = false;
 };

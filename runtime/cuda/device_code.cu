@@ -16,7 +16,8 @@ DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& re
   message m;
   m.start(ch.records, launch, sizeof(Report) / sizeof(quad), false);
   m.set_run(0, m.total_quads, reinterpret_cast<u64>(&report));
-  send(m);
+  if (!send(m))
+    machine::store(&ch.records.host->lost_report, 1);
 }
 
 DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,

@@ -1,5 +1,5 @@
 // Floods the channel, and mistreats the reader and the process. Inputs/stress.py has the scenarios.
-// usage: stress BLOCKS PASSES [fault]
+// usage: stress BLOCKS PASSES LAUNCHES, where each launch makes PASSES passes; or stress fault
 // RUN: %cuda %s -o %t
 // RUN: %cxx %S/Inputs/check_flood.cpp -o %t.check
 // GPU: %python %S/Inputs/stress.py %t %t.check
@@ -13,9 +13,9 @@ constexpr unsigned streams = 8;
 constexpr unsigned block_threads = 128;
 
 // A record names its sender and its place in that sender's order, twice over.
-__global__ void flood(unsigned stream, unsigned passes) {
+__global__ void flood(unsigned stream, unsigned first, unsigned passes) {
   const unsigned sender = (((stream * gridDim.x) + blockIdx.x) * block_threads) + threadIdx.x;
-  for (unsigned pass = 0; pass < passes; ++pass) [[debug_print::when(true)]]
+  for (unsigned pass = first; pass < first + passes; ++pass) [[debug_print::when(true)]]
     const unsigned record[5] = {sender, pass, ~sender, ~pass, sender * 31 + pass};
 }
 
@@ -47,19 +47,21 @@ __global__ void fault(int* begun) {
 }
 
 int main(int argc, char** argv) {
-  const unsigned blocks = std::stoul(argv[1]);
-  const unsigned passes = std::stoul(argv[2]);
-  if (argc > 3) {
-    fault<<<blocks, 1>>>(to_device<int>({0}));
+  if (argc == 2) {
+    fault<<<9, 1>>>(to_device<int>({0}));
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 3;
   }
+  const unsigned blocks = std::stoul(argv[1]);
+  const unsigned passes = std::stoul(argv[2]);
+  const unsigned launches = std::stoul(argv[3]);
   std::vector<std::thread> threads(streams / 2);
   for (unsigned i = 0; i < threads.size(); ++i)
     threads[i] = std::thread([=] {
       cudaStream_t pair[2];
       for (unsigned j = 0; j < 2; ++j) {
         must(cudaStreamCreateWithFlags(&pair[j], cudaStreamNonBlocking));
-        flood<<<blocks, block_threads, 0, pair[j]>>>((2 * i) + j, passes);
+        for (unsigned launch = 0; launch < launches; ++launch)
+          flood<<<blocks, block_threads, 0, pair[j]>>>((2 * i) + j, launch * passes, passes);
       }
       for (cudaStream_t stream : pair)
         must(cudaStreamSynchronize(stream));

@@ -39,9 +39,9 @@ public:
         state(memory.producer_state(memory.data(), drop, static_cast<u64>(patience.count()))),
         reader(memory, [this](const arrival& message) { check(message.bytes.view); }, nullptr) {}
 
-  bool send_one(u32 sender, u32 number, u32 quads) {
+  bool send_one(u32 sender, u32 number, u32 quads, bool as_record = true) {
     numbered m{{}, (u64{sender} << 32) | number};
-    m.start(state, 0, quads, true);
+    m.start(state, 0, quads, as_record);
     return send<numbered>(m);
   }
 
@@ -113,6 +113,7 @@ TEST(channel, gives_up_on_a_stalled_reader_and_recovers) {
   for (u32 number = 0; number < 1000; ++number)
     sent += h.send_one(0, number, 1) ? 1 : 0;
   EXPECT_EQ(sent, 4096 / cell_bytes);
+  EXPECT_FALSE(h.send_one(1, 0, 1, false));
   EXPECT_EQ(h.state.dropped, 1000 - sent);
   h.reader.read(4096);
   EXPECT_TRUE(h.send_one(0, 1000, 1));

@@ -25,7 +25,7 @@ struct message {
   u64 id; // an unnamed message takes the position of its first chunk
   u32 launch;
   u32 total_quads;
-  bool droppable;
+  bool is_record; // else a marker's report, which always waits and is not counted as a record
   u16 front_quads; // see chunk_header
   u32 peers;       // the lanes that write chunks at the same time
   quad_range run;  // lies at `run_address` just as it is to be sent
@@ -33,12 +33,12 @@ struct message {
   quad_range chunk; // is being written at `position`
   u64 position;
 
-  DEBUG_PRINT_FN void start(ring& r, u32 in_launch, u32 quads, bool may_drop) {
+  DEBUG_PRINT_FN void start(ring& r, u32 in_launch, u32 quads, bool as_record) {
     to = &r;
     id = unnamed_message;
     launch = in_launch;
     total_quads = quads;
-    droppable = may_drop;
+    is_record = as_record;
     front_quads = 0;
     set_run(0, 0, 0);
   }
@@ -72,7 +72,7 @@ struct solo {
 // could otherwise be held by its warp for one that waits, while the reader waits for its chunk.
 DEBUG_PRINT_COLD_FN void open_chunks(message& m) {
   machine::keep_in_memory(&m);
-  const bool must_wait = !(m.to->drop_when_full && m.droppable && m.chunk.first == 0);
+  const bool must_wait = !(m.to->drop_when_full && m.is_record && m.chunk.first == 0);
   const u32 own = chunk_bytes(m.chunk.size()) | (must_wait ? 1 : 0);
   u32 total = 0; // the lowest bit says whether any must wait
   m.position = not_yet;
@@ -156,7 +156,7 @@ struct run_alone {
 // Once m.position is known.
 template <class Team, class Source> DEBUG_PRINT_FN void write_chunk(message& m) {
   // The host counts a record that has its first chunk and lacks another.
-  if (m.position == no_room && m.chunk.first == 0 && Team::lane() == 0)
+  if (m.position == no_room && m.is_record && m.chunk.first == 0 && Team::lane() == 0)
     count_drop(*m.to);
   if (m.position >= not_yet)
     return;

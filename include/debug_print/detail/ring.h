@@ -29,6 +29,7 @@ struct mailbox {
   u64 pulse;               // host: changes while the reader makes progress of any kind
   alignas(64) u64 horizon; // device: the records of finished launches lie before this position
   u64 dropped;             // device: exact after each launch, else a lower bound
+  u64 lost_report;         // device: a marker found no room for its report
   u64 unseen_launch;       // device: a site ran in a launch that was not announced
 };
 

@@ -30,16 +30,17 @@ def count(source):
     return whole
 
 
-def flood(blocks, passes, stall=0, **options):
+def flood(blocks, passes, launches=1, stall=0, said="", **options):
     """Returns how many records were lost, having checked that the program said just that."""
-    process = start(blocks, passes, **options)
+    process = start(blocks, passes, launches, **options)
     if stall:
         os.read(process.stdout.fileno(), 1)
         time.sleep(stall)
-    lost = blocks * SENDERS_PER_BLOCK * passes - count(process.stdout)
+    lost = blocks * SENDERS_PER_BLOCK * passes * launches - count(process.stdout)
     errors = process.stderr.read()
     assert process.wait(PATIENCE) == 0, errors
     assert lost == sum(map(int, re.findall(r"dropped (\d+)", errors))), (lost, errors)
+    assert said in errors, errors
     return lost
 
 
@@ -56,7 +57,8 @@ def slow_reader_with_drops():
 
 
 def stalled_reader():
-    assert flood(16, 8, stall=13) > 0
+    # So many launches end during the stall that their reports find no room either.
+    assert flood(1, 2, launches=64, stall=13, said="the output stalled while launches ended") > 0
 
 
 def two_processes():
@@ -65,7 +67,7 @@ def two_processes():
 
 
 def closed_pipe():
-    process = start(132, 2)
+    process = start(132, 2, 1)
     process.stdout.readline()
     process.stdout.close()
     errors = process.stderr.read()
@@ -76,7 +78,7 @@ def closed_pipe():
 
 def killed(by):
     trace = f"{program}.{by}.trace"
-    process = start(132, 200, TRACE=trace, OUTPUT="stdout", LIMIT="1")
+    process = start(132, 200, 1, TRACE=trace, OUTPUT="stdout", LIMIT="1")
     process.stdout.readline()
     time.sleep(0.2)
     process.send_signal(by)
@@ -89,7 +91,7 @@ def killed(by):
 
 
 def fault():
-    process = start(9, 0, "fault")
+    process = start("fault")
     text, errors = process.communicate(timeout=PATIENCE)
     assert process.returncode == 3, errors
     assert sorted(text.splitlines()) == [f"behind = {block}" for block in range(1, 9)], text
