@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace debug_print::runtime {
 namespace {
@@ -62,7 +63,8 @@ u32 inbox::count_pass(open_launch& launch, const record_header& header) {
     return header.pass;
   const u64 block = mix(mix(header.block[0], 0), (u64{header.block[1]} << 32) | header.block[2]);
   std::vector<u32>& passes = launch.passes[mix(place, block)];
-  passes.resize(std::max<size_t>(passes.size(), header.linear_thread + 1));
+  if (header.linear_thread >= passes.size())
+    passes.resize(std::bit_ceil(header.linear_thread + 1U));
   return passes[header.linear_thread]++;
 }
 

@@ -41,15 +41,16 @@ void write_slice(text_buffer& out, const record& r) {
   out.put(']');
 }
 
-void write_number(text_buffer& out, std::string_view label, u32 value) {
+// Inline, so that a label's length is a constant. A flood of scalars spends its time here.
+[[gnu::always_inline]] inline void write_number(text_buffer& out, std::string_view label,
+                                                u32 value) {
   constexpr size_t most_digits = 10;
   char* const digits = std::ranges::copy(label, out.extend(label.size() + most_digits)).out;
   out.end_at(std::to_chars(digits, digits + most_digits, value).ptr);
 }
 
-void write_triple(text_buffer& out, std::string_view label, const std::array<u32, 3>& xyz) {
-  out.put(label);
-  write_number(out, "=(", xyz[0]);
+void write_triple(text_buffer& out, const std::array<u32, 3>& xyz) {
+  write_number(out, "(", xyz[0]);
   write_number(out, ", ", xyz[1]);
   write_number(out, ", ", xyz[2]);
   out.put(')');
@@ -100,8 +101,10 @@ void write_origin(text_buffer& out, const record& r, origin_labels labels) {
   out.put(r.when == moment::statement ? "" : " ");
   out.put(name_of(r.when));
   if (r.thread) {
-    write_triple(out, ", block", r.thread->block);
-    write_triple(out, ", thread", r.thread->thread);
+    out.put(", block=");
+    write_triple(out, r.thread->block);
+    out.put(", thread=");
+    write_triple(out, r.thread->thread);
   }
   if (r.gather != gather_scope::none)
     out.print(", gather={}", name_of(r.gather));

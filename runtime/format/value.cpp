@@ -100,7 +100,8 @@ dtype part_of(dtype complex) {
 
 bool needs_scientific(double value, int precision) {
   const double magnitude = std::abs(value);
-  if (magnitude == 0 || !std::isfinite(magnitude) || (magnitude >= 1 && magnitude < 1e8))
+  if (magnitude == 0 || !std::isfinite(magnitude) ||
+      (magnitude >= (precision > 1 ? 0.01 : 1) && magnitude < 1e8))
     return false;
   // The margin keeps 1e-4f, which is a little below 1e-4, in fixed notation.
   return magnitude >= 1e8 || magnitude < 0.9999 * std::pow(10.0, -precision);
