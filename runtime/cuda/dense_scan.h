@@ -102,7 +102,7 @@ struct within_bound {
 // holds all that it declined.
 template <dtype Type, class Quick>
 DEBUG_PRINT_DEVICE_FN quad_range offer_quads(const quad* next, u32 count, u32 step, Quick& quick) {
-  constexpr u32 depth = 4;
+  constexpr u32 depth = 8;
   quad_range declined{count, 0};
   u32 done = 0;
   DEBUG_PRINT_ROLLED

@@ -98,6 +98,8 @@ device_channel::device_channel(session& s)
   int device = 0;
   check(cu.cuCtxGetCurrent(&context_), "find the context");
   check(cu.cuCtxGetDevice(&device), "find the device");
+  check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device),
+        "query the device");
 
   module_handle module = nullptr;
   check(cu.cuModuleLoadData(&module, device_code_ptx), "load debug_print's kernels");

@@ -37,6 +37,7 @@ public:
   // Waits for a stream, or for all of them, unless its work seems to hang.
   void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
 
+  u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
   bool is_begin_marker(const void* function) const { return function == begin_; }
   bool is_end_marker(const void* function) const { return function == end_; }
 
@@ -45,6 +46,7 @@ private:
   u64 new_replay_counter();
 
   session& session_;
+  int multiprocessors_ = 0;
   context_handle context_ = nullptr;
   std::shared_ptr<ring_memory> ring_;
   u64 state_ = 0; // the channel, in device memory

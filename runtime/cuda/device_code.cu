@@ -131,7 +131,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
 }
 
 // Between the two markers.
-DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, 4)))
+DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, dump_blocks_per_sm)))
 debug_print_dump(channel* ch, const __attribute__((grid_constant)) strided_dump dump) {
   launch_slot* launch = find_launch(*ch, this_thread(0));
   if (launch == nullptr || launch->muted)

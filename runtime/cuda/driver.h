@@ -36,6 +36,7 @@ constexpr unsigned event_disable_timing = 2;
 constexpr unsigned host_register_device_map = 2;
 constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
+constexpr int multiprocessor_count = 16;
 constexpr int max_threads_per_block = 0;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;
@@ -95,6 +96,7 @@ static_assert(sizeof(any_node) == 256);
   X(cuCtxPushCurrent, _v2, context_handle)                                                         \
   X(cuCtxRecordEvent, , context_handle, event_handle)                                              \
   X(cuCtxWaitEvent, , context_handle, event_handle)                                                \
+  X(cuDeviceGetAttribute, , int*, int, int)                                                        \
   X(cuDevicePrimaryCtxGetState, , int, unsigned*, int*)                                            \
   X(cuDevicePrimaryCtxRelease, _v2, int)                                                           \
   X(cuDevicePrimaryCtxRetain, , context_handle*, int)                                              \

@@ -10,7 +10,6 @@ namespace debug_print::runtime::cuda {
 namespace {
 
 constexpr u64 elements_per_block = 4096;
-constexpr u64 max_blocks = 396;
 constexpr u64 copying_blocks = 12; // enough to fill the bus; more only scatter its traffic
 
 context_handle current_context() {
@@ -34,14 +33,15 @@ bool is_empty(const host_request& request) {
                              [](const axis& a) { return a.extent <= 0; });
 }
 
-u32 blocks_for(const host_request& request, const option_values& options) {
+u32 blocks_for(const host_request& request, const option_values& options, u64 multiprocessors) {
   record_header header = request.header;
   auto axes = std::to_array(request.axes);
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
   const bool only_copies = counts.dense && request.read == nullptr &&
                            request.layout.item_bits >= 8 && !options.hunt.active;
-  return static_cast<u32>(std::min((counts.selected / elements_per_block) + 1,
-                                   only_copies ? copying_blocks : max_blocks));
+  return static_cast<u32>(
+      std::min((counts.selected / elements_per_block) + 1,
+               only_copies ? copying_blocks : multiprocessors * dump_blocks_per_sm));
 }
 
 strided_dump package(const host_request& request) {
@@ -147,7 +147,7 @@ bool queued_dump::enqueue(session& s, host_request& request) const {
 
   const std::shared_ptr<device_channel> channel = device_channel::current(s);
   strided_dump dump = package(request);
-  const u32 blocks = blocks_for(request, s.options());
+  const u32 blocks = blocks_for(request, s.options(), channel->multiprocessors());
   const auto launch = [&](stream_handle stream) { channel->launch_dump(stream, dump, blocks); };
   if (stream_) {
     launch(*stream_);
