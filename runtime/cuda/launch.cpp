@@ -40,7 +40,12 @@ void list_allocations(launch_plan& plan, const annotated_kernel& kernel,
 }
 
 void launch_probe(const annotated_kernel& kernel, const launch_config& config, u32 signature) {
-  std::array<u32, 3> grid{16, probe_grid_rows, 1};
+  const auto [x, y, z] = config.block;
+  // More threads than this cost a small tensor more than they gain a large one.
+  constexpr u32 threads_per_sm = 512;
+  const u32 blocks = kernel.channel->multiprocessors() * threads_per_sm /
+                     std::clamp(x * y * z, 64U, threads_per_sm);
+  std::array<u32, 3> grid{divide_up(blocks, probe_grid_rows), probe_grid_rows, 1};
   for (int i = 0; i < 3; ++i)
     grid[static_cast<size_t>(i)] *= static_cast<u32>(
         std::max(1, attribute_of(kernel.function, cu::required_cluster_width + i)));
@@ -49,7 +54,6 @@ void launch_probe(const annotated_kernel& kernel, const launch_config& config, u
   if (std::cmp_less(allowance, signature))
     api().cuFuncSetAttribute(kernel.function, cu::max_dynamic_shared_bytes,
                              static_cast<int>(exit_probe_shared_bytes));
-  const auto [x, y, z] = config.block;
   if (api().cuLaunchKernel(kernel.function, grid[0], grid[1], grid[2], x, y, z, signature,
                            config.stream, config.arguments, config.extra) != cu::success)
     warn_once(fmt::format("the tensor parameters of {} are not dumped: it cannot be launched in "
