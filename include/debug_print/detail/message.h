@@ -25,7 +25,7 @@ struct message {
   u64 id; // an unnamed message takes the position of its first chunk
   u32 launch;
   u32 total_quads;
-  bool is_record; // else a marker's report, which always waits and is not counted as a record
+  bool is_record;  // else a marker's report, which always waits, and is not counted if it is lost
   u16 front_quads; // see chunk_header
   u32 peers;       // the lanes that write chunks at the same time
   quad_range run;  // lies at `run_address` just as it is to be sent
