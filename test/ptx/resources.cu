@@ -9,6 +9,14 @@
 // RUN: FileCheck %s --implicit-check-not=call.uni --implicit-check-not='.shared .' < %t.ptx
 // RUN: ptxas -arch=sm_90a -v %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefix=REGISTERS
 
+// The example's GEMM has no launch bounds, and must still fit 1024 threads.
+// RUN: debug-print clang++ -std=c++17 -O2 --offload-arch=sm_90a --cuda-device-only -c -Xcuda-ptxas -v \
+// RUN:   -I%source/test/support %source/docs/examples/gemm.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=GEMM
+// GEMM: Compiling entry function '_Z4gemm
+// GEMM-NEXT: Function properties
+// GEMM-NEXT: spill stores
+// GEMM-NEXT: Used {{[345][0-9]|6[0-4]}} registers
+
 // CHECK: .const {{.*}} debug_print_channel_v1
 // CHECK-DAG: st.v2.u64
 // CHECK-DAG: membar.sys

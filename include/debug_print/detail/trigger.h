@@ -18,19 +18,21 @@ struct trigger {
            (checks_unwritten || (header.flags & may_be_unwritten) == 0);
   }
 
-  // For a type that holds_floats(). Each part of a complex number counts by itself.
-  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, quad item) const {
-    int parts = type.is_float() ? 1 : 2;
-    if (parts == 2)
-      type = facts_of(type.bits == 32 ? dtype::f16 : type.bits == 64 ? dtype::f32 : dtype::f64);
-    DEBUG_PRINT_ROLLED
-    for (; parts != 0; --parts) {
-      const u64 magnitude = bit_copy<u64>(decode_float(type, item.low)) & low_bits(63);
-      if (magnitude > u64{0x7ff} << 52 ? on_nan : magnitude > bound)
-        return true;
-      item.low = type.bits == 64 ? item.high : item.low >> type.bits;
-    }
-    return false;
+  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, u64 bits) const {
+    const u64 magnitude = bit_copy<u64>(decode_float(type, bits)) & low_bits(63);
+    return magnitude > u64{0x7ff} << 52 ? on_nan : magnitude > bound;
+  }
+
+  // For a type that holds_floats(). Each part of a complex number counts by itself; a loop over
+  // them would cost an inline site eight registers.
+  DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, const quad& item) const {
+    if (type.is_float())
+      return is_offended_by(type, item.low);
+    if (type.bits == 128)
+      return is_offended_by(facts_of(dtype::f64), item.low) ||
+             is_offended_by(facts_of(dtype::f64), item.high);
+    const dtype_facts part = type.bits == 64 ? facts_of(dtype::f32) : facts_of(dtype::f16);
+    return is_offended_by(part, item.low) || is_offended_by(part, item.low >> part.bits);
   }
 
   // For a composite's packed values; see composite.h.
