@@ -5,6 +5,7 @@
 // RUN: %cuda %s -o %t.static -L%cuda_lib/stubs -lcuda %static_cudart
 // GPU: %t %t.cubin 2>&1 | FileCheck %s --implicit-check-not=name=
 // GPU: %t.static %t.cubin 2>&1 | FileCheck %s --implicit-check-not=name=
+// GPU: %t %t.cubin unseen 2>&1 | FileCheck %s --check-prefix=UNSEEN
 #include "gpu_test.h"
 
 #include <cuda.h>
@@ -26,16 +27,31 @@ template <class Function> Function* from_driver(const char* name) {
   return reinterpret_cast<Function*>(found);
 }
 
-int main(int /*argc*/, char** argv) {
+using launcher = decltype(cuLaunchKernel);
+
+launcher* unseen_launcher() {
+  return reinterpret_cast<launcher*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel"));
+}
+
+int main(int argc, char** argv) {
   int* sum = to_device<int>({0});
   int term = 3;
   void* arguments[] = {&sum, &term};
   CUmodule module = nullptr;
   CUfunction function = nullptr;
+  if (argc > 2) {
+    // No launch is seen, so the runtime must meet the module when its function is looked up.
+    // UNSEEN-DAG: a kernel's annotations were skipped, because its launch could not be followed
+    // UNSEEN-DAG: sum: 6
+    cuModuleLoad(&module, argv[1]);
+    cuModuleGetFunction(&function, module, "add");
+    unseen_launcher()(function, 2, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+    std::printf("sum: %d\n", to_host(sum, 1)[0]);
+    return 0;
+  }
   from_driver<decltype(cuModuleLoad)>("cuModuleLoad")(&module, argv[1]);
   from_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&function, module, "add");
 
-  using launcher = decltype(cuLaunchKernel);
   const auto run = [&](launcher* launch) {
     launch(function, 2, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
     from_driver<decltype(cuCtxSynchronize)>("cuCtxSynchronize")();
@@ -54,6 +70,6 @@ int main(int /*argc*/, char** argv) {
   // CHECK-NEXT: a kernel's annotations were skipped, because its launch could not be followed
   // CHECK-NEXT: waited
   // CHECK-NEXT: sum: 18
-  run(reinterpret_cast<launcher*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel")));
+  run(unseen_launcher());
   std::printf("sum: %d\n", to_host(sum, 1)[0]);
 }

@@ -57,6 +57,10 @@ def slow_reader_with_drops():
 
 
 def stalled_reader():
+    assert flood(16, 8, stall=13) > 0
+
+
+def stalled_reports():
     # So many launches end during the stall that their reports find no room either.
     assert flood(1, 2, launches=64, stall=13, said="the output stalled while launches ended") > 0
 
@@ -107,6 +111,7 @@ for scenario, *arguments in [
     (slow_reader_with_drops,),
     (two_processes,),
     (stalled_reader,),
+    (stalled_reports,),
     (ten_million,),
 ]:
     began = time.monotonic()
