@@ -1,35 +1,35 @@
 # The analysis, which the plugin and the launcher share.
 add_library(debug_print_instrumenter STATIC
-  Annotation.cpp
-  Barriers.cpp
-  Callees.cpp
-  Calls.cpp
-  Declarations.cpp
-  Diagnostics.cpp
-  Edits.cpp
-  Effects.cpp
-  Exits.cpp
+  syntax/Annotation.cpp
+  analysis/Barriers.cpp
+  analysis/Callees.cpp
+  analysis/Calls.cpp
+  syntax/Declarations.cpp
+  syntax/Diagnostics.cpp
+  emit/Edits.cpp
+  analysis/Effects.cpp
+  plan/Exits.cpp
   Instrumenter.cpp
-  Kernels.cpp
-  Moments.cpp
-  Paths.cpp
-  Places.cpp
-  Planner.cpp
-  Search.cpp
-  Statements.cpp
-  Structs.cpp
-  Syntax.cpp
-  Tokens.cpp
-  Variables.cpp
-  Watch.cpp
-  Writer.cpp)
+  plan/Kernels.cpp
+  plan/Moments.cpp
+  analysis/Paths.cpp
+  syntax/Places.cpp
+  plan/Planner.cpp
+  analysis/Search.cpp
+  plan/Statements.cpp
+  emit/Structs.cpp
+  syntax/Syntax.cpp
+  syntax/Tokens.cpp
+  plan/Variables.cpp
+  plan/Watch.cpp
+  emit/Writer.cpp)
 target_include_directories(debug_print_instrumenter PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
 # LLVM's style gives a constructor's parameters the names of the members.
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
 # Clang's own symbols come from the compiler that loads it.
-add_library(debug_print_plugin MODULE Leftovers.cpp Plugin.cpp Schedule.cpp)
+add_library(debug_print_plugin MODULE UnhandledAttribute.cpp Plugin.cpp PinArithmetic.cpp)
 target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
 set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)

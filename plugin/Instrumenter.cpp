@@ -1,10 +1,10 @@
 #include "Instrumenter.h"
 
-#include "Compat.h"
-#include "Kernels.h"
-#include "Planner.h"
-#include "Search.h"
-#include "Structs.h"
+#include "analysis/Search.h"
+#include "emit/Structs.h"
+#include "plan/Kernels.h"
+#include "plan/Planner.h"
+#include "syntax/Compat.h"
 
 #include "debug_print/detail/config.h"
 #include "clang/Frontend/CompilerInstance.h"

@@ -1,8 +1,8 @@
 // The Clang plugin: instruments the sources in memory, just before Clang parses them.
-#include "Diagnostics.h"
 #include "Instrumenter.h"
-#include "Leftovers.h"
-#include "Schedule.h"
+#include "PinArithmetic.h"
+#include "UnhandledAttribute.h"
+#include "syntax/Diagnostics.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"

@@ -1,6 +1,6 @@
 #include "compile/analysis.h"
 
-#include "Compat.h"
+#include "syntax/Compat.h"
 
 #include <clang/Basic/FileManager.h>
 #include <clang/Frontend/CompilerInvocation.h>

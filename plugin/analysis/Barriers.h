@@ -1,0 +1,19 @@
+// Finds the block barriers of a scope.
+#ifndef DEBUG_PRINT_PLUGIN_ANALYSIS_BARRIERS_H
+#define DEBUG_PRINT_PLUGIN_ANALYSIS_BARRIERS_H
+
+#include "syntax/Syntax.h"
+
+namespace debug_print::plugin {
+
+struct Barrier {
+  Span Call;
+  bool HasResult;
+  Span Group; // if not empty, it is a block barrier only if this is a thread block
+};
+
+std::vector<Barrier> findBarriers(const Tokens &T, Span Scope);
+
+} // namespace debug_print::plugin
+
+#endif

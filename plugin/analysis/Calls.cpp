@@ -1,0 +1,114 @@
+#include "analysis/Calls.h"
+
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/Sequence.h"
+
+namespace debug_print::plugin {
+namespace {
+
+// Whether the token stands in the statement's own text, rather than in a macro's definition.
+bool isWritten(const Tokens &T, Index I) {
+  return T.preprocessor().getSourceManager().getTopMacroCallerLoc(T.loc(I)).isFileID();
+}
+
+// A call that is all that the user wrote between a macro's parentheses.
+Index findCallInMacro(const Tokens &T, Span Call) {
+  const clang::SourceManager &SM = T.preprocessor().getSourceManager();
+  const auto All = llvm::seq(Call.Begin, Call.End);
+  const auto Found = llvm::find_if(All, [&](Index I) {
+    return T.is(I, tok::l_paren) && isWritten(T, I) && calleeOf(T, I) != None &&
+           !(T.is(T.next(I), tok::period, tok::arrow) && isWritten(T, T.next(I)));
+  });
+  if (Found == All.end())
+    return None;
+  const clang::SourceRange Range(SM.getFileLoc(T.loc(startOfPostfix(T, calleeOf(T, *Found)))),
+                                 SM.getFileLoc(T.loc(T.match(*Found))));
+  const bool IsAll = llvm::all_of(All, [&](Index I) {
+    return !isWritten(T, I) || Range.fullyContains(SM.getFileLoc(T.loc(I)));
+  });
+  return IsAll ? *Found : None;
+}
+
+bool isUnconditional(const Tokens &T, Span Call, Index Paren) {
+  for (const Index I : llvm::seq(Call.Begin, Paren))
+    if (T.is(I, tok::question, tok::ampamp, tok::pipepipe) ||
+        (controlKeywordOf(T, I) != None && T.match(I) < Paren))
+      return false;
+  return true;
+}
+
+// Whether no operator on it can be a function of the user's.
+bool isPlainOperand(const Tokens &T, Index I) {
+  const std::optional<Local> Variable = lookUpLocal(T, I);
+  return !Variable || Variable->Decl.Indirection > 0 || hasArithmeticType(T, Variable->Decl) ||
+         !T.is(I + 1, tok::l_square, tok::arrow);
+}
+
+} // namespace
+
+Index findLoggedCall(const Tokens &T, Index Annotation, Span Call) {
+  const Index Close = Call.last();
+  if (isWritten(T, Annotation) && T.loc(Close).isMacroID() && T.loc(Call.Begin).isMacroID())
+    if (const Index Paren = findCallInMacro(T, Call))
+      return Paren;
+  const bool IsCall =
+      T.is(Close, tok::r_paren) && !T.is(Call.Begin, tok::kw_do) && T.match(Close) != Call.Begin;
+  return IsCall ? T.match(Close) : None;
+}
+
+std::vector<Span> loggedArguments(const Tokens &T, Callees &Functions, Index Paren) {
+  if (Paren == None)
+    return {};
+  std::vector<Span> Arguments = splitAtCommas(T, T.inside(Paren), Context::Expression);
+  llvm::erase_if(Arguments, [&](Span A) {
+    // A set of overloads has no type.
+    const Index Name = calleeOf(T, A.End);
+    const bool IsFunction =
+        Name != None && !T.is(Name - 1, tok::period, tok::arrow) &&
+        startOfPostfix(T, Name) == A.Begin + (T.is(A.Begin, tok::amp) ? 1 : 0) &&
+        !lookUpLocal(T, Name) && Functions.isFunction(T.word(Name));
+    // A braced list has no value of its own, and a lambda none to show.
+    return A.empty() || IsFunction || T.is(A.Begin, tok::l_brace, tok::l_square) ||
+           (tok::isStringLiteral(T[A.Begin].getKind()) && T[A.last()].isLiteral());
+  });
+  return Arguments;
+}
+
+bool isName(const Tokens &T, Span Argument) {
+  return llvm::all_of(llvm::seq(Argument.Begin, Argument.End), [&](Index I) {
+    const bool IsSign = I == Argument.Begin && T.is(I, tok::amp, tok::minus);
+    return IsSign || T[I].isLiteral() ||
+           T.is(I, tok::identifier, tok::period, tok::coloncolon, tok::kw_this, tok::kw_true,
+                tok::kw_false, tok::kw_nullptr, tok::kw___null);
+  });
+}
+
+bool mayBeBitField(const Tokens &T, Span Argument) {
+  const Index Field = Argument.last();
+  if (!T.is(Field - 1, tok::period, tok::arrow) || startOfPostfix(T, Field) != Argument.Begin)
+    return false;
+  return llvm::any_of(llvm::seq(Index{1}, Field), [&](Index I) {
+    return T.is(I + 1, tok::colon) && T.word(I) == T.word(Field) &&
+           T.is(T.parent(I), tok::l_brace) && classifyBrace(T, T.parent(I)) == Brace::Class;
+  });
+}
+
+bool canReadAhead(const Tokens &T, Span Argument, Span Call, Index Paren) {
+  if (isName(T, Argument))
+    return true;
+  for (Index I = Argument.Begin; I < Argument.End; ++I) {
+    const StringRef Name = T.word(I);
+    if (T.is(I, tok::kw_sizeof) ||
+        (T.is(I - 1, tok::period, tok::arrow) && T.is(I + 1, tok::l_paren) && T.closes(I + 2) &&
+         (isObserver(Name) || Name == "data" || Name == "get")))
+      I = T.next(I + 1) - 1;
+    else if (T.is(I, tok::plusplus, tok::minusminus, tok::kw_new, tok::kw_co_await, tok::l_brace) ||
+             isAssignment(T, I) || !isPlainOperand(T, I) ||
+             (T.is(I, tok::l_paren) && I > Argument.Begin &&
+              (endsOperand(T, I - 1) || T.is(calleeOf(T, I), tok::identifier))))
+      return false;
+  }
+  return isUnconditional(T, Call, Paren);
+}
+
+} // namespace debug_print::plugin

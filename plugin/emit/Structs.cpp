@@ -1,0 +1,189 @@
+#include "emit/Structs.h"
+
+#include "syntax/Declarations.h"
+
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <set>
+
+using llvm::formatv;
+
+namespace debug_print::plugin {
+namespace {
+
+struct Definition {
+  Index Key; // struct, class or union
+  Index Body;
+  StringRef Name;
+};
+
+// What one definition shows.
+struct Listing {
+  std::vector<std::string> Requirements; // what a type must have to be this struct
+  std::string Steps;
+  bool HidesSome = false;
+  std::vector<StringRef> Mentions;
+};
+
+class Lister {
+public:
+  Lister(const Tokens &T, const Definition &D) : T(T) {
+    const bool IsPublic = !T.is(D.Key, tok::kw_class);
+    for (Index I = D.Key; I < D.Body; I = nextOutsideAngles(T, I, Context::Type))
+      if (T.is(I, tok::colon))
+        for (const Span Base : splitAtCommas(T, {I + 1, D.Body}, Context::Type))
+          addBase(Base, IsPublic);
+    addMembers(D.Body, IsPublic);
+    // A base may be named by an alias, which the type does not have, so fields are the better test.
+    if (Result.Requirements.size() > Bases)
+      Result.Requirements.erase(Result.Requirements.begin(),
+                                Result.Requirements.begin() + static_cast<long>(Bases));
+  }
+
+  Listing Result;
+
+private:
+  void addBase(Span Base, bool IsPublic) {
+    const Index Name = calleeOf(T, Base.End);
+    IsPublic = T.find(Base, tok::kw_public) != None ||
+               (IsPublic && !T.is(Base.Begin, tok::kw_private, tok::kw_protected));
+    if (!IsPublic || Name == None) {
+      Result.HidesSome = true;
+      return;
+    }
+    Result.Steps += formatv(" DEBUG_PRINT_BASE({0})", T.word(Name));
+    Result.Mentions.push_back(T.word(Name));
+    Result.Requirements.push_back(formatv("typename T::{0}", T.word(Name)));
+    ++Bases;
+  }
+
+  void addMembers(Index Body, bool IsPublic) {
+    for (Index I = Body + 1; I < T.match(Body);) {
+      if (T.is(I, tok::kw_public, tok::kw_private, tok::kw_protected)) {
+        IsPublic = T.is(I, tok::kw_public);
+        I += 2;
+        continue;
+      }
+      const Index Parameters = parametersOf(T, I);
+      const Index Function = Parameters != None ? bodyAfter(T, Parameters) : None;
+      const Index End = Function != None ? T.next(Function) : endOfStatement(T, I);
+      if (Parameters == None)
+        addMember({I, End - 1}, IsPublic);
+      I = End;
+    }
+  }
+
+  void addMember(Span Member, bool IsPublic) {
+    Member.Begin += T.is(Member.Begin, tok::kw___extension__) ? 1 : 0;
+    const bool IsUnnamed =
+        T.is(Member.Begin, tok::kw_struct, tok::kw_union) && T.is(Member.Begin + 1, tok::l_brace);
+    if (IsUnnamed && T.next(Member.Begin + 1) == Member.End)
+      return addMembers(Member.Begin + 1, IsPublic);
+    for (const Declarator &D : parseDeclaration(T, Member)) {
+      if (D.Name == None || T.find(D.Specifiers, tok::kw_static) != None)
+        continue;
+      Result.HidesSome |= !IsPublic;
+      if (!IsPublic)
+        continue;
+      const std::string Name = Prefix + T.word(D.Name).str();
+      if (IsUnnamed && D.Indirection == 0 && !D.IsReference) {
+        const std::string Outer = std::exchange(Prefix, Name + ".");
+        addMembers(Member.Begin + 1, true);
+        Prefix = Outer;
+        continue;
+      }
+      // What a reference leads to may be incomplete, or the struct itself.
+      const bool ByAddress = D.IsReference && !hasArithmeticType(T, D);
+      Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", Name));
+      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})",
+                              D.IsBitField ? "BIT_"
+                              : ByAddress  ? "REFERENCE_"
+                                           : "",
+                              Name);
+      for (const Index I : llvm::seq(D.Specifiers.Begin, D.Specifiers.End))
+        Result.Mentions.push_back(T.word(I));
+    }
+  }
+
+  const Tokens &T;
+  std::string Prefix; // the fields, of types with no name, that lead to the current one
+  size_t Bases = 0;
+};
+
+// By each name that code may know them by: their own, and that of a typedef around them.
+std::multimap<StringRef, Definition> findDefinitions(const Tokens &T) {
+  std::multimap<StringRef, Definition> Found;
+  for (Index I = 1; I < T.end(); ++I) {
+    if (!T.is(I, tok::kw_struct, tok::kw_class, tok::kw_union) ||
+        T.is(I - 1, tok::kw_enum, tok::less, tok::comma))
+      continue;
+    const Index Body = classBodyAfter(T, I);
+    if (Body == None)
+      continue;
+    StringRef Name;
+    for (Index J = skipAttributes(T, I + 1); J < Body && !T.is(J, tok::colon);
+         J = nextOutsideAngles(T, J, Context::Type))
+      Name = T.is(J, tok::identifier) && T.word(J) != "final" ? T.word(J) : Name;
+    const StringRef Alias =
+        T.is(I - 1, tok::kw_typedef) ? T.word(skipAttributes(T, T.next(Body))) : "";
+    const Definition D{I, Body, Name.empty() ? Alias : Name};
+    for (const StringRef Known : {Name, Alias})
+      if (!Known.empty() && !Known.starts_with("__"))
+        Found.emplace(Known, D);
+  }
+  return Found;
+}
+
+// The definitions in user code, and the identifiers in it and in annotated files.
+std::vector<StringRef> findSeeds(const Tokens &T, llvm::ArrayRef<Index> Annotations,
+                                 const std::multimap<StringRef, Definition> &Definitions) {
+  const clang::SourceManager &SM = T.preprocessor().getSourceManager();
+  const auto FileOf = [&](Index I) { return SM.getFileID(SM.getExpansionLoc(T.loc(I))); };
+  llvm::DenseSet<clang::FileID> Files{SM.getMainFileID()};
+  for (const Index I : Annotations)
+    Files.insert(FileOf(I));
+  std::vector<StringRef> Seeds;
+  for (Index I = 1; I < T.end(); ++I)
+    if (T.is(I, tok::identifier) && T.loc(I).isFileID() && Files.contains(FileOf(I)))
+      Seeds.push_back(T.word(I));
+  for (const auto &[Name, D] : Definitions)
+    if (!SM.isInSystemHeader(SM.getExpansionLoc(T.loc(D.Key))))
+      Seeds.push_back(Name);
+  return Seeds;
+}
+
+} // namespace
+
+std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations) {
+  const std::multimap<StringRef, Definition> Definitions = findDefinitions(T);
+  // For each name, the distinct listings, those that ask most of a type first.
+  std::map<StringRef, std::set<std::tuple<long, std::string, std::string>>> Listings;
+  std::set<StringRef> Seen;
+  for (std::vector<StringRef> Pending = findSeeds(T, Annotations, Definitions); !Pending.empty();) {
+    const StringRef Name = Pending.back();
+    Pending.pop_back();
+    if (!Seen.insert(Name).second)
+      continue;
+    for (const auto &[Known, D] : llvm::make_range(Definitions.equal_range(Name))) {
+      const Listing L = Lister(T, D).Result;
+      llvm::append_range(Pending, L.Mentions);
+      if (!L.Requirements.empty())
+        Listings[D.Name].emplace(-static_cast<long>(L.Requirements.size()),
+                                 llvm::join(L.Requirements, ", "),
+                                 L.Steps + (L.HidesSome ? " out.item(\"...\");" : ""));
+    }
+  }
+
+  std::string Text;
+  for (const auto &[Name, Candidates] : Listings)
+    for (const auto &[Number, Candidate] : llvm::enumerate(Candidates))
+      Text += formatv("DEBUG_PRINT_STRUCT({0}, {1}, {2}) {{{3} } };\n", Name, Number,
+                      std::get<1>(Candidate), std::get<2>(Candidate));
+  return Text.empty() ? "" : "namespace debug_print::detail {\n" + Text + "}\n";
+}
+
+} // namespace debug_print::plugin
