@@ -6,7 +6,7 @@
 #include "plan/Planner.h"
 #include "syntax/Compat.h"
 
-#include "debug_print/detail/config.h"
+#include "debug_print/detail/abi/config.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearchOptions.h"

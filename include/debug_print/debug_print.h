@@ -18,9 +18,9 @@
 #include "adapters/standard.h"
 #include "adapters/torch.h"
 #include "adapters/wmma.h"
-#include "detail/module.h"
-#include "detail/probe.h"
-#include "detail/statements.h"
+#include "detail/inject/module.h"
+#include "detail/inject/probe.h"
+#include "detail/inject/statements.h"
 
 // Dumps an expression, evaluated once, and yields its value.
 #define DEBUG_PRINT_SHOW(...)                                                                      \

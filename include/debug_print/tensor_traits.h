@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_TENSOR_TRAITS_H
 #define DEBUG_PRINT_TENSOR_TRAITS_H
 
-#include "detail/element.h"
-#include "detail/record.h"
+#include "detail/abi/wire_format.h"
+#include "detail/view/element.h"
 
 namespace debug_print {
 

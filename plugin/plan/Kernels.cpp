@@ -1,6 +1,6 @@
 #include "plan/Kernels.h"
 
-#include "debug_print/detail/config.h"
+#include "debug_print/detail/abi/config.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace debug_print::plugin {

@@ -6,7 +6,7 @@
 
 namespace debug_print::plugin {
 
-// The markers of detail/device_dump.h. `Anywhere` says that dumps may occur outside annotations.
+// The markers of detail/device/thread_dump.h. `Anywhere` says that dumps may occur outside annotations.
 std::string markKernels(const Unit &U, llvm::ArrayRef<Index> Annotations, bool Anywhere);
 
 } // namespace debug_print::plugin

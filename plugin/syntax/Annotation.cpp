@@ -2,7 +2,7 @@
 
 #include "syntax/Syntax.h"
 
-#include "debug_print/detail/record.h"
+#include "debug_print/detail/abi/wire_format.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace debug_print::plugin {

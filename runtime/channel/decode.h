@@ -1,4 +1,4 @@
-// From what injected code sends (detail/record.h) to a record.
+// From what injected code sends (detail/abi/wire_format.h) to a record.
 #ifndef DEBUG_PRINT_CHANNEL_DECODE_H
 #define DEBUG_PRINT_CHANNEL_DECODE_H
 

@@ -1,6 +1,6 @@
 #include "channel/inbox.h"
 
-#include <debug_print/detail/channel.h>
+#include <debug_print/detail/abi/channel.h>
 #include <fmt/format.h>
 
 #include <algorithm>

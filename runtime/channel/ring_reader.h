@@ -4,7 +4,7 @@
 
 #include "core/record.h"
 
-#include <debug_print/detail/ring.h>
+#include <debug_print/detail/abi/ring.h>
 
 #include <functional>
 #include <unordered_map>

@@ -4,7 +4,7 @@
 
 #include "core/record.h"
 
-#include <debug_print/detail/channel.h>
+#include <debug_print/detail/abi/channel.h>
 
 namespace debug_print::runtime {
 

@@ -1,6 +1,6 @@
 #include "core/record.h"
 
-#include <debug_print/detail/selection.h>
+#include <debug_print/detail/abi/selection.h>
 
 #include <algorithm>
 #include <cstring>

@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_CORE_RECORD_H
 #define DEBUG_PRINT_CORE_RECORD_H
 
-#include <debug_print/detail/record.h>
-#include <debug_print/detail/summary.h>
+#include <debug_print/detail/abi/summary.h>
+#include <debug_print/detail/abi/wire_format.h>
 
 #include <array>
 #include <memory>
@@ -70,7 +70,7 @@ struct record {
   std::optional<thread_origin> thread; // none for host code and for a whole grid
 
   dtype type = dtype::f32;
-  std::string schema; // of dtype::composite; see detail/composite.h
+  std::string schema; // of dtype::composite; see detail/view/composite.h
   u32 item_bytes = 0;
   std::vector<axis> axes;
   std::optional<u64> address;

@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_CUDA_DEVICE_CODE_H
 #define DEBUG_PRINT_CUDA_DEVICE_CODE_H
 
-#include <debug_print/detail/channel.h>
-#include <debug_print/detail/linear_layout.h>
+#include <debug_print/detail/abi/channel.h>
+#include <debug_print/detail/abi/linear_layout.h>
 
 namespace debug_print::detail {
 

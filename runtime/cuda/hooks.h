@@ -4,7 +4,7 @@
 
 #include "cuda/watched_calls.h"
 
-#include <debug_print/detail/host_dump.h>
+#include <debug_print/detail/inject/host_dump.h>
 
 #include <string_view>
 

@@ -9,7 +9,7 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-// By the key of a kernel's name, what its marker says; see detail/device_dump.h.
+// By the key of a kernel's name, what its marker says; see detail/device/thread_dump.h.
 using module_markers = std::map<u64, u32>;
 
 struct kernel_cache {

@@ -13,7 +13,7 @@ struct annotated_kernel {
   std::shared_ptr<device_channel> channel;
   std::string name;
   u32 number;
-  u32 probed_parameters; // zero unless it has a probe; see detail/probe.h
+  u32 probed_parameters; // zero unless it has a probe; see detail/inject/probe.h
 };
 
 // Looks up what a launch call names: a host stub or a kernel handle if `runtime` is given, else a

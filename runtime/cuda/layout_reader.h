@@ -4,7 +4,7 @@
 
 #include "cuda/device_code.h"
 
-#include <debug_print/detail/readers.h>
+#include <debug_print/detail/device/readers.h>
 
 namespace debug_print::detail {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <debug_print/detail/selection.h>
+#include <debug_print/detail/abi/selection.h>
 
 #include <algorithm>
 #include <charconv>

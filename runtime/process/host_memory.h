@@ -4,8 +4,8 @@
 
 #include "core/record.h"
 
-#include <debug_print/detail/host_dump.h>
-#include <debug_print/detail/trigger.h>
+#include <debug_print/detail/abi/trigger.h>
+#include <debug_print/detail/inject/host_dump.h>
 
 namespace debug_print::runtime {
 

@@ -1,7 +1,7 @@
 // The channel, with host threads standing in for a GPU's. It is built with ThreadSanitizer.
 #include "channel/ring_reader.h"
 
-#include <debug_print/detail/gate.h>
+#include <debug_print/detail/device/gate.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

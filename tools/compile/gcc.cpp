@@ -21,7 +21,9 @@ namespace {
 
 using llvm::StringRef;
 
-std::string preamble_path() { return install_prefix() + "/include/debug_print/detail/preamble.h"; }
+std::string preamble_path() {
+  return install_prefix() + "/include/debug_print/detail/inject/preamble.h";
+}
 
 // nvcc writes these itself, from text that is already instrumented or is not the user's.
 bool is_written_by_nvcc(StringRef path) {

@@ -4,7 +4,7 @@
 
 #include "trace/files.h"
 
-#include <debug_print/detail/selection.h>
+#include <debug_print/detail/abi/selection.h>
 
 namespace debug_print::tools {
 

@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_ADAPTERS_CUTE_H
 #define DEBUG_PRINT_ADAPTERS_CUTE_H
 
-#include "../detail/linear_layout.h"
-#include "../detail/tuple.h"
+#include "../detail/abi/linear_layout.h"
+#include "../detail/view/tuple.h"
 #include "../tensor_traits.h"
 
 namespace debug_print {

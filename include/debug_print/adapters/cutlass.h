@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_ADAPTERS_CUTLASS_H
 #define DEBUG_PRINT_ADAPTERS_CUTLASS_H
 
-#include "../detail/composite.h"
+#include "../detail/view/composite.h"
 #include "../tensor_traits.h"
 
 namespace debug_print {

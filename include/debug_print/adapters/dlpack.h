@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_ADAPTERS_DLPACK_H
 #define DEBUG_PRINT_ADAPTERS_DLPACK_H
 
-#include "../detail/host_dump.h"
+#include "../detail/inject/host_dump.h"
 
 namespace debug_print::detail {
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_ADAPTERS_NUMBERS_H
 #define DEBUG_PRINT_ADAPTERS_NUMBERS_H
 
-#include "../detail/element.h"
+#include "../detail/view/element.h"
 
 namespace debug_print::detail {
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_ADAPTERS_STANDARD_H
 #define DEBUG_PRINT_ADAPTERS_STANDARD_H
 
-#include "../detail/tuple.h"
+#include "../detail/view/tuple.h"
 #include "../tensor_traits.h"
 
 namespace debug_print {

@@ -1,0 +1,108 @@
+// What the runtime keeps in device memory for each context: the ring, the options, and a slot for
+// each running launch. A marker kernel fills the slot before the launch, and another empties it.
+#ifndef DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
+#define DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
+
+#include "../device/message.h"
+#include "trigger.h"
+
+namespace debug_print::detail {
+
+constexpr u32 max_ranges = 8;
+constexpr u32 max_launches = 128; // as many as a GPU runs at once
+constexpr u32 max_sites = 512;    // reached in one launch
+constexpr u32 max_cells = 4096;
+constexpr u32 max_allocations = 48;
+constexpr u32 muted_buckets = 4096;
+
+struct range {
+  u64 first;
+  u64 last;
+};
+
+struct range_filter {
+  bool active; // an inactive filter passes everything
+  u32 count;
+  range ranges[max_ranges];
+
+  DEBUG_PRINT_FN bool passes(u64 first, u64 last) const {
+    bool found = !active;
+    DEBUG_PRINT_ROLLED
+    for (u32 i = 0; i < count; ++i)
+      found = found || (ranges[i].first <= last && first <= ranges[i].last);
+    return found;
+  }
+  DEBUG_PRINT_FN bool passes(u64 value) const { return passes(value, value); }
+};
+
+// What the host knows of a launch.
+struct launch_plan {
+  u64 token; // pairs the two markers
+  launch_label label;
+  u32 grid[3];
+  u32 block[3];
+  range_filter blocks; // in linear indices
+  range_filter threads;
+  bool probed;      // the kernel's parameters are dumped by launches of their own
+  bool trust_views; // some arguments point to memory that a capture has yet to allocate
+  u32 allocation_count;
+  range allocations[max_allocations]; // those that the arguments point into
+};
+
+struct site_entry {
+  u64 key;
+  u64 id;
+  u64 line;
+  u64 described;      // the host has the site's text
+  u64 admitted[2][2]; // [by an understudy][at exit]
+};
+
+// A word that belongs to a key: who won an election, or how often a thread has passed a site.
+struct alignas(16) cell {
+  u64 key;
+  u64 value;
+};
+
+struct launch_slot {
+  launch_plan plan;
+  bool muted; // by DEBUG_PRINT_LAUNCH
+  u64 trouble;
+  site_entry sites[max_sites];
+  cell cells[max_cells];
+};
+
+// Grid ids follow the order of launches, and of nodes in a graph. A launch is announced by the
+// open marker with the highest id below its own.
+struct alignas(16) announcement {
+  u64 expected; // the kernel's id, unless another thread launched something in between
+  u64 marker;   // zero while the slot is free
+};
+
+struct settings {
+  u64 limit;
+  range_filter launches;
+  range_filter hits;
+  bool tally_all; // report every site that was reached
+  selection elements;
+  trigger hunt;
+};
+
+struct channel {
+  ring records;
+  settings options;
+  u64 serials;
+  u64 unseen_launch;
+  announcement announcements[max_launches];
+  u64 muted_sites[muted_buckets]; // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
+  launch_slot slots[max_launches];
+};
+
+// A probe is a launch of the user's kernel that only dumps its parameters. It is recognised by its
+// configuration, which needs no table. The runtime keeps the launches that it sees from having it.
+constexpr u32 init_probe_shared_bytes = 1237;
+constexpr u32 exit_probe_shared_bytes = 1239;
+constexpr u32 probe_grid_rows = 7;
+
+} // namespace debug_print::detail
+
+#endif

@@ -1,0 +1,187 @@
+// The record: what injected code hands to the runtime. A change here changes the _v1 suffix of the
+// runtime's symbols, so that objects and runtimes that disagree do not link.
+//
+// A record is a run of 16-byte quads: the header, an axis for each dimension, the texts (padded),
+// the elements in row-major order (padded), and header.summaries partial statistics.
+#ifndef DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
+#define DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
+
+#include "dtype.h"
+#include "type_name.h"
+
+namespace debug_print::detail {
+
+constexpr int max_rank = 12;
+constexpr u64 max_record_bytes = u64{32} << 30;
+
+struct alignas(16) quad {
+  u64 low;
+  u64 high;
+};
+
+// At most a quad's, from any address.
+DEBUG_PRINT_FN quad load_bytes(const u8* bytes, u32 count) {
+  quad item{};
+  DEBUG_PRINT_ROLLED
+  while (count-- > 0)
+    item = {(item.low << 8) | bytes[count], (item.high << 8) | (item.low >> 56)};
+  return item;
+}
+
+enum class record_kind : u8 {
+  tensor,
+  mark,        // a place that was reached; it has no value
+  call,        // a logged call; its arguments follow as records of their own
+  coordinates, // where the elements of this thread's next fragment belong
+  tally,       // the header is a site_tally
+  launch_end,  // the header is a launch_report
+};
+
+enum class moment : u8 { statement, init, exit, write, sync, argument };
+
+enum class memory_space : u8 { none, host, registers, shared, global, constant };
+
+// Why a record has no elements.
+enum class view_status : u8 {
+  ok,
+  null,
+  bad_shape,
+  too_large,
+  beyond_array,
+  not_allocated,
+  beyond_allocation,
+  needs_strides,
+  other_device,
+  not_dense,
+  undefined_tensor,
+  meta_tensor,
+  unknown_dtype,
+  too_many_axes,
+  tensor_memory,
+  unprintable,
+  sparse_tensor,
+  lazy_view,
+  wrapper_tensor,
+};
+
+// How a record's thread came to dump it.
+enum class role : u8 {
+  chosen,     // by `when`, by a filter, or because it is the host
+  leader,     // the default thread
+  understudy, // the first other thread to arrive; withdrawn if the leader comes too
+  grid,       // the whole grid, before or after the kernel
+};
+
+enum class gather_scope : u8 { none, warp, block };
+
+enum record_flags : u8 {
+  has_address = 1,
+  has_stride = 2,
+  has_elements = 4,
+  has_pass = 8,
+  title_is_prefix = 16, // the title serves several values, so the name follows it
+  has_offender = 32,
+  may_be_unwritten = 64,  // so a trigger would raise false alarms
+  has_float_fields = 128, // a composite that a trigger must check
+};
+
+enum text_slot : u8 {
+  site_text,      // name, NUL, file; left out once the launch has sent it
+  title_text,     //
+  element_schema, // for dtype::composite; see composite.h
+  layout_schema,  // shape, stride and a remark in the type's own notation, between separators
+  layout_values,  //
+  text_slots,
+};
+
+constexpr char schema_value = '\x01'; // followed by a dtype
+constexpr char schema_array = '\x02'; // followed by a dtype and a 32-bit count
+constexpr char schema_separator = '\x03';
+
+constexpr u32 not_replayed = ~u32{0};
+
+struct alignas(16) launch_label {
+  u32 serial; // tells apart all executions in a context
+  u32 kernel; // the runtime's number for the kernel's name; 0 for a dump queued by host code
+  u32 number; // among that kernel's launches
+  u32 replay;
+};
+
+struct alignas(16) record_header {
+  record_kind kind;
+  moment when;
+  dtype type;
+  memory_space space;
+  view_status status;
+  role sender;
+  gather_scope gather;
+  u8 flags;
+  u32 line;
+  u32 pass;
+  launch_label launch;
+  u64 site;
+  u64 election; // shared by the threads that compete to be the one that dumps
+  u64 address;
+  u64 offender; // its position among the record's elements
+  u32 item_bytes;
+  u32 summaries;
+  u32 step; // tells apart the statements or barriers at which a variable is dumped
+  u32 block[3];
+  u16 thread[3];
+  u16 linear_thread;
+  u16 block_threads;
+  u16 text_bytes[text_slots];
+  u8 rank;
+  u8 argument;  // which of several values that share the site's name
+  u8 arguments; // how many do
+};
+
+// An axis, and which of its indices the record holds: `count` of them from `start` by `step`, of
+// which only the first and last kept / 2 travel if kept < count.
+struct alignas(16) axis {
+  i64 extent;
+  i64 stride;
+  i64 start;
+  i64 step;
+  i64 count;
+  i64 kept;
+};
+
+struct alignas(16) site_tally {
+  record_kind kind;
+  u32 line;
+  u64 site;
+  u64 admitted; // passes that the filters let through
+  u64 withheld; // of those, by DEBUG_PRINT_LIMIT
+};
+
+enum launch_trouble : u32 { table_full = 1, parameters_missed = 2 };
+
+struct alignas(16) launch_report {
+  record_kind kind;
+  u32 trouble;
+  u32 grid[3];
+  u32 block[3];
+  launch_label launch;
+};
+
+// The constant facts of an annotation.
+struct site {
+  u64 id;
+  text name_and_file;
+  u32 line;
+};
+
+} // namespace debug_print::detail
+
+// The arguments are literals. The name may be several adjacent ones.
+#define DEBUG_PRINT_SITE(name, file, line, column)                                                 \
+  (::debug_print::detail::site{::debug_print::detail::constant<::debug_print::detail::hash_text(   \
+                                   name "\0" file, sizeof(name "\0" file),                         \
+                                   ::debug_print::detail::mix(line, 0) + (column))>::value,        \
+                               {name "\0" file, sizeof(name "\0" file) - 1},                       \
+                               line})
+
+#define DEBUG_PRINT_TEXT(...) #__VA_ARGS__
+
+#endif

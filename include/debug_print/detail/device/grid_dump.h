@@ -1,0 +1,166 @@
+// Dumps a tensor with a whole grid: a kernel's parameter, or device memory that host code names.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_GRID_DUMP_H
+#define DEBUG_PRINT_DETAIL_DEVICE_GRID_DUMP_H
+
+#include "../abi/summary.h"
+#include "readers.h"
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+// A full warp or, where blocks are smaller, a block's first lanes: a power of two of them.
+struct warp_team {
+  DEBUG_PRINT_DEVICE_FN static u32 lanes() {
+    return 1U << machine::last_of(smaller(this_thread(0).block_threads, 32U));
+  }
+  DEBUG_PRINT_DEVICE_FN static u32 lane() { return machine::lane(); }
+  DEBUG_PRINT_DEVICE_FN static u32 mask() { return ~0U >> (32 - lanes()); }
+  DEBUG_PRINT_DEVICE_FN static u64 from_lane(u64 value, u32 source) {
+    return machine::wide_from_lane(mask(), value, source);
+  }
+  DEBUG_PRINT_DEVICE_FN static void meet() { machine::reconverge(mask()); }
+};
+
+// False for the threads that are left over, and take no part.
+DEBUG_PRINT_COLD_FN bool join_team(draft& d) {
+  const thread_place place = this_thread(0);
+  u32 blocks[3];
+  read_nctaid(blocks);
+  const u32 block_count = blocks[0] * blocks[1] * blocks[2];
+  const u32 shift = machine::last_of(warp_team::lanes());
+  // Consecutive chunks go to different multiprocessors.
+  d.team = ((place.thread >> shift) * block_count) + static_cast<u32>(place.block);
+  d.teams = (place.block_threads >> shift) * block_count;
+  d.scanned = (u64{d.team} << shift) + warp_team::lane();
+  d.header.launch = d.sender.launch->plan.label;
+  d.header.sender = role::grid;
+  return d.team < d.teams;
+}
+
+DEBUG_PRINT_COLD_FN void open_team_chunk(message& m) {
+  machine::keep_in_memory(&m);
+  const u64 position =
+      warp_team::lane() == 0 ? reserve(*m.to, chunk_bytes(m.chunk.size()), true) : no_room;
+  m.position = warp_team::from_lane(position, 0);
+}
+
+// Writes m.chunk. False if there was no room in time.
+template <class Source> DEBUG_PRINT_DEVICE_FN bool send_chunk(message& m) {
+  open_team_chunk(m);
+  write_chunk<warp_team, Source>(m);
+  return m.position != no_room;
+}
+
+DEBUG_PRINT_COLD_FN void add_item(summary& own, const draft& d) {
+  own.add(facts_of(d.header.type), d.item.low, d.scanned);
+}
+
+// The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
+// overload of this and of find_offender, in which `step` threads share the elements in another way.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, draft& d, u32 step, summary& own) {
+  DEBUG_PRINT_ROLLED
+  for (; d.scanned < d.counts.selected; d.scanned += step) {
+    machine::keep_in_memory(&own);
+    read_scanned<Reader>(d);
+    add_item(own, d);
+  }
+}
+
+// Gives every lane the statistics of the whole team.
+DEBUG_PRINT_COLD_FN void merge_lanes(summary& own) {
+  DEBUG_PRINT_ROLLED
+  for (u32 distance = warp_team::lanes() / 2; distance > 0; distance /= 2) {
+    summary other;
+    DEBUG_PRINT_ROLLED
+    for (u32 at = 0; at < sizeof own; at += sizeof(u64)) {
+      const u64 word = warp_team::from_lane(bit_copy<u64>(reinterpret_cast<const u8*>(&own)[at]),
+                                            warp_team::lane() ^ distance);
+      __builtin_memcpy(reinterpret_cast<u8*>(&other) + at, &word, sizeof word);
+    }
+    own.merge(other);
+  }
+}
+
+DEBUG_PRINT_DEVICE_FN u64 grid_key(const record_header& header) {
+  return mix(mix(header.site, header.launch.serial), u64(header.when));
+}
+
+// Takes each lane's first offender, at d.scanned, and leaves the first of all there. True only in
+// the team that finishes last, and if there is one.
+DEBUG_PRINT_COLD_FN bool agree_on_offender(draft& d) {
+  launch_slot& launch = *d.sender.launch;
+  // The first offender is kept as its distance from the end, so that zero means none.
+  cell* nearest = find_or_add(launch, launch.cells, mix(grid_key(d.header), 1));
+  cell* finished = find_or_add(launch, launch.cells, mix(grid_key(d.header), 2));
+  if (nearest == nullptr || finished == nullptr)
+    return false;
+  if (d.scanned < d.counts.selected) {
+    machine::raise_to(&nearest->value, d.counts.selected - d.scanned);
+    machine::fence(); // the find is seen by whoever sees this team counted
+  }
+  warp_team::meet();
+  if (warp_team::from_lane(warp_team::lane() == 0 ? machine::add(&finished->value, 1) : 0, 0) + 1 !=
+      d.teams)
+    return false;
+  d.scanned = d.counts.selected - machine::load(&nearest->value);
+  return d.scanned < d.counts.selected;
+}
+
+// Finds the chunk with this number: those of the front come first, then those of the elements.
+DEBUG_PRINT_COLD_FN bool choose_chunk(draft& d, u32 number) {
+  machine::keep_in_memory(&d);
+  // Short chunks spread a small tensor over enough teams to fill the bus.
+  u32 length = block_quads;
+  DEBUG_PRINT_ROLLED
+  while (length < d.to->chunk_quads && (d.items_end - d.items_start) / 512 >= length)
+    length *= 2;
+  const u32 front_chunks = divide_up(d.items_start, length);
+  const bool in_front = number < front_chunks;
+  const u32 first = in_front ? number * length : d.items_start + ((number - front_chunks) * length);
+  d.chunk = {first, smaller(first + length, in_front ? d.items_start : d.items_end)};
+  return first < d.chunk.end;
+}
+
+// Every thread of the grid calls this with the same draft, whose ring and launch are set.
+template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
+  if (!join_team(d))
+    return;
+  slice_axes(d);
+  elide_axes(d, 0);
+  if (const trigger& hunt = channel_of(d).options.hunt; hunt.active) {
+    if (!hunt.applies_to(d.header))
+      return;
+    find_offender(Reader{}, d, d.teams * warp_team::lanes());
+    if (!agree_on_offender(d))
+      return;
+    focus_on_offender(d);
+    d.team = 0;
+    d.teams = 1;
+  }
+  if (d.counts.kept < d.counts.selected && facts_of(d.header.type).is_real())
+    d.header.summaries = static_cast<u32>(smaller<u64>(d.teams, (d.counts.selected / 4096) + 1));
+
+  constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
+  lay_out(d, Reader::verbatim(d));
+  d.id = grid_key(d.header);
+  d.total_quads += d.header.summaries * summary_quads;
+  d.front_quads = static_cast<u16>(d.items_start);
+  DEBUG_PRINT_ROLLED
+  for (u32 i = d.team; choose_chunk(d, i) && send_chunk<record_source<Reader>>(d);)
+    i += d.teams;
+  if (d.team >= d.header.summaries)
+    return;
+
+  summary share;
+  summarize(Reader{}, d, d.header.summaries * warp_team::lanes(), share);
+  merge_lanes(share);
+  d.set_run(d.items_end + (d.team * summary_quads), summary_quads, reinterpret_cast<u64>(&share));
+  d.chunk = d.run;
+  send_chunk<run_alone>(d);
+}
+
+} // namespace debug_print::detail
+#endif
+
+#endif

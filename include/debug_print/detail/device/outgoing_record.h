@@ -1,0 +1,224 @@
+// Turns a tensor into the quads of a record, on the device.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_OUTGOING_RECORD_H
+#define DEBUG_PRINT_DETAIL_DEVICE_OUTGOING_RECORD_H
+
+#include "../view/items.h"
+#include "thread.h"
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+// A record that is being written. Like its message, it holds all the state of the steps below.
+//
+// The elements come from a Reader, which is a cursor among them; strided_reader shows its members.
+struct draft : message {
+  ticket sender;
+  const void* view; // for the Reader
+  text texts[text_slots];
+  element_counts counts;
+  u32 text_start; // in quads
+  u32 items_start;
+  u32 items_end;
+  u64 scanned; // the position that a scan has come to
+  u32 team;    // among those of a grid
+  u32 teams;
+  quad item;
+  record_header header; // followed by its axes
+
+  DEBUG_PRINT_DEVICE_FN axis* axes() { return reinterpret_cast<axis*>(this + 1); }
+  DEBUG_PRINT_DEVICE_FN const axis* axes() const { return reinterpret_cast<const axis*>(this + 1); }
+};
+
+// The ring is a channel's first member.
+DEBUG_PRINT_DEVICE_FN const channel& channel_of(const draft& d) {
+  return *reinterpret_cast<const channel*>(d.to);
+}
+
+template <int Rank> struct draft_of_rank {
+  draft front;
+  axis axes[Rank > 0 ? Rank : 1];
+};
+
+template <class View> using draft_for = draft_of_rank<items<View>::rank>;
+
+// The view and the texts must outlive the draft's use.
+template <class Options, class View>
+DEBUG_PRINT_DEVICE_FN void start_draft(draft_for<View>& record, const request& r, const View& view,
+                                       const record_texts<View>& texts) {
+  draft& d = record.front;
+  d.header = {};
+  start_header<Options>(d.header, r);
+  items<View>::describe(view, d.header, record.axes);
+  DEBUG_PRINT_UNROLLED
+  for (int i = 0; i < text_slots; ++i)
+    d.texts[i] = texts.slots[i];
+  if constexpr (!items<View>::verbatim)
+    d.view = &view;
+}
+
+DEBUG_PRINT_COLD_FN void slice_axes(draft& d) {
+  machine::keep_in_memory(&d);
+  slice_axes(d.header, d.axes(), channel_of(d).options.elements);
+}
+
+DEBUG_PRINT_COLD_FN void elide_axes(draft& d, u32 scan_limit) {
+  machine::keep_in_memory(&d);
+  d.counts = elide_axes(d.header, d.axes(), channel_of(d).options.elements, scan_limit);
+}
+
+// Narrows the selection to the neighbours of the element at d.scanned.
+DEBUG_PRINT_COLD_FN void focus_on_offender(draft& d) {
+  machine::keep_in_memory(&d);
+  d.counts = focus_on(d.header, d.axes(), d.scanned, channel_of(d).options.elements.edge);
+}
+
+// Decides where each part of the record starts.
+DEBUG_PRINT_COLD_FN void lay_out(draft& d, bool verbatim) {
+  machine::keep_in_memory(&d);
+  u32 text_bytes = 0;
+  DEBUG_PRINT_ROLLED
+  for (int i = 0; i < text_slots; ++i) {
+    d.header.text_bytes[i] = static_cast<u16>(smaller<u32>(d.texts[i].size, 0xffff));
+    text_bytes += d.header.text_bytes[i];
+  }
+  const u64 item_bytes = d.counts.kept * d.header.item_bytes;
+  d.text_start = (sizeof(record_header) + (d.header.rank * sizeof(axis))) / sizeof(quad);
+  d.items_start = d.text_start + divide_up<u32>(text_bytes, sizeof(quad));
+  d.items_end = d.items_start + static_cast<u32>(divide_up<u64>(item_bytes, sizeof(quad)));
+  d.start(*d.to, d.header.launch.serial, d.items_end, true);
+  const bool is_run = d.counts.dense && verbatim && d.header.address % sizeof(u32) == 0;
+  d.set_run(d.items_start, is_run ? static_cast<u32>(item_bytes / sizeof(quad)) : 0,
+            d.header.address);
+}
+
+// Moves an item of at most 64 bits in from the top, so that the first ends up lowest.
+DEBUG_PRINT_DEVICE_FN void shift_in(quad& q, u64 item, u32 bits) {
+  q.low = bits == 64 ? q.high : (q.low >> bits) | (q.high << (64 - bits));
+  q.high = bits == 64 ? item : (q.high >> bits) | (item << (64 - bits));
+}
+
+template <class Team> DEBUG_PRINT_COLD_FN void write_texts(const draft& d) {
+  DEBUG_PRINT_ROLLED
+  for (u32 index = d.chunk.clamp(d.text_start) + Team::lane(); index < d.chunk.clamp(d.items_start);
+       index += Team::lanes()) {
+    quad result{};
+    u32 offset = (index - d.text_start) * sizeof(quad);
+    u32 filled = 0;
+    DEBUG_PRINT_ROLLED
+    for (int slot = 0; slot < text_slots; ++slot) {
+      const u32 size = d.header.text_bytes[slot];
+      const char* const words = d.texts[slot].data;
+      DEBUG_PRINT_ROLLED
+      for (; offset < size && filled < sizeof(quad); ++offset, ++filled)
+        shift_in(result, static_cast<u8>(words[offset]), 8);
+      offset -= smaller(offset, size);
+    }
+    DEBUG_PRINT_ROLLED
+    for (; filled < sizeof(quad); ++filled)
+      shift_in(result, 0, 8);
+    d.put(index, result);
+    machine::keep_in_memory(&d);
+  }
+}
+
+// Writes the elements that are not in the run.
+template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const draft& d) {
+  constexpr u32 quads = Reader::max_item_quads;
+  Reader cursor;
+  u32 ahead = 0; // elements that the cursor can step to
+  DEBUG_PRINT_ROLLED
+  for (u32 index = d.chunk.clamp(d.run.end) + Team::lane(); index < d.chunk.clamp(d.items_end);
+       index += Team::lanes()) {
+    const u32 ordinal = index - d.items_start;
+    quad result{};
+    if constexpr (quads > 1) {
+      quad item[quads];
+      cursor.seek(d, ordinal / quads, true);
+      cursor.read(d, item);
+      result = item[ordinal % quads];
+    } else {
+      // An item of at most a quad has 1, 2, 4, 8 or 16 bytes.
+      const u32 bytes = Reader::item_bytes(d);
+      const u32 shift = 4 - __builtin_popcount(bytes - 1);
+      ahead = Team::lanes() == 1 ? ahead : 0;
+      DEBUG_PRINT_ROLLED
+      for (u32 i = 0; i < 1U << shift; ++i) {
+        bool exists = true;
+        if (ahead != 0) {
+          --ahead;
+          cursor.step(d);
+        } else {
+          machine::keep_in_memory(&d);
+          const u64 position = (u64{ordinal} << shift) + i;
+          exists = position < d.counts.kept;
+          ahead = exists ? cursor.seek(d, position, true) : 0;
+        }
+        quad item{};
+        if (exists)
+          cursor.read(d, &item);
+        if (bytes == sizeof(quad))
+          result = item;
+        else
+          shift_in(result, item.low, 8 * bytes);
+      }
+    }
+    d.put(index, result);
+  }
+}
+
+// Writes any chunk of a record, so that one thread or many can write it in any order.
+template <class Reader> struct record_source {
+  template <class Team> DEBUG_PRINT_DEVICE_FN static void write(message& m) {
+    const auto& d = static_cast<const draft&>(m);
+    copy_quads<Team>(d, {0, d.text_start}, reinterpret_cast<u64>(&d.header));
+    write_texts<Team>(d);
+    write_items<Team, Reader>(d);
+  }
+};
+
+// Leaves the start of the element at d.scanned in d.item.
+template <class Reader> DEBUG_PRINT_COLD_FN void read_scanned(draft& d) {
+  machine::keep_in_memory(&d);
+  quad item[Reader::max_item_quads] = {};
+  Reader cursor;
+  cursor.seek(d, d.scanned, false);
+  cursor.read(d, item);
+  d.item = item[0];
+  machine::keep_in_memory(&d);
+}
+
+DEBUG_PRINT_COLD_FN bool item_offends(const draft& d) {
+  return channel_of(d).options.hunt.is_offended_by(facts_of(d.header.type), d.item);
+}
+
+template <class Reader> DEBUG_PRINT_COLD_FN bool fields_offend(const draft& d) {
+  machine::keep_in_memory(&d);
+  quad values[Reader::max_item_quads];
+  Reader cursor;
+  cursor.seek(d, d.scanned, false);
+  cursor.read(d, values);
+  machine::keep_in_memory(&d);
+  return channel_of(d).options.hunt.is_offended_by(d.texts[element_schema],
+                                                   reinterpret_cast<const u8*>(values));
+}
+
+// Moves d.scanned on by `step` until it is at an offending element, or past the selected ones.
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void find_offender(Reader /*overload*/, draft& d, u32 step) {
+  DEBUG_PRINT_ROLLED
+  for (; d.scanned < d.counts.selected; d.scanned += step) {
+    if constexpr (Reader::float_fields) {
+      if (fields_offend<Reader>(d))
+        return;
+    } else {
+      read_scanned<Reader>(d);
+      if (item_offends(d))
+        return;
+    }
+  }
+}
+
+} // namespace debug_print::detail
+#endif
+
+#endif

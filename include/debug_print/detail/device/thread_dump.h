@@ -1,0 +1,157 @@
+// Dumps from inside a kernel, by the thread that reached the site.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_THREAD_DUMP_H
+#define DEBUG_PRINT_DETAIL_DEVICE_THREAD_DUMP_H
+
+#include "readers.h"
+
+// The runtime finds this by name in a kernel's module before the first launch, and sets it. It
+// stays null while debug_print is off. Without relocatable device code, each file has its own.
+extern "C" {
+#if defined(__NVCC__) && !defined(__CUDACC_RDC__)
+[[maybe_unused]] static __constant__ debug_print::detail::channel* debug_print_channel_v1;
+#elif defined(__NVCC__) || defined(__CUDA_ARCH__)
+inline __attribute__((constant)) debug_print::detail::channel* debug_print_channel_v1;
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
+
+// Whether the default thread is known to have come, and is not this one. Every thread asks this.
+DEBUG_PRINT_DEVICE_FN bool yields_to_leader(const channel& ch, u64 election) {
+  return glance_at_seat(ch, grid_id(), election) == leader_came && !is_first_thread();
+}
+
+// The arguments are those of a visit, which thus stay out of the caller's memory.
+DEBUG_PRINT_COLD_FN void admit_this_thread(draft& d, u32 active, u64 site, u32 line, u32 step,
+                                           moment when, gather_scope gather, bool chosen) {
+  channel& ch = *this_channel();
+  const bool hunts = ch.options.hunt.active;
+  admit(ch, {{site, {}, line}, when, step, hunts ? gather_scope::none : gather, hunts || chosen},
+        this_thread(active), d.sender);
+}
+
+DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
+  machine::keep_in_memory(&d);
+  const ticket& t = d.sender;
+  record_header& header = d.header;
+  d.to = &this_channel()->records;
+  const thread_place place = this_thread(0);
+  u32 thread[3];
+  read_tid(thread);
+  read_ctaid(header.block);
+  for (int i = 0; i < 3; ++i)
+    header.thread[i] = static_cast<u16>(thread[i]);
+  header.linear_thread = static_cast<u16>(place.thread);
+  header.block_threads = static_cast<u16>(place.block_threads);
+  header.launch = t.launch->plan.label;
+  header.election = t.election;
+  header.sender = t.sender;
+  header.gather = t.gather;
+  header.pass = t.pass;
+  header.flags |= t.counted_pass ? has_pass : 0;
+  if (header.space == memory_space::none && (header.flags & has_address) != 0)
+    header.space = space_of(bit_copy<const void*>(header.address));
+}
+
+// Whether a trigger wants this thread to check the elements. What a whole block or grid sees alike
+// is left to its first thread.
+DEBUG_PRINT_COLD_FN bool should_hunt(const draft& d) {
+  machine::keep_in_memory(&d);
+  const record_header& header = d.header;
+  return this_channel()->options.hunt.applies_to(header) &&
+         (header.when != moment::sync || header.space != memory_space::shared ||
+          header.linear_thread == 0) &&
+         (d.counts.selected <= max_solo_scan || is_first_thread());
+}
+
+template <class Reader> DEBUG_PRINT_COLD_FN void send_draft(draft& d) {
+  add_sender(d);
+  slice_axes(d);
+  elide_axes(d, max_solo_scan);
+  if (this_channel()->options.hunt.active) {
+    if (!should_hunt(d))
+      return;
+    d.scanned = 0;
+    find_offender(Reader{}, d, 1);
+    if (d.scanned >= d.counts.selected ||
+        machine::add(&d.sender.entry->admitted[0][0], 1) >= this_channel()->options.limit)
+      return;
+    focus_on_offender(d);
+  }
+  // Whoever sees this flag takes a later position than the record that carried the text.
+  if (machine::load(&d.sender.entry->described) != 0)
+    d.texts[site_text].size = 0;
+  lay_out(d, Reader::verbatim(d));
+  if (send<record_source<Reader>>(d) && d.header.text_bytes[site_text] != 0)
+    machine::store(&d.sender.entry->described, 1);
+}
+
+// Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
+// an object that has no address of its own.
+template <class View, class Options>
+DEBUG_PRINT_DEVICE_FN void send_record(draft_for<View>& record, const request& r,
+                                       const Options& options, const View& view, bool copied) {
+  const record_texts<View> texts(r, options, view);
+  start_draft<Options>(record, r, view, texts);
+  if (copied) {
+    record.front.header.space = memory_space::registers;
+    record.front.header.flags &= ~has_address;
+  }
+  send_draft<reader_for<View>>(record.front);
+}
+
+// An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.
+template <class T> struct snapshot {
+  alignas(alignof(T) > 16 ? alignof(T) : 16) u8 bytes[sizeof(T)];
+
+  DEBUG_PRINT_DEVICE_FN const T& of(const T& object) {
+    __builtin_memcpy(bytes, untyped(__builtin_addressof(object)), sizeof bytes);
+    void* copy = bytes;
+    asm volatile("" : "+l"(copy) : : "memory"); // or the optimizer would merge the two again
+    return *static_cast<const T*>(copy);
+  }
+};
+
+constexpr u64 max_snapshot_bytes = 4096;
+
+} // namespace debug_print::detail
+#endif
+
+// A module says what it holds by the names of these kernels, which the runtime can list without
+// making a call that fails, and so without alarming compute-sanitizer. There is one for each kernel
+// that has annotations, with the key of its name; key 0 means that any kernel may reach one.
+// `Parameters` is how many a kernel has if it can be probed (see probe.h), and otherwise 0.
+#if defined(__NVCC__) || defined(__CUDA_ARCH__)
+template <unsigned long Key, int Parameters>
+__global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
+  *to = debug_print_channel_v1;
+#if defined(__CUDA_ARCH__) && !DEBUG_PRINT_INLINE
+  // ptxas adds a callee's registers to the kernel's, unless the callee's address is taken.
+  using namespace debug_print::detail;
+  to[1] = reinterpret_cast<channel*>(admit_this_thread);
+  to[2] = reinterpret_cast<channel*>(send_draft<strided_reader>);
+#endif
+}
+#if defined(__NVCC__) && defined(__CUDACC_RDC__)
+// nvlink removes the kernels that no host code names.
+template <unsigned long Key, int Parameters> const void* debug_print_keep_marker() {
+  return reinterpret_cast<const void*>(&debug_print_marker_v1<Key, Parameters>);
+}
+#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
+  template const void* debug_print_keep_marker<key, parameters>();
+#else
+#define DEBUG_PRINT_MARKER(key, parameters)                                                        \
+  template __global__ void debug_print_marker_v1<key, parameters>(debug_print::detail::channel**);
+#endif
+#else
+#define DEBUG_PRINT_MARKER(key, parameters)
+#endif
+
+#ifndef DEBUG_PRINT_PLUGIN_INTERFACE
+DEBUG_PRINT_MARKER(0, 0)
+#endif
+
+#endif

@@ -1,0 +1,186 @@
+// One dump of one object, on whichever side the code runs.
+#ifndef DEBUG_PRINT_DETAIL_INJECT_DUMP_H
+#define DEBUG_PRINT_DETAIL_INJECT_DUMP_H
+
+#include "host_dump.h"
+#ifdef DEBUG_PRINT_CUDA
+#include "../device/thread_dump.h"
+#endif
+
+namespace debug_print::detail {
+
+template <class T> DEBUG_PRINT_FN constexpr storage storage_of() {
+  if constexpr (supports<T, traits_storage>)
+    return tensor_traits<bare<T>>::kept;
+  else
+    return has_traits<T> || is_dynamic<T> ? storage::elsewhere : storage::embedded;
+}
+
+// Whether the view shows the object's own bytes.
+template <class T, class Options>
+inline constexpr bool shows_itself =
+    storage_of<T>() != storage::elsewhere && !(is_pointer<T> && has_option<Options, shape_tag>);
+
+// A fragment type may know its own gather and coordinates.
+template <class T> using traits_gather = decltype(tensor_traits<bare<T>>::gathered);
+template <class T> using traits_coords = decltype(tensor_traits<bare<T>>::coordinates());
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr gather_scope gather_for() {
+  if constexpr (has_option<Options, gather_tag>)
+    return Options::scope;
+  else if constexpr (supports<T, traits_gather>)
+    return tensor_traits<bare<T>>::gathered;
+  else
+    return has_option<Options, coords_tag> ? gather_scope::block : gather_scope::none;
+}
+
+// The subject of a record that has no value.
+struct nothing {
+  view_status status;
+};
+
+} // namespace debug_print::detail
+
+template <> struct debug_print::tensor_traits<debug_print::detail::nothing> {
+  DEBUG_PRINT_FN static auto view(const detail::nothing& subject) {
+    auto result = indexed<bool>(dims<0>(), [](const dims<0>& /*index*/) { return false; });
+    result.status = subject.status;
+    return result;
+  }
+};
+
+namespace debug_print::detail {
+
+#ifdef __CUDA_ARCH__
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
+  if constexpr (!shows_itself<T, Options> || (is_pointer<T> && !is_element<T>))
+    return false;
+  else if constexpr (has_traits<T>)
+    return sizeof(T) <= max_snapshot_bytes &&
+           (storage_of<T>() == storage::registers || has_option<Options, local>);
+  else if constexpr (is_fixed_array<T>)
+    return sizeof(T) <= max_snapshot_bytes && has_option<Options, local>;
+  else
+    return sizeof(T) <= max_snapshot_bytes && (!is_class<T> || has_option<Options, local>);
+}
+
+template <class T, class Options>
+using object_draft = draft_for<decltype(view_of(declval<const T&>(), declval<const Options&>()))>;
+
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN void send_object(object_draft<T, Options>& record, const request& r,
+                                       const Options& options, const T& object) {
+  if constexpr (is_copied<T, Options>()) {
+    snapshot<T> copy;
+    send_record(record, r, options, view_of(copy.of(object), options), true);
+  } else {
+    send_record(record, r, options, view_of(object, options), false);
+  }
+}
+
+template <class T>
+DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, request r, const T& coordinates) {
+  object_draft<T, option_set<local>> record;
+  record.front.sender = t;
+  r.kind = record_kind::coordinates;
+  send_object(record, r, option_set<local>{}, coordinates);
+}
+
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_if_admitted(u32 active, const request& r, const Options& options,
+                                     const T& object) {
+  object_draft<T, Options> record;
+  admit_this_thread(record.front, active, r.where.id, r.where.line, r.step, r.when,
+                    gather_for<T, Options>(), has_option<Options, when_tag>);
+  machine::keep_in_memory(&record);
+  const ticket& t = record.front.sender;
+  if (__builtin_expect(t.launch == nullptr, 1))
+    return t.may_dump_later;
+  if constexpr (has_option<Options, coords_tag>) {
+    if (t.gather != gather_scope::none)
+      send_coordinates(t, r, options.coordinates());
+  } else if constexpr (supports<T, traits_coords>) {
+    if (t.gather != gather_scope::none)
+      send_coordinates(t, r, tensor_traits<bare<T>>::coordinates());
+  }
+  send_object(record, r, options, object);
+  return true;
+}
+
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
+  channel* const ch = this_channel();
+  bool may_dump_later = false;
+  if constexpr (!is_dynamic<T>) {
+    if (__builtin_expect(ch == nullptr, 1))
+      return false;
+    constexpr bool elects_a_thread =
+        !has_option<Options, when_tag> && gather_for<T, Options>() == gather_scope::none;
+    const u32 active = machine::active_lanes();
+    if (__builtin_expect(
+            !elects_a_thread ||
+                !yields_to_leader(*ch, election_of({r.where, r.when, r.step, {}, false})),
+            0))
+      may_dump_later = dump_if_admitted(active, r, options, object);
+    // The lanes that arrived together leave together, as warp-level code after the site expects.
+    machine::reconverge(active);
+  }
+  return may_dump_later;
+}
+
+#else
+
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
+  if constexpr (is_dynamic<T>) {
+    host_request host = start_host_request(r, options);
+    dynamic_tensor<bare<T>>::dump(object, host);
+  } else {
+    dump_from_host(r, options, view_of(object, options), shows_itself<T, Options>);
+  }
+  return true;
+}
+
+#endif
+
+// Whether the object is a view through which its elements could be written: an output, perhaps. A
+// fragment that a function has just made is no different.
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool may_be_output() {
+  if constexpr (is_dynamic<T> || !is_printable<T, Options> || storage_of<T>() == storage::registers)
+    return true;
+  else
+    return !shows_itself<T, Options> &&
+           !is_const<typename decltype(view_of(declval<const T&>(),
+                                               declval<const Options&>()))::element_type>;
+}
+
+template <class T, class Options> DEBUG_PRINT_FN request with_unwritten(request r) {
+  r.unwritten =
+      r.unwritten || r.when == moment::sync ||
+      ((r.when == moment::init || r.when == moment::argument) && may_be_output<T, Options>());
+  return r;
+}
+
+// False if this thread will not dump here for the rest of the launch.
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const T& object) {
+  if constexpr (has_option<Options, when_tag>) {
+    if (!options.condition())
+      return true;
+  }
+  if constexpr (is_printable<T, Options>)
+    return dump_here(with_unwritten<T, Options>(r), options, object);
+  else if constexpr (has_option<Options, lenient>)
+    return dump_here(r, options, nothing{view_status::unprintable});
+  else
+    return false;
+}
+
+} // namespace debug_print::detail
+
+#endif

@@ -1,0 +1,106 @@
+// Dumps from host code. The templates only describe the tensor; the runtime does the rest.
+#ifndef DEBUG_PRINT_DETAIL_INJECT_HOST_DUMP_H
+#define DEBUG_PRINT_DETAIL_INJECT_HOST_DUMP_H
+
+#include "../abi/linear_layout.h"
+#include "../view/items.h"
+
+namespace debug_print::detail {
+
+struct host_request {
+  record_header header;
+  axis axes[max_rank];
+  text texts[text_slots];
+
+  linear_layout layout;
+
+  // The type's own accessor; null if the layout is the whole truth.
+  void (*read)(const void* view, const i64* index, void* item);
+  const void* view;
+
+  bool is_object;    // the items are the annotated object itself, and so can be read
+  bool is_unlimited; // an explicit call, which stands for many sites
+  bool has_stream;
+  CUstream_st* stream;
+};
+
+// An annotation that the plugin saw, whether or not it ever runs.
+struct known_site {
+  site where;
+  const char* title; // null if there is none, and empty if it is computed at run time
+};
+
+struct module_facts {
+  const known_site* sites;
+  u32 site_count;
+  const void* cuda_runtime; // a function of the CUDA runtime, if this is CUDA code
+  bool launches_wrapped;    // linked with the wrappers that a static CUDA runtime needs
+};
+
+} // namespace debug_print::detail
+
+extern "C" {
+DEBUG_PRINT_EXPORT void debug_print_dump_v1(debug_print::detail::host_request* request) noexcept;
+DEBUG_PRINT_EXPORT void
+debug_print_register_v1(const debug_print::detail::module_facts* facts) noexcept;
+}
+
+namespace debug_print::detail {
+
+template <class Read> using own_layout = decltype(&Read::describe_layout);
+
+inline void list_strides(host_request& request) {
+  request.layout.count = 0;
+  for (int i = 0; i < request.header.rank; ++i)
+    request.layout.add(i, request.axes[i].extent, request.axes[i].stride);
+}
+
+template <class Options> host_request start_host_request(const request& r, const Options& options) {
+  host_request host{};
+  start_header<Options>(host.header, r);
+  host.layout.count = -1;
+  host.texts[site_text] = r.where.name_and_file;
+  if constexpr (has_option<Options, title_tag>)
+    host.texts[title_text] = options.title();
+  if constexpr (has_option<Options, stream_option>) {
+    host.has_stream = true;
+    host.stream = options.handle;
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
+    if (host.stream == nullptr)
+      host.stream = bit_copy<CUstream_st*>(u64{2}); // cudaStreamPerThread
+#endif
+  }
+  return host;
+}
+
+DEBUG_PRINT_ANY_SIDE
+template <class View, class Options>
+void dump_from_host(const request& r, const Options& options, const View& view, bool is_object) {
+  using reader = items<View>;
+  host_request host = start_host_request(r, options);
+  reader::describe(view, host.header, host.axes);
+  const record_texts<View> texts(r, options, view);
+  for (int i = 0; i < text_slots; ++i)
+    host.texts[i] = texts.slots[i];
+
+  host.layout.item_bits = reader::leaf_bits(view);
+  host.layout.first_bit = view.first_bit;
+  if constexpr (reader::strided) {
+    list_strides(host);
+  } else if constexpr (supports<typename View::read_type, own_layout> &&
+                       reader::rank == View::rank) {
+    view.read.describe_layout(host.layout);
+  }
+  if constexpr (!reader::strided || reader::composite) {
+    host.view = &view;
+    host.read = [](const void* erased, const i64* index, void* item) {
+      reader::read(*static_cast<const View*>(erased), index, item);
+    };
+  }
+  host.is_object = is_object;
+  debug_print_dump_v1(&host);
+}
+
+} // namespace debug_print::detail
+
+#endif
