@@ -14,7 +14,7 @@ add_library(debug_print_core STATIC
   format/json.cpp
   format/parallel.cpp
   format/text_limit.cpp
-  format/value.cpp
+  core/value_text.cpp
   format/values.cpp
   trace/contents.cpp
   trace/frame.cpp)
@@ -30,25 +30,25 @@ add_custom_command(OUTPUT ${ptx}.cpp
     --cuda-feature=+ptx77 --cuda-path=${CMAKE_CURRENT_BINARY_DIR}/no-toolkit
     -std=c++17 -O2 -DDEBUG_PRINT_INLINE=1 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
     -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${ptx}.d -MT ${ptx}.cpp
-    -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device_code.cu -o ${ptx}
+    -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/device_code.cu -o ${ptx}
   COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${ptx}.cpp
     -DNAME=debug_print::detail::device_code_ptx -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  DEPENDS cuda/device_code.cu
+  DEPENDS cuda/device/device_code.cu
   DEPFILE ${ptx}.d
   VERBATIM)
 
 add_library(debug_print SHARED
   c_api.cpp
-  cuda/captures.cpp
-  cuda/device_channel.cpp
-  cuda/driver.cpp
-  cuda/graph_edits.cpp
-  cuda/hooks.cpp
-  cuda/intercept.cpp
-  cuda/kernel_names.cpp
-  cuda/kernels.cpp
-  cuda/launch.cpp
-  cuda/loaded_objects.cpp
+  cuda/driver/captures.cpp
+  cuda/launch/device_channel.cpp
+  cuda/driver/driver.cpp
+  cuda/launch/graph_edits.cpp
+  cuda/intercept/hooks.cpp
+  cuda/intercept/intercept.cpp
+  cuda/launch/kernel_names.cpp
+  cuda/launch/kernels.cpp
+  cuda/launch/launch.cpp
+  cuda/driver/loaded_objects.cpp
   cuda/queued_dump.cpp
   entry_points.cpp
   process/host_memory.cpp
@@ -56,7 +56,7 @@ add_library(debug_print SHARED
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
-  trace/room.cpp
+  trace/reserved_frame.cpp
   trace/writer.cpp
   torch_stream.cpp
   ${ptx}.cpp)
@@ -68,7 +68,7 @@ target_link_libraries(debug_print PRIVATE debug_print_core Threads::Threads ${CM
 target_link_options(debug_print PRIVATE LINKER:-z,nodelete LINKER:-z,defs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-add_library(debug_print_wrap STATIC cuda/wrappers.cpp)
+add_library(debug_print_wrap STATIC cuda/intercept/wrappers.cpp)
 target_include_directories(debug_print_wrap PRIVATE .)
 set_target_properties(debug_print_wrap PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)

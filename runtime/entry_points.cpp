@@ -1,6 +1,6 @@
 // The functions that injected code calls.
 #include "channel/decode.h"
-#include "cuda/hooks.h"
+#include "cuda/intercept/hooks.h"
 #include "cuda/queued_dump.h"
 #include "process/host_memory.h"
 #include "process/session.h"

@@ -1,7 +1,7 @@
 #include "channel/decode.h"
 
 #include "core/text.h"
-#include "format/value.h"
+#include "core/value_text.h"
 
 #include <fmt/ranges.h>
 

@@ -1,7 +1,7 @@
 #include "cuda/queued_dump.h"
 
-#include "cuda/device_channel.h"
-#include "cuda/hooks.h"
+#include "cuda/intercept/hooks.h"
+#include "cuda/launch/device_channel.h"
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_CUDA_QUEUED_DUMP_H
 #define DEBUG_PRINT_CUDA_QUEUED_DUMP_H
 
-#include "cuda/captures.h"
+#include "cuda/driver/captures.h"
 #include "process/session.h"
 
 namespace debug_print::runtime::cuda {

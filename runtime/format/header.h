@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_FORMAT_HEADER_H
 #define DEBUG_PRINT_FORMAT_HEADER_H
 
-#include "format/value.h"
+#include "core/value_text.h"
 
 namespace debug_print::runtime {
 

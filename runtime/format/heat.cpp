@@ -1,6 +1,6 @@
 #include "format/heat.h"
 
-#include "format/value.h"
+#include "core/value_text.h"
 
 #include <fmt/ranges.h>
 

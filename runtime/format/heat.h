@@ -3,7 +3,7 @@
 #define DEBUG_PRINT_FORMAT_HEAT_H
 
 #include "core/record.h"
-#include "format/text_buffer.h"
+#include "core/text_buffer.h"
 
 namespace debug_print::runtime {
 

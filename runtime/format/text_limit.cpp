@@ -1,7 +1,7 @@
 #include "format/text_limit.h"
 
 #include "core/options.h"
-#include "format/value.h"
+#include "core/value_text.h"
 
 namespace debug_print::runtime {
 

@@ -1,7 +1,7 @@
 #include "format/values.h"
 
+#include "core/value_text.h"
 #include "format/parallel.h"
-#include "format/value.h"
 
 #include <algorithm>
 #include <cmath>

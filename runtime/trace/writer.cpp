@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "process/output.h"
-#include "trace/room.h"
+#include "trace/reserved_frame.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

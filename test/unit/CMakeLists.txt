@@ -2,15 +2,15 @@ find_package(GTest REQUIRED)
 
 add_executable(formatter_test formatter_test.cpp)
 add_executable(kernel_names_test
-  kernel_names_test.cpp ${PROJECT_SOURCE_DIR}/runtime/cuda/kernel_names.cpp)
+  kernel_names_test.cpp ${PROJECT_SOURCE_DIR}/runtime/cuda/launch/kernel_names.cpp)
 foreach(test formatter_test kernel_names_test)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
 # The code under test is compiled again, so that ThreadSanitizer sees all that its threads do.
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
-add_executable(room_test room_test.cpp
-  ${PROJECT_SOURCE_DIR}/runtime/trace/room.cpp ${PROJECT_SOURCE_DIR}/runtime/process/output.cpp)
+add_executable(room_test reserved_frame_test.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/trace/reserved_frame.cpp ${PROJECT_SOURCE_DIR}/runtime/process/output.cpp)
 foreach(test channel_test room_test)
   target_compile_options(${test} PRIVATE -fsanitize=thread -g)
   target_link_options(${test} PRIVATE -fsanitize=thread)

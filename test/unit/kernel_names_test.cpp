@@ -1,5 +1,5 @@
 // The symbols are those that nvcc and Clang write.
-#include "cuda/kernel_names.h"
+#include "cuda/launch/kernel_names.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include "trace/compare.h"
 
 #include "core/text.h"
-#include "format/value.h"
+#include "core/value_text.h"
 #include "trace/elements.h"
 
 #include <algorithm>

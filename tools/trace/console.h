@@ -3,7 +3,7 @@
 #define DEBUG_PRINT_TOOLS_TRACE_CONSOLE_H
 
 #include "core/record.h"
-#include "format/text_buffer.h"
+#include "core/text_buffer.h"
 
 #include <chrono>
 #include <stdexcept>

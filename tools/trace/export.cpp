@@ -1,6 +1,6 @@
 // debug-print export: writes a trace's tensors as .npy, .npz or safetensors.
+#include "core/value_text.h"
 #include "format/json.h"
-#include "format/value.h"
 #include "trace/array_names.h"
 #include "trace/elements.h"
 #include "trace/npy.h"

@@ -1,0 +1,154 @@
+// The runtime's own kernels. Clang compiles this to PTX without the CUDA toolkit.
+#include "cuda/device/device_code.h"
+
+#include <debug_print/detail/device/grid_dump.h>
+
+#define DEBUG_PRINT_KERNEL extern "C" __attribute__((global)) void
+
+#ifdef __CUDA_ARCH__
+#include "cuda/device/dense_scan.h"
+
+namespace debug_print::detail {
+namespace {
+
+template <class Report>
+DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& report) {
+  message m;
+  m.start(ch.records, launch, sizeof(Report) / sizeof(quad), false);
+  m.set_run(0, m.total_quads, reinterpret_cast<u64>(&report));
+  if (!send(m))
+    machine::store(&ch.records.host->lost_report, 1);
+}
+
+DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
+                                      const site_entry& site) {
+  site_tally tally{record_kind::tally, static_cast<u32>(site.line), site.id, 0, 0};
+  // With one election for the site, an understudy's records count only if no leader came.
+  const bool withdrawn =
+      plan.blocks.active == plan.threads.active && site.admitted[0][0] + site.admitted[0][1] != 0;
+  for (int understudy = 0; understudy < (withdrawn ? 1 : 2); ++understudy)
+    for (const u64 admitted : site.admitted[understudy]) {
+      tally.admitted += admitted;
+      tally.withheld += admitted - smaller(admitted, ch.options.limit);
+    }
+  if (tally.withheld != 0 || ch.options.tally_all)
+    send_report(ch, plan.label.serial, tally);
+}
+
+DEBUG_PRINT_DEVICE_FN u32 claim_slot(channel& ch, u64 expected) {
+  for (u32 i = 0; i < max_launches; ++i) {
+    const auto index = static_cast<u32>((expected + i) % max_launches);
+    if (machine::claim(&ch.announcements[index].marker, grid_id()) == 0)
+      return index;
+  }
+  report_unseen_launch(ch);
+  return max_launches;
+}
+
+// The slot that this marker's partner opened: that of the open marker with the highest id below this
+// one's. Instances of one graph share a token. Each warp searches for itself.
+DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
+  u64 best = 0; // a marker's id, and its index below that
+  DEBUG_PRINT_UNROLLED
+  for (u32 i = 0; i < max_launches; i += 32)
+    if (const u64 marker = machine::load(&ch.announcements[i + machine::lane()].marker);
+        marker < grid_id())
+      best = larger(best, (marker * max_launches) + i + machine::lane());
+  for (u32 distance = 16; distance > 0; distance /= 2)
+    best = larger(best, machine::wide_from_lane(~0U, best, machine::lane() ^ distance));
+  const u32 index = best < max_launches ? max_launches : best % max_launches;
+  return index != max_launches && ch.slots[index].plan.token == token ? index : max_launches;
+}
+
+} // namespace
+
+// One warp, before a launch. The kernel follows after `probes` other launches. A captured launch has
+// a counter of its replays.
+DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
+                                     const __attribute__((grid_constant)) launch_plan plan,
+                                     u64* counter, u32 probes) {
+  const u64 expected = grid_id() + 1 + probes;
+  const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
+  if (index == max_launches)
+    return;
+  launch_slot& slot = ch->slots[index];
+  for (u32 i = tid_x(); i < sizeof plan / sizeof(quad); i += begin_marker_threads)
+    reinterpret_cast<quad*>(&slot.plan)[i] = reinterpret_cast<const quad*>(&plan)[i];
+  machine::reconverge(~0U);
+  if (tid_x() == 0) {
+    launch_label label = plan.label;
+    label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
+    if (counter != nullptr)
+      label.replay = static_cast<u32>(machine::add(counter, 1));
+    slot.plan.label = label;
+    slot.muted = (counter != nullptr || label.kernel != 0) &&
+                 !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
+    ch->announcements[index].expected = expected;
+  }
+  // A dependent launch may start before this kernel's stores would be flushed.
+  asm volatile("membar.gl;" : : : "memory");
+}
+
+// One block, after a launch: reports on it, and leaves its slot clean.
+DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
+  const u32 index = find_own_slot(*ch, token);
+  if (index == max_launches)
+    return;
+  launch_slot& slot = ch->slots[index];
+  bool reached = false;
+  for (u32 i = tid_x(); i < max_sites; i += end_marker_threads) {
+    if (slot.sites[i].key == 0)
+      continue;
+    reached = true;
+    send_tally(*ch, slot.plan, slot.sites[i]);
+    slot.sites[i] = {};
+  }
+  for (u32 i = tid_x(); i < max_cells; i += end_marker_threads)
+    slot.cells[i] = {};
+  // The next user of the slot must find it clean.
+  asm volatile("membar.gl;" : : : "memory");
+  reached = __nvvm_bar0_or(reached || slot.plan.label.kernel == 0) != 0;
+  if (tid_x() != 0)
+    return;
+
+  ring& records = ch->records;
+  if (reached || slot.trouble != 0) {
+    if (const u64 dropped = machine::load(&records.dropped); dropped != 0)
+      machine::raise_to(&records.host->dropped, dropped);
+    const launch_plan& plan = slot.plan;
+    send_report(*ch, plan.label.serial,
+                launch_report{record_kind::launch_end,
+                              static_cast<u32>(slot.trouble),
+                              {plan.grid[0], plan.grid[1], plan.grid[2]},
+                              {plan.block[0], plan.block[1], plan.block[2]},
+                              plan.label});
+    machine::raise_to(&records.host->horizon, machine::load(&records.head));
+  }
+  slot.trouble = 0;
+  ch->announcements[index].expected = 0;
+  asm volatile("membar.gl;" : : : "memory");
+  machine::store(&ch->announcements[index].marker, 0);
+}
+
+// Between the two markers.
+DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, dump_blocks_per_sm)))
+debug_print_dump(channel* ch, const __attribute__((grid_constant)) strided_dump dump) {
+  launch_slot* launch = find_launch(*ch, this_thread(0));
+  if (launch == nullptr || launch->muted)
+    return;
+  draft_of_rank<max_rank> record;
+  record.front.header = dump.header;
+  for (int i = 0; i < dump.header.rank; ++i)
+    record.axes[i] = dump.axes[i];
+  text* const texts = record.front.texts;
+  const char* next = dump.texts;
+  for (int i = 0; i < text_slots; next += texts[i++].size)
+    texts[i] = {next, dump.header.text_bytes[i]};
+  record.front.view = &dump;
+  record.front.to = &ch->records;
+  record.front.sender.launch = launch;
+  send_from_grid<scanning_reader>(record.front);
+}
+
+} // namespace debug_print::detail
+#endif

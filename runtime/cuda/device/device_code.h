@@ -1,0 +1,32 @@
+// The parameters of the runtime's own kernels, which device_code.cu defines.
+#ifndef DEBUG_PRINT_CUDA_DEVICE_DEVICE_CODE_H
+#define DEBUG_PRINT_CUDA_DEVICE_DEVICE_CODE_H
+
+#include <debug_print/detail/abi/channel.h>
+#include <debug_print/detail/abi/linear_layout.h>
+
+namespace debug_print::detail {
+
+constexpr u32 begin_marker_threads = 32;
+constexpr u32 end_marker_threads = 512;
+constexpr u32 dump_threads = 256;
+// Few threads with many loads in flight each, since every thread sets up a draft of its own.
+constexpr u32 dump_blocks_per_sm = 2;
+
+// Passed by value, so that a graph that captures the dump owns all that it needs.
+struct strided_dump {
+  static constexpr u32 text_capacity = 2560;
+
+  record_header header;
+  axis axes[max_rank];
+  linear_layout layout;
+  bool has_plain_strides; // one part for each axis
+  char texts[text_capacity];
+};
+
+// The PTX of device_code.cu.
+extern const char device_code_ptx[];
+
+} // namespace debug_print::detail
+
+#endif

@@ -1,0 +1,50 @@
+// Reads the tensor of a dump that host code queued. Device code.
+#ifndef DEBUG_PRINT_CUDA_DEVICE_LAYOUT_READER_H
+#define DEBUG_PRINT_CUDA_DEVICE_LAYOUT_READER_H
+
+#include "cuda/device/device_code.h"
+
+#include <debug_print/detail/device/readers.h>
+
+namespace debug_print::detail {
+
+struct layout_reader {
+  static constexpr u32 max_item_quads = 1;
+
+  i64 offset; // in items
+
+  DEBUG_PRINT_DEVICE_FN static const strided_dump& dump(const draft& d) {
+    return *static_cast<const strided_dump*>(d.view);
+  }
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& d) {
+    return dump(d).has_plain_strides && dump(d).layout.item_bits >= 8;
+  }
+  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const draft& d) { return d.header.item_bytes; }
+
+  DEBUG_PRINT_DEVICE_FN u32 seek(const draft& d, u64 position, bool among_kept) {
+    const bool is_plain = dump(d).has_plain_strides;
+    u32 steps = 0;
+    offset = 0;
+    DEBUG_PRINT_ROLLED
+    for (int i = d.header.rank - 1; i >= 0; --i) {
+      const i64 index = take_index(position, d.axes()[i], among_kept, i == 0);
+      offset += is_plain ? index * d.axes()[i].stride : dump(d).layout.offset_of(i, index);
+      if (is_plain && i == d.header.rank - 1)
+        steps = steps_after(d.axes()[i], index);
+    }
+    return steps;
+  }
+
+  DEBUG_PRINT_DEVICE_FN void step(const draft& d) { offset += d.axes()[d.header.rank - 1].stride; }
+
+  DEBUG_PRINT_DEVICE_FN void read(const draft& d, quad* item) const {
+    const linear_layout& layout = dump(d).layout;
+    const item_place place = layout.locate(d.header.address, offset);
+    *item = load_item(place.address, place.bytes);
+    item->low = (item->low >> place.shift) & low_bits(layout.item_bits);
+  }
+};
+
+} // namespace debug_print::detail
+
+#endif

@@ -1,0 +1,117 @@
+#include "cuda/driver/driver.h"
+
+#include "cuda/driver/loaded_objects.h"
+#include "process/output.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <atomic>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+const driver_api* resolve(void* library) {
+  driver_api found{};
+  const char* missing = nullptr;
+#define DEBUG_PRINT_RESOLVE(name, suffix, ...)                                                     \
+  found.name = reinterpret_cast<decltype(found.name)>(dlsym(library, #name #suffix));              \
+  missing = found.name == nullptr ? #name : missing;
+  DEBUG_PRINT_DRIVER_FUNCTIONS(DEBUG_PRINT_RESOLVE)
+#undef DEBUG_PRINT_RESOLVE
+  if (missing == nullptr)
+    return new driver_api(found);
+  warn_once(fmt::format("nothing is dumped from the GPU: its driver lacks {}; install one for "
+                        "CUDA 12.5 or later",
+                        missing));
+  return nullptr;
+}
+
+} // namespace
+
+const driver_api* loaded_driver() {
+  static std::atomic<const driver_api*> driver{nullptr};
+  static std::atomic<u64> looked_at{0};
+  if (const driver_api* known = driver)
+    return known;
+  const u64 loads = library_loads();
+  if (looked_at == loads)
+    return driver;
+  if (void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+    driver = resolve(library);
+  looked_at = loads;
+  return driver;
+}
+
+void check(int status, std::string_view what) {
+  if (status == cu::success)
+    return;
+  const char* name = "an unknown error";
+  api().cuGetErrorName(status, &name);
+  throw std::runtime_error(fmt::format("cannot {}: {}", what, name));
+}
+
+context_scope::context_scope(context_handle context) {
+  check(api().cuCtxPushCurrent(context), "enter the context");
+}
+
+context_scope::~context_scope() {
+  context_handle left = nullptr;
+  api().cuCtxPopCurrent(&left);
+}
+
+int attribute_of(function_handle function, int attribute) {
+  int value = 0;
+  api().cuFuncGetAttribute(&value, attribute, function);
+  return value;
+}
+
+graph_handle capturing_graph(stream_handle stream) {
+  int status = 0;
+  graph_handle graph = nullptr;
+  api().cuStreamGetCaptureInfo(stream, &status, nullptr, &graph, nullptr, nullptr);
+  return status == cu::capture_active ? graph : nullptr;
+}
+
+std::optional<allocation> allocation_at(u64 address) {
+  constexpr std::array attributes{cu::pointer_context,     cu::pointer_memory_type,
+                                  cu::pointer_is_managed,  cu::pointer_device,
+                                  cu::pointer_range_start, cu::pointer_range_size};
+  allocation found{};
+  unsigned type = 0;
+  unsigned managed = 0;
+  u64 size = 0;
+  std::array<void*, attributes.size()> values{
+      static_cast<void*>(&found.context), &type, &managed, &found.device, &found.first, &size};
+  if (api().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), address) !=
+          cu::success ||
+      type == 0 || size == 0)
+    return std::nullopt;
+  found.last = found.first + size - 1;
+  found.is_pinned = type == cu::memory_type_host && managed == 0;
+  found.host_can_write = found.is_pinned || managed != 0;
+  return found;
+}
+
+std::optional<allocation> allocation_in(graph_handle graph, u64 address) {
+  size_t count = 0;
+  api().cuGraphGetNodes(graph, nullptr, &count);
+  std::vector<void*> nodes(count);
+  if (count != 0)
+    api().cuGraphGetNodes(graph, nodes.data(), &count);
+  // The latest first, since a graph may reuse an address.
+  for (; !nodes.empty(); nodes.pop_back()) {
+    int type = 0;
+    allocation_node node{};
+    int device = 0;
+    if (api().cuGraphNodeGetType(nodes.back(), &type) == cu::success &&
+        type == cu::allocation_node_type &&
+        api().cuGraphMemAllocNodeGetParams(nodes.back(), &node) == cu::success &&
+        address - node.address < node.size && api().cuCtxGetDevice(&device) == cu::success)
+      return allocation{node.address, node.address + node.size - 1, nullptr, device, false, false,
+                        true};
+  }
+  return std::nullopt;
+}
+
+} // namespace debug_print::runtime::cuda

@@ -1,0 +1,24 @@
+// Redirects the watched calls of every loaded object to the runtime.
+#ifndef DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
+#define DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
+
+#include "cuda/intercept/calls.h"
+
+#include <debug_print/detail/inject/host_dump.h>
+
+#include <string_view>
+
+namespace debug_print::runtime::cuda {
+
+// Covers the objects that were loaded since the last call. Cheap if there are none.
+void watch_new_objects();
+
+// What to give a program that has looked up `real` in the driver: a hook, if the call is watched.
+any_function* watched_driver_function(std::string_view name, bool per_thread_stream,
+                                      any_function* real);
+
+void module_was_loaded(const detail::module_facts& facts);
+
+} // namespace debug_print::runtime::cuda
+
+#endif

@@ -1,0 +1,231 @@
+#include "cuda/launch/device_channel.h"
+
+#include "cuda/driver/captures.h"
+
+#include <unistd.h>
+
+#include <cstddef>
+#include <thread>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long anything waits without seeing progress: a producer for room, or the exit for a kernel.
+constexpr std::chrono::seconds patience{10};
+
+struct registry {
+  std::mutex mutex;
+  std::map<u64, std::shared_ptr<device_channel>> channels;
+  pid_t owner = 0;
+};
+
+registry& all_channels() {
+  static auto& instance = *new registry;
+  return instance;
+}
+
+// Registered after the CUDA runtime has started, so it runs before that shuts down.
+void wait_at_exit() {
+  const guest_scope guest;
+  registry& all = all_channels();
+  if (all.owner != getpid())
+    return;
+  const std::scoped_lock lock(all.mutex);
+  for (const auto& [id, channel] : all.channels) {
+    try {
+      channel->wait_patiently(std::nullopt, "at exit");
+    } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch)
+      // The context has been destroyed, so nothing is running.
+    }
+  }
+}
+
+settings settings_for(const option_values& options) {
+  return {options.capture_limit(),
+          options.launches,
+          options.hits,
+          options.list_sites || options.filters_anything(),
+          options.needed_elements(),
+          options.hunt};
+}
+
+} // namespace
+
+std::optional<u64> current_context_id() {
+  context_handle context = nullptr;
+  unsigned long long id = 0;
+  const driver_api* driver = loaded_driver();
+  if (driver == nullptr || driver->cuCtxGetCurrent(&context) != cu::success || context == nullptr ||
+      driver->cuCtxGetId(context, &id) != cu::success)
+    return std::nullopt;
+  return id;
+}
+
+std::shared_ptr<device_channel> device_channel::current(session& s) {
+  const u64 id = current_context_id().value_or(0);
+  registry& all = all_channels();
+  const std::scoped_lock lock(all.mutex);
+  if (const auto found = all.channels.find(id); found != all.channels.end())
+    return found->second;
+  auto channel = std::make_shared<device_channel>(s);
+  if (std::exchange(all.owner, getpid()) == 0)
+    std::ignore = std::atexit(wait_at_exit);
+  return all.channels[id] = channel;
+}
+
+void device_channel::close_current(session& s) {
+  registry& all = all_channels();
+  std::unique_lock lock(all.mutex);
+  const auto node = all.channels.extract(current_context_id().value_or(0));
+  lock.unlock();
+  if (node.empty())
+    return;
+  device_channel& channel = *node.mapped();
+  channel.wait_patiently(std::nullopt, "at the device's reset");
+  s.close_ring(*channel.ring_);
+  // A kernel that is still running writes here until the reset ends it.
+  static auto& last_closed = *new std::map<context_handle, std::shared_ptr<ring_memory>>;
+  lock.lock();
+  last_closed[channel.context_] = channel.ring_;
+}
+
+device_channel::device_channel(session& s)
+    : session_(s), ring_(std::make_shared<ring_memory>(s.options().buffer_bytes)) {
+  const driver_api& cu = api();
+  const relaxed_capture_scope relaxed;
+  int device = 0;
+  check(cu.cuCtxGetCurrent(&context_), "find the context");
+  check(cu.cuCtxGetDevice(&device), "find the device");
+  check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device),
+        "query the device");
+
+  module_handle module = nullptr;
+  check(cu.cuModuleLoadData(&module, device_code_ptx), "load debug_print's kernels");
+  check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
+  check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
+  check(cu.cuModuleGetFunction(&dump_, module, "debug_print_dump"), "load a kernel");
+  for (stream_handle* stream : {&setup_stream_, &dump_stream_})
+    check(cu.cuStreamCreate(stream, cu::stream_non_blocking), "create a stream");
+  for (event_handle* event : {&order_event_, &wait_event_})
+    check(cu.cuEventCreate(event, cu::event_disable_timing), "create an event");
+  check(cu.cuMemAlloc(&state_, sizeof(channel)), "allocate the channel");
+  check(cu.cuMemsetD8Async(state_, 0, sizeof(channel), setup_stream_), "clear the channel");
+
+  u8* mapped = nullptr;
+  check(cu.cuMemHostRegister(ring_->data(), ring_->size(), cu::host_register_device_map),
+        "pin the ring");
+  check(cu.cuMemHostGetDevicePointer(&mapped, ring_->data(), 0), "map the ring");
+  const ring records = ring_->producer_state(mapped, s.options().drop_when_full,
+                                             std::chrono::nanoseconds(patience).count());
+  const settings options = settings_for(s.options());
+  copy_in(state_ + offsetof(channel, records), &records, sizeof records);
+  copy_in(state_ + offsetof(channel, options), &options, sizeof options);
+  s.open_ring(ring_, device);
+}
+
+void device_channel::copy_in(u64 to, const void* from, size_t size) {
+  check(api().cuMemcpyHtoDAsync(to, from, size, setup_stream_), "write to the device");
+  check(api().cuStreamSynchronize(setup_stream_), "write to the device");
+}
+
+void device_channel::bind(u64 module_variable) {
+  const relaxed_capture_scope relaxed;
+  // The module's sites were registered when it was loaded, perhaps after this channel was made.
+  if (const std::vector<u64> muted = session_.sites().muted(); !muted.empty()) {
+    std::vector<u64> buckets(muted_buckets);
+    for (const u64 id : muted)
+      buckets[id % muted_buckets] = id;
+    copy_in(state_ + offsetof(channel, muted_sites), buckets.data(), sizeof(channel::muted_sites));
+  }
+  copy_in(module_variable, &state_, sizeof state_);
+}
+
+// A counter is never reused. The way to learn that a graph has gone, a user object, makes the driver
+// keep some 200 bytes for good, and a counter has eight.
+u64 device_channel::new_replay_counter() {
+  if (next_counter_ == counters_end_) {
+    const relaxed_capture_scope relaxed;
+    const std::vector<u64> zeros(16384);
+    const size_t bytes = zeros.size() * sizeof(u64);
+    u64 first = 0;
+    check(api().cuMemAlloc(&first, bytes), "allocate replay counters");
+    copy_in(first, zeros.data(), bytes);
+    next_counter_ = first;
+    counters_end_ = first + bytes;
+  }
+  return std::exchange(next_counter_, next_counter_ + sizeof(u64));
+}
+
+void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probes,
+                              const std::function<void()>& launch) {
+  static std::atomic<u64> tokens{0};
+  plan.token = ++tokens;
+  plan.label.replay = not_replayed;
+  const std::scoped_lock lock(launch_mutex_);
+  u64 counter = capturing_graph(stream) != nullptr ? new_replay_counter() : 0;
+  std::array<void*, 4> opening{&state_, &plan, &counter, &probes};
+  check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_marker_threads, 1, 1, 0, stream, opening.data(),
+                             nullptr),
+        "announce the launch");
+  launch();
+  // If this fails, the stream has, and the program's own next call says so.
+  std::array<void*, 2> closing{&state_, &plan.token};
+  api().cuLaunchKernel(end_, 1, 1, 1, end_marker_threads, 1, 1, 0, stream, closing.data(), nullptr);
+}
+
+void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 blocks) {
+  launch_plan plan{};
+  plan.label.number = dump.header.pass;
+  std::ranges::copy(std::array{blocks, 1U, 1U}, plan.grid);
+  std::ranges::copy(std::array{dump_threads, 1U, 1U}, plan.block);
+  int status = cu::success;
+  announce(stream, plan, 0, [&] {
+    std::array<void*, 2> arguments{&state_, &dump};
+    status = api().cuLaunchKernel(dump_, blocks, 1, 1, dump_threads, 1, 1, 0, stream,
+                                  arguments.data(), nullptr);
+  });
+  check(status, "queue the dump");
+}
+
+void device_channel::between_all_streams(const std::function<void(stream_handle)>& enqueue) {
+  const std::scoped_lock lock(launch_mutex_);
+  check(api().cuCtxRecordEvent(context_, order_event_), "order the dump");
+  check(api().cuStreamWaitEvent(dump_stream_, order_event_, 0), "order the dump");
+  enqueue(dump_stream_);
+  check(api().cuEventRecord(order_event_, dump_stream_), "order the dump");
+  check(api().cuCtxWaitEvent(context_, order_event_), "order the dump");
+}
+
+void device_channel::wait_patiently(std::optional<stream_handle> stream,
+                                    std::string_view occasion) {
+  const context_scope inside(context_);
+  const relaxed_capture_scope relaxed;
+  const std::scoped_lock lock(wait_mutex_);
+  if (stream) {
+    check(api().cuEventRecord(wait_event_, *stream), "wait for the stream");
+  } else {
+    const capture_guard captures;
+    if (captures.any())
+      return;
+    check(api().cuCtxRecordEvent(context_, wait_event_), "wait for the device");
+  }
+  auto since = std::chrono::steady_clock::now();
+  u64 progress = session_.progress();
+  while (api().cuEventQuery(wait_event_) == cu::not_ready) {
+    std::this_thread::sleep_for(100us);
+    const auto now = std::chrono::steady_clock::now();
+    if (const u64 latest = session_.progress(); std::exchange(progress, latest) != latest)
+      since = now;
+    if (now - since > patience) {
+      warn(fmt::format("stopped waiting {} for a kernel that has been silent for {} s; anything "
+                       "that it dumps later may be missing or out of date",
+                       occasion, patience.count()));
+      break;
+    }
+  }
+  session_.catch_up();
+}
+
+} // namespace debug_print::runtime::cuda

@@ -1,0 +1,70 @@
+// The channel of one CUDA context, which is set up when that context first needs it.
+#ifndef DEBUG_PRINT_CUDA_LAUNCH_DEVICE_CHANNEL_H
+#define DEBUG_PRINT_CUDA_LAUNCH_DEVICE_CHANNEL_H
+
+#include "cuda/device/device_code.h"
+#include "cuda/driver/driver.h"
+#include "process/session.h"
+
+namespace debug_print::runtime::cuda {
+
+// Unique for the life of the process, as handles are not. None if no usable context is current.
+std::optional<u64> current_context_id();
+
+class device_channel {
+public:
+  // The current context's channel. Throws if it cannot be set up.
+  static std::shared_ptr<device_channel> current(session& s);
+
+  // Waits for the current context's work, and drops its channel, before the context is destroyed.
+  static void close_current(session& s);
+
+  explicit device_channel(session& s);
+
+  // Points a module's debug_print_channel_v1 at this channel.
+  void bind(u64 module_variable);
+
+  // Runs `launch`, which makes `probes` launches, the kernel's, and any others, between the markers.
+  void announce(stream_handle stream, launch_plan& plan, u32 probes,
+                const std::function<void()>& launch);
+
+  void launch_dump(stream_handle stream, strided_dump& dump, u32 blocks);
+
+  // Runs `enqueue` on a stream that follows all the context's work, and precedes all that is to
+  // come. No capture may be under way.
+  void between_all_streams(const std::function<void(stream_handle)>& enqueue);
+
+  // Waits for a stream, or for all of them, unless its work seems to hang.
+  void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
+
+  u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
+  bool is_begin_marker(const void* function) const { return function == begin_; }
+  bool is_end_marker(const void* function) const { return function == end_; }
+
+private:
+  void copy_in(u64 to, const void* from, size_t size);
+  u64 new_replay_counter();
+
+  session& session_;
+  int multiprocessors_ = 0;
+  context_handle context_ = nullptr;
+  std::shared_ptr<ring_memory> ring_;
+  u64 state_ = 0; // the channel, in device memory
+  stream_handle setup_stream_ = nullptr;
+  stream_handle dump_stream_ = nullptr;
+  event_handle order_event_ = nullptr;
+  event_handle wait_event_ = nullptr;
+  function_handle begin_ = nullptr;
+  function_handle end_ = nullptr;
+  function_handle dump_ = nullptr;
+
+  std::recursive_mutex launch_mutex_; // keeps each kernel's grid id next to its marker's
+  std::mutex wait_mutex_;
+
+  u64 next_counter_ = 0; // under launch_mutex_
+  u64 counters_end_ = 0;
+};
+
+} // namespace debug_print::runtime::cuda
+
+#endif
