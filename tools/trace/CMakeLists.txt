@@ -7,25 +7,25 @@ add_custom_command(OUTPUT ${page}
   VERBATIM)
 
 add_library(debug_print_traces STATIC
-  array_names.cpp
-  command_line.cpp
-  compare.cpp
-  console.cpp
+  arrays/array_names.cpp
+  read/command_line.cpp
+  compare/compare.cpp
+  read/console.cpp
   diff.cpp
-  elements.cpp
+  read/elements.cpp
   export.cpp
-  files.cpp
-  npy.cpp
-  pairing.cpp
-  program_order.cpp
-  reference.cpp
+  read/files.cpp
+  arrays/npy.cpp
+  compare/pairing.cpp
+  read/program_order.cpp
+  compare/reference.cpp
   report.cpp
   show.cpp
-  storage_map.cpp
+  read/storage_map.cpp
   summary.cpp
-  trace_file.cpp
-  trace_set.cpp
-  zip.cpp
+  read/trace_file.cpp
+  read/trace_set.cpp
+  arrays/zip.cpp
   ${page})
 target_include_directories(debug_print_traces PUBLIC ..)
 target_link_libraries(debug_print_traces PUBLIC debug_print_core

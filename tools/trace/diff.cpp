@@ -1,6 +1,6 @@
 // debug-print diff: finds where two runs first differ, and sums up the rest.
-#include "trace/compare.h"
-#include "trace/pairing.h"
+#include "trace/compare/compare.h"
+#include "trace/compare/pairing.h"
 
 #include <fmt/ranges.h>
 

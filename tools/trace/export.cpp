@@ -1,10 +1,10 @@
 // debug-print export: writes a trace's tensors as .npy, .npz or safetensors.
 #include "core/value_text.h"
 #include "format/json.h"
-#include "trace/array_names.h"
-#include "trace/elements.h"
-#include "trace/npy.h"
-#include "trace/zip.h"
+#include "trace/arrays/array_names.h"
+#include "trace/arrays/npy.h"
+#include "trace/arrays/zip.h"
+#include "trace/read/elements.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringRef.h>

@@ -2,10 +2,10 @@
 #include "format/header.h"
 #include "format/heat.h"
 #include "format/json.h"
-#include "trace/compare.h"
-#include "trace/elements.h"
-#include "trace/pairing.h"
-#include "trace/reference.h"
+#include "trace/compare/compare.h"
+#include "trace/compare/pairing.h"
+#include "trace/compare/reference.h"
+#include "trace/read/elements.h"
 
 #include <fmt/ranges.h>
 

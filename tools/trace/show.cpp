@@ -1,7 +1,7 @@
 // debug-print show: prints a trace's records as the program would have.
 #include "format/formatter.h"
 #include "format/text_limit.h"
-#include "trace/trace_set.h"
+#include "trace/read/trace_set.h"
 
 namespace debug_print::tools {
 

@@ -1,7 +1,7 @@
 // debug-print summary: the storage, the tensors and the launches of a run.
 #include "format/header.h"
-#include "trace/elements.h"
-#include "trace/storage_map.h"
+#include "trace/read/elements.h"
+#include "trace/read/storage_map.h"
 
 #include <fmt/ranges.h>
 

@@ -2,11 +2,11 @@
 // TRACE_FUZZ_ROUNDS lengthens the run.
 #include "core/text.h"
 #include "format/formatter.h"
-#include "trace/compare.h"
-#include "trace/elements.h"
-#include "trace/npy.h"
-#include "trace/trace_file.h"
-#include "trace/zip.h"
+#include "trace/arrays/npy.h"
+#include "trace/arrays/zip.h"
+#include "trace/compare/compare.h"
+#include "trace/read/elements.h"
+#include "trace/read/trace_file.h"
 
 #include <gtest/gtest.h>
 

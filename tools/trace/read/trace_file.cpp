@@ -1,4 +1,4 @@
-#include "trace/trace_file.h"
+#include "trace/read/trace_file.h"
 
 #include <cstring>
 #include <set>

@@ -1,6 +1,6 @@
 // What the trace commands write to the terminal: results, notes, refusals and progress.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_CONSOLE_H
-#define DEBUG_PRINT_TOOLS_TRACE_CONSOLE_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_CONSOLE_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_CONSOLE_H
 
 #include "core/record.h"
 #include "core/text_buffer.h"

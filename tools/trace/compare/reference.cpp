@@ -1,10 +1,10 @@
-#include "trace/reference.h"
+#include "trace/compare/reference.h"
 
-#include "trace/array_names.h"
-#include "trace/compare.h"
-#include "trace/elements.h"
-#include "trace/npy.h"
-#include "trace/zip.h"
+#include "trace/arrays/array_names.h"
+#include "trace/arrays/npy.h"
+#include "trace/arrays/zip.h"
+#include "trace/compare/compare.h"
+#include "trace/read/elements.h"
 
 #include <llvm/ADT/StringRef.h>
 

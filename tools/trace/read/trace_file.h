@@ -1,9 +1,9 @@
 // Walks the frames of one trace, and says what is wrong with it.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_TRACE_FILE_H
-#define DEBUG_PRINT_TOOLS_TRACE_TRACE_FILE_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_TRACE_FILE_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_TRACE_FILE_H
 
 #include "trace/contents.h"
-#include "trace/files.h"
+#include "trace/read/files.h"
 
 namespace debug_print::tools {
 

@@ -1,6 +1,6 @@
-#include "trace/trace_set.h"
+#include "trace/read/trace_set.h"
 
-#include "trace/elements.h"
+#include "trace/read/elements.h"
 
 #include <fmt/ranges.h>
 

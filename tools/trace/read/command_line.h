@@ -1,10 +1,10 @@
 // The arguments of a trace command. Its filters and formats are rows of the runtime's option table.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_COMMAND_LINE_H
-#define DEBUG_PRINT_TOOLS_TRACE_COMMAND_LINE_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_COMMAND_LINE_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_COMMAND_LINE_H
 
 #include "commands.h"
 #include "core/options.h"
-#include "trace/console.h"
+#include "trace/read/console.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 // NumPy's .npy format.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_NPY_H
-#define DEBUG_PRINT_TOOLS_TRACE_NPY_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_ARRAYS_NPY_H
+#define DEBUG_PRINT_TOOLS_TRACE_ARRAYS_NPY_H
 
-#include "trace/files.h"
+#include "trace/read/files.h"
 
 namespace debug_print::tools {
 

@@ -1,8 +1,8 @@
 // An order of records that follows the program, and does not depend on how threads were scheduled.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_PROGRAM_ORDER_H
-#define DEBUG_PRINT_TOOLS_TRACE_PROGRAM_ORDER_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_PROGRAM_ORDER_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_PROGRAM_ORDER_H
 
-#include "trace/console.h"
+#include "trace/read/console.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 // As much of the ZIP format as .npz files use: stored and deflated members, and ZIP64.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_ZIP_H
-#define DEBUG_PRINT_TOOLS_TRACE_ZIP_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_ARRAYS_ZIP_H
+#define DEBUG_PRINT_TOOLS_TRACE_ARRAYS_ZIP_H
 
-#include "trace/files.h"
+#include "trace/read/files.h"
 
 namespace debug_print::tools {
 

@@ -1,4 +1,4 @@
-#include "trace/array_names.h"
+#include "trace/arrays/array_names.h"
 
 #include "format/json.h"
 

@@ -1,4 +1,4 @@
-#include "trace/elements.h"
+#include "trace/read/elements.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "trace/program_order.h"
+#include "trace/read/program_order.h"
 
 namespace debug_print::tools {
 

@@ -1,8 +1,8 @@
 // Finds the records of a run that the arrays of a .npy or .npz file stand for.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_REFERENCE_H
-#define DEBUG_PRINT_TOOLS_TRACE_REFERENCE_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_COMPARE_REFERENCE_H
+#define DEBUG_PRINT_TOOLS_TRACE_COMPARE_REFERENCE_H
 
-#include "trace/pairing.h"
+#include "trace/compare/pairing.h"
 
 namespace debug_print::tools {
 

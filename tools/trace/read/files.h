@@ -1,8 +1,8 @@
 // Files as the trace commands use them, so that memory stays flat whatever their size.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_FILES_H
-#define DEBUG_PRINT_TOOLS_TRACE_FILES_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_FILES_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_FILES_H
 
-#include "trace/console.h"
+#include "trace/read/console.h"
 
 namespace debug_print::tools {
 

@@ -1,4 +1,4 @@
-#include "trace/zip.h"
+#include "trace/arrays/zip.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

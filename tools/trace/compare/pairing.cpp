@@ -1,6 +1,6 @@
-#include "trace/pairing.h"
+#include "trace/compare/pairing.h"
 
-#include "trace/reference.h"
+#include "trace/compare/reference.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "trace/npy.h"
+#include "trace/arrays/npy.h"
 
 #include "core/text.h"
-#include "trace/elements.h"
+#include "trace/read/elements.h"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "trace/storage_map.h"
+#include "trace/read/storage_map.h"
 
 #include <algorithm>
 #include <cmath>

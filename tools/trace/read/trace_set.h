@@ -1,10 +1,10 @@
 // The traces of one run, read as one stream of filtered records.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_TRACE_SET_H
-#define DEBUG_PRINT_TOOLS_TRACE_TRACE_SET_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_TRACE_SET_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_TRACE_SET_H
 
-#include "trace/command_line.h"
-#include "trace/program_order.h"
-#include "trace/trace_file.h"
+#include "trace/read/command_line.h"
+#include "trace/read/program_order.h"
+#include "trace/read/trace_file.h"
 
 #include <set>
 

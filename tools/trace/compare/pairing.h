@@ -1,8 +1,8 @@
 // Pairs the records of a run with those of another run, or with reference arrays.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_PAIRING_H
-#define DEBUG_PRINT_TOOLS_TRACE_PAIRING_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_COMPARE_PAIRING_H
+#define DEBUG_PRINT_TOOLS_TRACE_COMPARE_PAIRING_H
 
-#include "trace/trace_set.h"
+#include "trace/read/trace_set.h"
 
 namespace debug_print::tools {
 

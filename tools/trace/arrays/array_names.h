@@ -1,8 +1,8 @@
 // Names a trace's tensors as the arrays of an archive.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_ARRAY_NAMES_H
-#define DEBUG_PRINT_TOOLS_TRACE_ARRAY_NAMES_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_ARRAYS_ARRAY_NAMES_H
+#define DEBUG_PRINT_TOOLS_TRACE_ARRAYS_ARRAY_NAMES_H
 
-#include "trace/trace_set.h"
+#include "trace/read/trace_set.h"
 
 namespace debug_print::tools {
 

@@ -1,4 +1,4 @@
-#include "trace/console.h"
+#include "trace/read/console.h"
 
 #include "format/header.h"
 

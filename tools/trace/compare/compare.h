@@ -1,8 +1,8 @@
 // Compares the values of two records, whatever their element types.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_COMPARE_H
-#define DEBUG_PRINT_TOOLS_TRACE_COMPARE_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_COMPARE_COMPARE_H
+#define DEBUG_PRINT_TOOLS_TRACE_COMPARE_COMPARE_H
 
-#include "trace/command_line.h"
+#include "trace/read/command_line.h"
 
 namespace debug_print::tools {
 

@@ -1,8 +1,8 @@
-#include "trace/compare.h"
+#include "trace/compare/compare.h"
 
 #include "core/text.h"
 #include "core/value_text.h"
-#include "trace/elements.h"
+#include "trace/read/elements.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 // The stretches of memory that a run's tensors occupy. Tensors that overlap share one.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_STORAGE_MAP_H
-#define DEBUG_PRINT_TOOLS_TRACE_STORAGE_MAP_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_STORAGE_MAP_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_STORAGE_MAP_H
 
-#include "trace/trace_set.h"
+#include "trace/read/trace_set.h"
 
 namespace debug_print::tools {
 

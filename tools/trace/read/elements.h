@@ -1,8 +1,8 @@
 // Rearranges a tensor's elements.
-#ifndef DEBUG_PRINT_TOOLS_TRACE_ELEMENTS_H
-#define DEBUG_PRINT_TOOLS_TRACE_ELEMENTS_H
+#ifndef DEBUG_PRINT_TOOLS_TRACE_READ_ELEMENTS_H
+#define DEBUG_PRINT_TOOLS_TRACE_READ_ELEMENTS_H
 
-#include "trace/files.h"
+#include "trace/read/files.h"
 
 #include <debug_print/detail/abi/selection.h>
 

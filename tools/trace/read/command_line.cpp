@@ -1,4 +1,4 @@
-#include "trace/command_line.h"
+#include "trace/read/command_line.h"
 
 #include "core/text.h"
 
