@@ -1,28 +1,28 @@
 # The analysis, which the plugin and the launcher share.
 add_library(debug_print_instrumenter STATIC
-  syntax/Annotation.cpp
+  Instrumenter.cpp
   analysis/Barriers.cpp
   analysis/Callees.cpp
   analysis/Calls.cpp
-  syntax/Declarations.cpp
-  syntax/Diagnostics.cpp
-  emit/Edits.cpp
   analysis/Effects.cpp
+  analysis/Paths.cpp
+  analysis/Search.cpp
+  emit/Edits.cpp
+  emit/Structs.cpp
+  emit/Writer.cpp
   plan/Exits.cpp
-  Instrumenter.cpp
   plan/Kernels.cpp
   plan/Moments.cpp
-  analysis/Paths.cpp
-  syntax/Places.cpp
   plan/Planner.cpp
-  analysis/Search.cpp
   plan/Statements.cpp
-  emit/Structs.cpp
-  syntax/Syntax.cpp
-  syntax/Tokens.cpp
   plan/Variables.cpp
   plan/Watch.cpp
-  emit/Writer.cpp)
+  syntax/Annotation.cpp
+  syntax/Declarations.cpp
+  syntax/Diagnostics.cpp
+  syntax/Places.cpp
+  syntax/Syntax.cpp
+  syntax/Tokens.cpp)
 target_include_directories(debug_print_instrumenter PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
 # LLVM's style gives a constructor's parameters the names of the members.

@@ -2,6 +2,8 @@
 #ifndef DEBUG_PRINT_PLUGIN_INSTRUMENTER_H
 #define DEBUG_PRINT_PLUGIN_INSTRUMENTER_H
 
+#include "emit/InstrumentedFile.h"
+
 #include <string>
 #include <vector>
 
@@ -15,16 +17,6 @@ namespace debug_print::plugin {
 
 // The launcher sets this when a build has no pass for the host, which a GPU's pass cannot tell.
 constexpr const char *DeviceOnlyVariable = "_DEBUG_PRINT_DEVICE_ONLY";
-
-enum class Layout {
-  SameLine,    // added text joins the line that it belongs to
-  KeepColumns, // it gets lines of its own, between #line directives, so columns stay right too
-};
-
-struct InstrumentedFile {
-  std::string Path; // as the preprocessor found it
-  std::string Text;
-};
 
 struct Instrumentation {
   std::vector<InstrumentedFile> Files;

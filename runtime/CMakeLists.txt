@@ -6,15 +6,17 @@ add_library(debug_print_core STATIC
   channel/inbox.cpp
   channel/ring_reader.cpp
   core/options.cpp
+  core/rank.cpp
   core/record.cpp
   core/text.cpp
+  core/value_text.cpp
+  core/writing.cpp
   format/formatter.cpp
   format/header.cpp
   format/heat.cpp
   format/json.cpp
   format/parallel.cpp
   format/text_limit.cpp
-  core/value_text.cpp
   format/values.cpp
   trace/contents.cpp
   trace/frame.cpp)
@@ -40,15 +42,15 @@ add_custom_command(OUTPUT ${ptx}.cpp
 add_library(debug_print SHARED
   c_api.cpp
   cuda/driver/captures.cpp
-  cuda/launch/device_channel.cpp
   cuda/driver/driver.cpp
-  cuda/launch/graph_edits.cpp
+  cuda/driver/loaded_objects.cpp
   cuda/intercept/hooks.cpp
   cuda/intercept/intercept.cpp
+  cuda/launch/device_channel.cpp
+  cuda/launch/graph_edits.cpp
   cuda/launch/kernel_names.cpp
   cuda/launch/kernels.cpp
   cuda/launch/launch.cpp
-  cuda/driver/loaded_objects.cpp
   cuda/queued_dump.cpp
   entry_points.cpp
   process/host_memory.cpp
@@ -56,9 +58,9 @@ add_library(debug_print SHARED
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
+  torch_stream.cpp
   trace/reserved_frame.cpp
   trace/writer.cpp
-  torch_stream.cpp
   ${ptx}.cpp)
 set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

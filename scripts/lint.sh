@@ -92,6 +92,7 @@ lint() {
   check "ruff check" ${#python[@]} "$tools/ruff" check -q --no-cache "${python[@]}"
   check "ruff format" ${#python[@]} "$tools/ruff" format -q --no-cache --diff "${python[@]}"
   check mypy ${#typed[@]} "$tools/mypy" --cache-dir "$build/mypy" "${typed[@]}"
+  check layers ${#formatted[@]} python3 scripts/check_layers.py
   check clang-tidy ${#tidied[@]} tidy_all "${tidied[@]}"
   ((${#failed[@]} == 0)) || { say "failed: ${failed[*]}" && return 1; }
 }

@@ -1,5 +1,5 @@
 // debug-print: picks the subcommand.
-#include "commands.h"
+#include "base/commands.h"
 #include "compile/launchers.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // debug-print options: the runtime's table of options, as text or as the manual's table.
 #include "core/options.h"
 
-#include "commands.h"
+#include "base/commands.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_EMIT_EDITS_H
 #define DEBUG_PRINT_PLUGIN_EMIT_EDITS_H
 
-#include "Instrumenter.h"
+#include "emit/InstrumentedFile.h"
 #include "syntax/Diagnostics.h"
 #include "syntax/Places.h"
 

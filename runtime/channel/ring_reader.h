@@ -5,6 +5,7 @@
 #include "core/record.h"
 
 #include <debug_print/detail/abi/ring.h>
+#include <debug_print/detail/device/machine.h>
 
 #include <functional>
 #include <unordered_map>

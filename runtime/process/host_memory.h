@@ -4,8 +4,8 @@
 
 #include "core/record.h"
 
+#include <debug_print/detail/abi/host_calls.h>
 #include <debug_print/detail/abi/trigger.h>
-#include <debug_print/detail/inject/host_dump.h>
 
 namespace debug_print::runtime {
 

@@ -1,44 +1,11 @@
-// The text's destination, and warnings on stderr.
+// The text's destination.
 #ifndef DEBUG_PRINT_PROCESS_OUTPUT_H
 #define DEBUG_PRINT_PROCESS_OUTPUT_H
 
-#include <csignal>
-#include <cstdio>
-#include <optional>
-#include <string>
-#include <string_view>
+#include "core/rank.h"
+#include "core/writing.h"
 
 namespace debug_print::runtime {
-
-// Writes "debug_print: MESSAGE" as a line on stderr.
-void warn(std::string_view message);
-
-// Warns the first time that it is given this message.
-void warn_once(const std::string& message);
-
-// The rank that torchrun, MPI or Slurm gave this process.
-std::optional<int> launcher_rank();
-
-// Replaces %r with the rank (0 if there is none), %p with the process id, and %% with %.
-std::string expand_path(std::string_view pattern);
-
-// Keeps the signals that a failed write raises from ending the user's program.
-class write_signal_guard {
-public:
-  write_signal_guard();
-  ~write_signal_guard();
-  write_signal_guard(const write_signal_guard&) = delete;
-  write_signal_guard& operator=(const write_signal_guard&) = delete;
-
-  void discard_pending();
-
-private:
-  sigset_t signals_{};
-  sigset_t previous_{};
-};
-
-// Writes all the bytes. A closed pipe or a full file gives an error number, and no signal.
-int write_fully(int descriptor, std::string_view bytes);
 
 class output {
 public:

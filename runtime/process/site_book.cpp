@@ -1,6 +1,6 @@
 #include "process/site_book.h"
 
-#include "process/output.h"
+#include "core/writing.h"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 
 #include "core/options.h"
 
-#include <debug_print/detail/inject/host_dump.h>
+#include <debug_print/detail/abi/host_calls.h>
 
 #include <mutex>
 #include <unordered_map>

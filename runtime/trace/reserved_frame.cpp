@@ -1,7 +1,7 @@
 #include "trace/reserved_frame.h"
 
 #include "core/threads.h"
-#include "process/output.h"
+#include "core/writing.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,7 +1,8 @@
 #include "trace/writer.h"
 
+#include "core/rank.h"
 #include "core/text.h"
-#include "process/output.h"
+#include "core/writing.h"
 #include "trace/reserved_frame.h"
 
 #include <fcntl.h>

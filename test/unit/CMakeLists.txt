@@ -10,7 +10,7 @@ endforeach()
 # The code under test is compiled again, so that ThreadSanitizer sees all that its threads do.
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
 add_executable(room_test reserved_frame_test.cpp
-  ${PROJECT_SOURCE_DIR}/runtime/trace/reserved_frame.cpp ${PROJECT_SOURCE_DIR}/runtime/process/output.cpp)
+  ${PROJECT_SOURCE_DIR}/runtime/trace/reserved_frame.cpp)
 foreach(test channel_test room_test)
   target_compile_options(${test} PRIVATE -fsanitize=thread -g)
   target_link_options(${test} PRIVATE -fsanitize=thread)

@@ -4,7 +4,7 @@
 #define DEBUG_PRINT_TOOLS_COMPILE_ANALYSIS_H
 
 #include "Instrumenter.h"
-#include "commands.h"
+#include "base/commands.h"
 
 namespace debug_print::tools {
 

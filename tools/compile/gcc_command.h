@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_TOOLS_COMPILE_GCC_COMMAND_H
 #define DEBUG_PRINT_TOOLS_COMPILE_GCC_COMMAND_H
 
-#include "commands.h"
+#include "base/commands.h"
 
 namespace debug_print::tools {
 

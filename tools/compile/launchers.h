@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_TOOLS_COMPILE_LAUNCHERS_H
 #define DEBUG_PRINT_TOOLS_COMPILE_LAUNCHERS_H
 
-#include "commands.h"
+#include "base/commands.h"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_TOOLS_COMPILE_PROCESS_H
 #define DEBUG_PRINT_TOOLS_COMPILE_PROCESS_H
 
-#include "commands.h"
+#include "base/commands.h"
 
 namespace debug_print::tools {
 

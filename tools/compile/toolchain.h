@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_TOOLS_COMPILE_TOOLCHAIN_H
 #define DEBUG_PRINT_TOOLS_COMPILE_TOOLCHAIN_H
 
-#include "commands.h"
+#include "base/commands.h"
 
 #include <optional>
 

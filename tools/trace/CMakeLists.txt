@@ -8,24 +8,24 @@ add_custom_command(OUTPUT ${page}
 
 add_library(debug_print_traces STATIC
   arrays/array_names.cpp
-  read/command_line.cpp
-  compare/compare.cpp
-  read/console.cpp
-  diff.cpp
-  read/elements.cpp
-  export.cpp
-  read/files.cpp
   arrays/npy.cpp
+  arrays/zip.cpp
+  compare/compare.cpp
   compare/pairing.cpp
-  read/program_order.cpp
   compare/reference.cpp
-  report.cpp
-  show.cpp
+  diff.cpp
+  export.cpp
+  read/command_line.cpp
+  read/console.cpp
+  read/elements.cpp
+  read/files.cpp
+  read/program_order.cpp
   read/storage_map.cpp
-  summary.cpp
   read/trace_file.cpp
   read/trace_set.cpp
-  arrays/zip.cpp
+  report.cpp
+  show.cpp
+  summary.cpp
   ${page})
 target_include_directories(debug_print_traces PUBLIC ..)
 target_link_libraries(debug_print_traces PUBLIC debug_print_core

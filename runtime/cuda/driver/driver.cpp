@@ -1,7 +1,7 @@
 #include "cuda/driver/driver.h"
 
+#include "core/writing.h"
 #include "cuda/driver/loaded_objects.h"
-#include "process/output.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

@@ -5,6 +5,8 @@
 #ifndef DEBUG_PRINT_CUDA_INTERCEPT_CALLS_H
 #define DEBUG_PRINT_CUDA_INTERCEPT_CALLS_H
 
+#include "cuda/driver/runtime_api.h"
+
 #include <cstdint>
 
 // The second argument says what the call does, the third whether stream 0 is the thread's own.
@@ -127,15 +129,6 @@ using word = std::uint64_t;
   word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k
 #define DEBUG_PRINT_WORDS a, b, c, d, e, f, g, h, i, j, k
 using any_function = int(DEBUG_PRINT_WORD_PARAMETERS);
-
-// The functions that we need of the caller's own CUDA runtime, which alone knows its kernels.
-struct runtime_api {
-  int (*get_function)(void** function, const void* symbol);
-  int (*peek_error)();
-  int (*take_error)();
-  int (*get_device)(int* device);
-  int (*set_device)(int device);
-};
 
 struct watched_call {
   call_kind kind;

@@ -1,9 +1,9 @@
 #include "cuda/intercept/hooks.h"
 
+#include "core/writing.h"
 #include "cuda/driver/loaded_objects.h"
 #include "cuda/intercept/calls.h"
 #include "cuda/launch/kernels.h"
-#include "process/output.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

@@ -4,7 +4,7 @@
 
 #include "cuda/intercept/calls.h"
 
-#include <debug_print/detail/inject/host_dump.h>
+#include <debug_print/detail/abi/host_calls.h>
 
 #include <string_view>
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_CUDA_LAUNCH_KERNELS_H
 #define DEBUG_PRINT_CUDA_LAUNCH_KERNELS_H
 
-#include "cuda/intercept/calls.h"
+#include "cuda/driver/runtime_api.h"
 #include "cuda/launch/device_channel.h"
 
 namespace debug_print::runtime::cuda {

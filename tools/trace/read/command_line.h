@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_TOOLS_TRACE_READ_COMMAND_LINE_H
 #define DEBUG_PRINT_TOOLS_TRACE_READ_COMMAND_LINE_H
 
-#include "commands.h"
+#include "base/commands.h"
 #include "core/options.h"
 #include "trace/read/console.h"
 

@@ -1,6 +1,6 @@
 #include "trace/read/files.h"
 
-#include "commands.h"
+#include "base/commands.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
 #define DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
 
-#include "../device/message.h"
+#include "ring.h"
 #include "trigger.h"
 
 namespace debug_print::detail {

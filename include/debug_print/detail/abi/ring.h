@@ -1,9 +1,8 @@
-// The ring, and how room in it is taken: many threads write chunks into host memory, and one host
-// thread reads them in order. docs/design.md describes the protocol, and when it waits.
+// The ring: many threads write chunks into host memory, and one host thread reads them in order.
 #ifndef DEBUG_PRINT_DETAIL_ABI_RING_H
 #define DEBUG_PRINT_DETAIL_ABI_RING_H
 
-#include "../device/machine.h"
+#include "wire_format.h"
 
 namespace debug_print::detail {
 
@@ -54,54 +53,6 @@ struct ring {
 
 DEBUG_PRINT_FN constexpr u32 chunk_bytes(u32 quads) {
   return divide_up<u32>(sizeof(chunk_header) + (quads * sizeof(quad)), cell_bytes) * cell_bytes;
-}
-
-// Room is claimed before a position is taken, so a producer that gives up leaves no hole.
-DEBUG_PRINT_FN u64 reserve(ring& r, u32 bytes, bool may_wait) {
-  u32 pulse = 0;
-  u32 since = 0;
-  constexpr u32 first_nap = 256;
-  u32 nap = first_nap;
-  DEBUG_PRINT_ROLLED
-  for (;;) {
-    const u64 tail = machine::load(&r.tail);
-    const u64 last_start = tail + r.capacity - bytes;
-    if (machine::load(&r.claimed) <= last_start) {
-      if (machine::add(&r.claimed, bytes) <= last_start)
-        return machine::add(&r.head, bytes);
-      machine::add(&r.claimed, u64{0} - bytes);
-    }
-
-    // Reads across the bus are rationed, or waiting threads would starve the writing ones.
-    const u64 now = machine::nanoseconds();
-    if (now >= machine::load(&r.next_poll)) {
-      machine::store(&r.next_poll, now + 4000);
-      machine::raise_to(&r.tail, machine::load(&r.host->tail));
-      machine::raise_to(&r.pulse, machine::load(&r.host->pulse));
-      if (machine::load(&r.tail) != tail)
-        continue;
-    }
-    const auto ticks = static_cast<u32>(now >> 10);
-    const u64 latest = machine::load(&r.pulse);
-    if (!may_wait || machine::load(&r.stalled) == latest + 1)
-      return no_room;
-    if (static_cast<u32>(latest) != pulse || nap == first_nap) {
-      pulse = static_cast<u32>(latest);
-      since = ticks;
-    } else if (ticks - since > r.patience >> 10) {
-      machine::store(&r.stalled, latest + 1);
-      return no_room;
-    }
-    machine::pause(nap);
-    nap = smaller<u32>(2 * nap, 1U << 18);
-  }
-}
-
-DEBUG_PRINT_FN void count_drop(ring& r) {
-  // The end of the launch publishes the total. This is for a launch that faults first.
-  const u64 dropped = machine::add(&r.dropped, 1) + 1;
-  if ((dropped & (dropped - 1)) == 0)
-    machine::raise_to(&r.host->dropped, dropped);
 }
 
 } // namespace debug_print::detail

@@ -4,6 +4,7 @@
 #define DEBUG_PRINT_DETAIL_DEVICE_GATE_H
 
 #include "../abi/channel.h"
+#include "message.h"
 
 namespace debug_print::detail {
 

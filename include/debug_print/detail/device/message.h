@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_MESSAGE_H
 #define DEBUG_PRINT_DETAIL_DEVICE_MESSAGE_H
 
-#include "../abi/ring.h"
+#include "reserve.h"
 
 namespace debug_print::detail {
 

@@ -4,8 +4,7 @@
 #define DEBUG_PRINT_DETAIL_VIEW_ATTRIBUTES_H
 
 #include "../../tensor_traits.h"
-
-struct CUstream_st;
+#include "../abi/host_calls.h"
 
 namespace debug_print::detail {
 

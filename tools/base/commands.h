@@ -1,6 +1,6 @@
 // The subcommands of debug-print. Each takes the arguments after its name, and returns the exit status.
-#ifndef DEBUG_PRINT_TOOLS_COMMANDS_H
-#define DEBUG_PRINT_TOOLS_COMMANDS_H
+#ifndef DEBUG_PRINT_TOOLS_BASE_COMMANDS_H
+#define DEBUG_PRINT_TOOLS_BASE_COMMANDS_H
 
 #include <string>
 #include <string_view>
