@@ -114,9 +114,9 @@ def reduction(machine: Machine) -> Iterator[Row]:
 
     count = GIB // 4
     stats = statistics_of(count)
-    hunt = machine.run("bulk", "reduce", count, TRIGGER="nan")
+    trigger = machine.run("bulk", "reduce", count, TRIGGER="nan")
     assert machine.text().count(f"offender=nan at [{count - 5}]") == 11 + 3
-    for work, result in [("statistics of", stats), ("the NaN trigger on", hunt)]:
+    for work, result in [("statistics of", stats), ("the NaN trigger on", trigger)]:
         yield Row.rate(f"{work} 1 GiB of `float`", result["seconds"], result["cub"], 0.8)
         yield Row.rate(f"{work} 1 GiB of `__half`", result["half"], result["cub"], 0.8)
         yield Row.rate(f"{work} a kernel's 1 GiB parameter", result["parameter"], result["cub"])

@@ -1,7 +1,7 @@
-# Writes lib/debug_print/wrap.txt: the linker's --wrap for each watched call of the CUDA runtime.
-set(watched_calls ${PROJECT_SOURCE_DIR}/runtime/cuda/intercept/calls.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${watched_calls})
-file(READ ${watched_calls} text)
+# Writes lib/debug_print/wrap.txt: the linker's --wrap for each intercepted call of the CUDA runtime.
+set(intercepted_calls ${PROJECT_SOURCE_DIR}/runtime/cuda/intercept/calls.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${intercepted_calls})
+file(READ ${intercepted_calls} text)
 string(REGEX MATCHALL "X\\(_*cuda[A-Za-z0-9_]+" flags "${text}")
 list(TRANSFORM flags REPLACE "X\\(" "--wrap=")
 list(JOIN flags "\n" flags)

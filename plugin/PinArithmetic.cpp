@@ -54,7 +54,7 @@ struct PinResults : PassInfoMixin<PinResults> {
 
 } // namespace
 
-void keepArithmeticInPlace(clang::CodeGenOptions &Options) {
+void pinArithmetic(clang::CodeGenOptions &Options) {
   Options.PassBuilderCallbacks.emplace_back([](PassBuilder &Builder) {
     Builder.registerOptimizerLastEPCallback(
         [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

@@ -8,7 +8,7 @@ class CodeGenOptions;
 
 namespace debug_print::plugin {
 
-void keepArithmeticInPlace(clang::CodeGenOptions &Options);
+void pinArithmetic(clang::CodeGenOptions &Options);
 
 } // namespace debug_print::plugin
 

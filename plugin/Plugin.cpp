@@ -107,13 +107,13 @@ public:
 
     const Instrumentation Result = instrumentInput(CI, IncludeDir);
     const bool Applies = canApply(CI, Result);
-    reportLeftovers(Applies && !Result.Failed);
+    reportUnhandledAttributes(Applies && !Result.Failed);
     // Each file that uses a precompiled header gets a preamble of its own.
     if (!Applies || CI.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
       return;
     replaceSources(CI, Result);
     if (CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
-      keepArithmeticInPlace(CI.getCodeGenOpts());
+      pinArithmetic(CI.getCodeGenOpts());
     if (!Result.Preamble.empty())
       PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" + Result.Preamble +
                        "# 1 \"<built-in>\" 2\n");

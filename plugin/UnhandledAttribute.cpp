@@ -14,9 +14,9 @@ namespace {
 
 bool Reporting = true;
 
-class LeftoverAttribute : public ParsedAttrInfo {
+class UnhandledAttribute : public ParsedAttrInfo {
 public:
-  LeftoverAttribute() {
+  UnhandledAttribute() {
     Known.push_back({ParsedAttr::AS_GNU, "debug_print"});
     Known.push_back({ParsedAttr::AS_CXX11, "debug_print"});
     for (int Kind = 1; Kind <= static_cast<int>(Attribute::Coords); ++Kind) {
@@ -46,10 +46,10 @@ private:
   std::vector<Spelling> Known;
 };
 
-const ParsedAttrInfoRegistry::Add<LeftoverAttribute> Registration("debug_print", "");
+const ParsedAttrInfoRegistry::Add<UnhandledAttribute> Registration("debug_print", "");
 
 } // namespace
 
-void reportLeftovers(bool Wanted) { Reporting = Wanted; }
+void reportUnhandledAttributes(bool Wanted) { Reporting = Wanted; }
 
 } // namespace debug_print::plugin

@@ -5,7 +5,7 @@
 namespace debug_print::plugin {
 
 // A compilation that has failed over an annotation needs no second error for it.
-void reportLeftovers(bool Wanted);
+void reportUnhandledAttributes(bool Wanted);
 
 } // namespace debug_print::plugin
 

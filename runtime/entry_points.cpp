@@ -34,9 +34,9 @@ void dump(session& s, host_request& request) {
   std::optional<cuda::queued_dump> on_device = cuda::queued_dump::plan(request);
   // A capture is not a pass that prints; each replay is a launch with a limit of its own.
   // Under a trigger, every pass is checked.
-  const trigger& hunt = s.options().hunt;
+  const trigger_rule& trigger = s.options().trigger;
   const bool is_limited =
-      !request.is_unlimited && !hunt.active && !(on_device && on_device->is_captured());
+      !request.is_unlimited && !trigger.active && !(on_device && on_device->is_captured());
   const std::optional<u32> pass = s.sites().admit_host_pass(request, is_limited);
   if (!pass)
     return;
@@ -46,8 +46,8 @@ void dump(session& s, host_request& request) {
 
   element_counts counts =
       select_elements(header, request.axes, s.options().needed_elements(), max_solo_scan);
-  if (hunt.active) {
-    const std::optional<u64> offender = find_host_offender(request, counts, hunt);
+  if (trigger.active) {
+    const std::optional<u64> offender = find_host_offender(request, counts, trigger);
     if (!offender)
       return;
     counts = focus_on(header, request.axes, *offender, s.options().edge);

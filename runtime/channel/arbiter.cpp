@@ -13,8 +13,8 @@ u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view
 void arbiter::add(const record_header& header, record&& r) {
   if (header.sender == role::leader)
     led_.insert(header.election);
-  const bool is_understudy = header.sender == role::understudy;
-  if (held_.empty() && !is_understudy && header.gather == gather_scope::none) {
+  const bool is_fallback = header.sender == role::fallback;
+  if (held_.empty() && !is_fallback && header.gather == gather_scope::none) {
     deliver_(std::move(r));
     return;
   }
@@ -35,12 +35,9 @@ void arbiter::add(const record_header& header, record&& r) {
 }
 
 arbiter::entry& arbiter::entry_for(const record_header& header, const record& r) {
-  entry fresh{{},
-              {},
-              {header.linear_thread, 1},
-              header.election,
-              header.sender == role::understudy,
-              clock::now()};
+  entry fresh{
+      {},          {}, {header.linear_thread, 1}, header.election, header.sender == role::fallback,
+      clock::now()};
   if (header.gather == gather_scope::none || !r.thread)
     return held_.emplace_back(std::move(fresh));
 
@@ -58,8 +55,8 @@ arbiter::entry& arbiter::entry_for(const record_header& header, const record& r)
 void arbiter::release_decided() {
   while (!held_.empty()) {
     const entry& front = held_.front();
-    const bool decided = front.is_understudy ? led_.contains(front.election)
-                                             : front.parts.size() == front.threads.size;
+    const bool decided = front.is_fallback ? led_.contains(front.election)
+                                           : front.parts.size() == front.threads.size;
     // One large record is let through, or its leader's copy would be printed after it.
     if (!decided && (held_bytes_ <= max_held_bytes || held_.size() == 1))
       break;
@@ -74,7 +71,7 @@ void arbiter::release_front() {
     held_bytes_ -= weight_of(part.values);
   if (front.group)
     open_groups_.erase(*front.group);
-  if (front.is_understudy && led_.contains(front.election))
+  if (front.is_fallback && led_.contains(front.election))
     return;
   if (!front.group) {
     deliver_(std::move(front.parts.front().values));

@@ -1,6 +1,6 @@
 // Holds back a launch's records while what to print is undecided, and keeps their order.
 //
-// Two things are undecided for a time. An understudy's record is printed only if the leader does
+// Two things are undecided for a time. A fallback thread's record is printed only if the leader does
 // not come. A gathered tensor waits for the rest of its threads.
 #ifndef DEBUG_PRINT_CHANNEL_ARBITER_H
 #define DEBUG_PRINT_CHANNEL_ARBITER_H
@@ -38,7 +38,7 @@ private:
     std::optional<group_key> group;
     thread_group threads;
     u64 election;
-    bool is_understudy;
+    bool is_fallback;
     clock::time_point since;
   };
 

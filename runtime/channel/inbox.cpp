@@ -107,7 +107,7 @@ void inbox::end_launch(const launch_report& report) {
   if ((report.trouble & table_full) != 0)
     to_.warn(fmt::format("records are missing from {}: a launch can track {} sites, and about {} "
                          "threads or blocks; narrow DEBUG_PRINT_BLOCK or DEBUG_PRINT_NAME",
-                         which(), max_sites, max_cells));
+                         which(), max_sites, max_keyed_words));
   if ((report.trouble & parameters_missed) != 0)
     to_.warn(fmt::format("the tensor parameters of {} were not dumped; annotate a local copy of "
                          "the parameter instead",

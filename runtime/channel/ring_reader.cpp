@@ -120,7 +120,7 @@ bool ring_reader::read(u64 budget) {
       break;
     const chunk_header header = *found;
     // What the device has written is in no cache.
-    for (u64 ahead = 2048; ahead < 2048 + (3 * cell_bytes); ahead += cell_bytes)
+    for (u64 ahead = 2048; ahead < 2048 + (3 * chunk_alignment); ahead += chunk_alignment)
       __builtin_prefetch(memory_.data() + ((tail_ + ahead) & (memory_.capacity() - 1)));
     std::optional<arrival> whole = take(header, tail_);
     tail_ += chunk_bytes(header.quads);
@@ -137,9 +137,9 @@ void ring_reader::read_past_holes(u64 distance) {
   read(memory_.capacity());
   // Backwards: whenever a chunk is seen, its thread's earlier ones are then seen too.
   std::vector<u64> found;
-  for (u64 ahead = std::min(distance, memory_.capacity()); ahead != 0; ahead -= cell_bytes)
-    if (complete_chunk_at(tail_ + ahead - cell_bytes) != nullptr)
-      found.push_back(tail_ + ahead - cell_bytes);
+  for (u64 ahead = std::min(distance, memory_.capacity()); ahead != 0; ahead -= chunk_alignment)
+    if (complete_chunk_at(tail_ + ahead - chunk_alignment) != nullptr)
+      found.push_back(tail_ + ahead - chunk_alignment);
   for (; !found.empty(); found.pop_back()) {
     chunk_header* header = complete_chunk_at(found.back());
     std::optional<arrival> whole = take(*header, found.back());

@@ -232,7 +232,7 @@ constexpr std::array table{
                 "`nan`, `inf`, `nonfinite` or `abs>65504`, and perhaps `,all`",
                 "every thread checks its values, and only offenders print; `all` includes storage "
                 "that may be unwritten",
-                [](string_view v, option_values& o) { return parse_trigger(v, o.hunt); }},
+                [](string_view v, option_values& o) { return parse_trigger(v, o.trigger); }},
     option_spec{"DEBUG_PRINT_STOP", "0", "`0` or `1`",
                 "end the program, with status 1, after the trigger's first record",
                 [](string_view v, option_values& o) { return parse_switch(v, o.stops); }},
@@ -318,7 +318,7 @@ selection option_values::needed_elements() const {
   if (trace.empty() && format != text_format::compact && format != text_format::heat &&
       format != text_format::json)
     needed.threshold = format == text_format::stats ? 1 : threshold;
-  if (hunt.active) {
+  if (trigger.active) {
     needed.reads_elements = true;
     needed.threshold = no_limit;
   }

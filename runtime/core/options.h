@@ -35,7 +35,7 @@ struct option_values {
   int precision = 0;
   u64 threshold = 0;
   i64 edge = 0;
-  trigger hunt;
+  trigger_rule trigger;
   bool stops = false;
   bool owners = false;
   bool list_sites = false;

@@ -38,7 +38,7 @@ u32 blocks_for(const host_request& request, const option_values& options, u64 mu
   auto axes = std::to_array(request.axes);
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
   const bool only_copies = counts.dense && request.read == nullptr &&
-                           request.layout.item_bits >= 8 && !options.hunt.active;
+                           request.layout.item_bits >= 8 && !options.trigger.active;
   return static_cast<u32>(
       std::min((counts.selected / elements_per_block) + 1,
                only_copies ? copying_blocks : multiprocessors * dump_blocks_per_sm));
@@ -78,7 +78,7 @@ std::optional<queued_dump> queued_dump::plan(host_request& request) {
   if ((header.flags & has_address) == 0 || header.address == 0 || request.is_object ||
       loaded_driver() == nullptr)
     return std::nullopt;
-  watch_new_objects();
+  hook_new_objects();
   const std::optional<stream_handle> stream =
       request.has_stream ? std::optional(request.stream) : std::nullopt;
   const relaxed_capture_scope relaxed;

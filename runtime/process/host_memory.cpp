@@ -81,16 +81,16 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
 }
 
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
-                                      const trigger& hunt) {
+                                      const trigger_rule& trigger) {
   const record_header& header = request.header;
-  if (!hunt.applies_to(header))
+  if (!trigger.applies_to(header))
     return std::nullopt;
   const std::vector<u8> bytes = read_host_elements(request, counts).value_or(std::vector<u8>());
   for (u64 i = 0; i < bytes.size() / header.item_bytes; ++i) {
     const u8* const item = &bytes[i * header.item_bytes];
     if (header.type == dtype::composite
-            ? hunt.is_offended_by(request.texts[element_schema], item)
-            : hunt.is_offended_by(facts_of(header.type), load_bytes(item, header.item_bytes)))
+            ? trigger.is_offended_by(request.texts[element_schema], item)
+            : trigger.is_offended_by(facts_of(header.type), load_bytes(item, header.item_bytes)))
       return i;
   }
   return std::nullopt;

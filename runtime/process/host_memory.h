@@ -15,7 +15,7 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
 
 // The position among the selected elements of the first that offends. None if some cannot be read.
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
-                                      const trigger& hunt);
+                                      const trigger_rule& trigger);
 
 } // namespace debug_print::runtime
 

@@ -73,9 +73,9 @@ void printer::emit(const record& r) {
 
 std::shared_ptr<element_store> printer::make_store(u64 front_bytes, u64 bytes) {
   // Text, and a trigger's remark, are made from the elements.
-  if (options_.prints_text() || options_.hunt.active)
+  if (options_.prints_text() || options_.trigger.active)
     return nullptr;
-  return trace_->make_room(front_bytes, bytes);
+  return trace_->reserve_frame(front_bytes, bytes);
 }
 
 void printer::end_launch(const finished_launch& launch) {

@@ -27,10 +27,10 @@ std::optional<std::string> reason_to_be_off(const option_values& options) {
 
 // Said at the start, since the program may not live to its exit.
 void warn_of_trigger_gaps(const option_values& options) {
-  if (options.hunt.active && !options.hunt.checks_unwritten)
+  if (options.trigger.active && !options.trigger.checks_unwritten)
     warn("DEBUG_PRINT_TRIGGER skips storage that may be unwritten (no initializer, shared tiles, "
          "outputs at init), so it may miss the first offender; add ,all to check that too");
-  if (options.stops && !options.hunt.active)
+  if (options.stops && !options.trigger.active)
     warn("DEBUG_PRINT_STOP does nothing without a trigger; add one, such as "
          "DEBUG_PRINT_TRIGGER=nan");
 }
@@ -60,10 +60,10 @@ session::session(option_values options)
           s.mail.beat();
       }) {
   std::ignore = std::atexit([] { get()->finish(); });
-  watch_forks();
+  follow_forks();
 }
 
-void session::watch_forks() {
+void session::follow_forks() {
   const auto before = [] {
     get()->take_turn().release();
     get()->sites_.lock();

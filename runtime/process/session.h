@@ -85,7 +85,7 @@ private:
   bool pump();
   [[noreturn]] void drain_forever();
   void finish();
-  void watch_forks();
+  void follow_forks();
 
   option_values options_;
   site_book sites_;

@@ -107,14 +107,14 @@ std::vector<std::string> site_book::closing_report() const {
 
   const bool is_silent =
       std::ranges::none_of(sorted, [](const entry* site) { return site->printed != 0; });
-  if (is_silent && options_.hunt.active)
+  if (is_silent && options_.trigger.active)
     lines.push_back(fmt::format("DEBUG_PRINT_TRIGGER found nothing{}",
-                                options_.hunt.checks_unwritten
+                                options_.trigger.checks_unwritten
                                     ? ""
                                     : "; add ,all to check storage that may be unwritten too"));
   const bool nothing_matched =
       is_silent && options_.filters_anything() &&
-      (!options_.hunt.active || std::ranges::all_of(sorted, &entry::muted));
+      (!options_.trigger.active || std::ranges::all_of(sorted, &entry::muted));
   if (!nothing_matched && !options_.list_sites)
     return lines;
   lines.push_back(fmt::format("{}the program has {} annotated sites",

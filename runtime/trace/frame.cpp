@@ -19,7 +19,7 @@ u32 own_checksum(const frame_header& header) {
 }
 
 std::optional<frame_header> header_at(std::string_view bytes) {
-  if (bytes.size() < sizeof(frame_header) || !bytes.starts_with(frame_marker))
+  if (bytes.size() < sizeof(frame_header) || !bytes.starts_with(frame_signature))
     return std::nullopt;
   const auto header = bit_copy<frame_header>(bytes.front());
   if (header.checksum != own_checksum(header) || header.description_bytes > max_description_bytes)
@@ -56,7 +56,7 @@ void start_frame(std::string& out, frame_kind kind, std::string_view description
 
 void start_frame(std::string& out, frame_kind kind, std::string_view description, u64 payload_bytes,
                  u64 checksum) {
-  frame_header header{bit_copy<std::array<char, 4>>(frame_marker.front()),
+  frame_header header{bit_copy<std::array<char, 4>>(frame_signature.front()),
                       kind,
                       payload_bytes,
                       checksum,
@@ -82,7 +82,7 @@ std::optional<frame> frame_at(std::string_view bytes) {
 
 bool is_cut_frame(std::string_view bytes) {
   if (bytes.size() < sizeof(frame_header))
-    return frame_marker.starts_with(bytes.substr(0, frame_marker.size()));
+    return frame_signature.starts_with(bytes.substr(0, frame_signature.size()));
   return header_at(bytes) && !frame_at(bytes);
 }
 

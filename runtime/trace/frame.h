@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view signature{"\211DPTRACE"};
 constexpr std::string_view preamble{"\211DPTRACE\1\0\0\0\r\n\032\n", 16};
 constexpr u32 format_version = 1;
-constexpr std::string_view frame_marker{"\236FRM"};
+constexpr std::string_view frame_signature{"\236FRM"};
 constexpr u32 max_description_bytes = u32{1} << 20;
 
 enum class frame_kind : u32 { begin = 1, record = 2, launch = 3, loss = 4, end = 5, filler = 6 };

@@ -19,7 +19,8 @@ constexpr u64 trailer_bytes = 64;
 
 } // namespace
 
-std::shared_ptr<room> room::append(int file, const author& by, u64 front_bytes, u64 bytes) {
+std::shared_ptr<reserved_frame> reserved_frame::append(int file, const author& by, u64 front_bytes,
+                                                       u64 bytes) {
   const off_t end = lseek(file, 0, SEEK_END);
   // A description repeats the name, and spells out the layout.
   const u64 description_bytes = (8 * front_bytes) + kernel_name_bytes;
@@ -29,19 +30,19 @@ std::shared_ptr<room> room::append(int file, const author& by, u64 front_bytes, 
   const u64 payload = divide_up(start + description_bytes, page_bytes) * page_bytes;
   write_signal_guard guard;
   if (fallocate(file, 0, end, static_cast<off_t>(payload + bytes + trailer_bytes - start)) == 0)
-    return std::make_shared<room>(file, by, start, payload, bytes);
+    return std::make_shared<reserved_frame>(file, by, start, payload, bytes);
   guard.discard_pending();
   if (lseek(file, 0, SEEK_END) != end)
     std::ignore = ftruncate(file, end);
   return nullptr;
 }
 
-room::~room() {
+reserved_frame::~reserved_frame() {
   if (!sealed_ && missing_ == 0)
     seal_as(frame_kind::filler, describe_author(author_), bytes_);
 }
 
-void room::write_at(u64 offset, std::string_view bytes) {
+void reserved_frame::write_at(u64 offset, std::string_view bytes) {
   while (error_ == 0 && !bytes.empty()) {
     const ssize_t written = pwrite(file_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written >= 0) {
@@ -53,7 +54,7 @@ void room::write_at(u64 offset, std::string_view bytes) {
   }
 }
 
-void room::write(u64 offset, std::span<const u8> bytes) {
+void reserved_frame::write(u64 offset, std::span<const u8> bytes) {
   std::string_view blocks = as_chars(bytes);
   if (offset + bytes.size() == bytes_) {
     last_block_ = blocks.substr((blocks.size() - 1) / block_bytes * block_bytes);
@@ -75,7 +76,7 @@ void room::write(u64 offset, std::span<const u8> bytes) {
 }
 
 // Reads the blocks back from the file, since their room in the ring has been given up.
-void room::sum_in_background() {
+void reserved_frame::sum_in_background() {
   await_sums(3);
   unsummed_bytes_ = 0;
   sums_.push_back(in_background([file = file_, payload = payload_,
@@ -93,7 +94,7 @@ void room::sum_in_background() {
   }));
 }
 
-void room::await_sums(size_t most_left) {
+void reserved_frame::await_sums(size_t most_left) {
   for (; sums_.size() > most_left; sums_.pop_front()) {
     const std::optional<u64> sum = sums_.front().get();
     checksum_ += sum.value_or(0);
@@ -101,11 +102,11 @@ void room::await_sums(size_t most_left) {
   }
 }
 
-int room::seal(const record& r) {
+int reserved_frame::seal(const record& r) {
   return seal_as(frame_kind::record, describe_record(author_, r), r.kept_count() * r.item_bytes);
 }
 
-int room::seal_as(frame_kind kind, std::string description, u64 payload_bytes) {
+int reserved_frame::seal_as(frame_kind kind, std::string description, u64 payload_bytes) {
   sealed_ = true;
   if (!unsummed_.empty())
     sum_in_background();

@@ -10,18 +10,19 @@
 
 namespace debug_print::runtime::trace {
 
-class room final : public element_store {
+class reserved_frame final : public element_store {
 public:
   // Appends room for a record to the file, whose append lock the caller holds. Null if the file
   // cannot grow so; it is then as it was. The sizes are those of the message's two parts.
-  static std::shared_ptr<room> append(int file, const author& by, u64 front_bytes, u64 bytes);
+  static std::shared_ptr<reserved_frame> append(int file, const author& by, u64 front_bytes,
+                                                u64 bytes);
 
-  room(int file, const author& by, u64 start, u64 payload, u64 bytes)
+  reserved_frame(int file, const author& by, u64 start, u64 payload, u64 bytes)
       : file_(file), author_(by), start_(start), payload_(payload), bytes_(bytes) {}
   // A record that arrived whole, and was not wanted, becomes a filler.
-  ~room() override;
-  room(const room&) = delete;
-  room& operator=(const room&) = delete;
+  ~reserved_frame() override;
+  reserved_frame(const reserved_frame&) = delete;
+  reserved_frame& operator=(const reserved_frame&) = delete;
 
   void write(u64 offset, std::span<const u8> bytes) override;
 

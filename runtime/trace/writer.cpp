@@ -97,8 +97,8 @@ void writer::begin() {
   if (const std::string path = expand_path(pattern_); path != path_) {
     if (file_ >= 0)
       close(file_);
-    if (room_file_ >= 0)
-      close(std::exchange(room_file_, -1));
+    if (positioned_file_ >= 0)
+      close(std::exchange(positioned_file_, -1));
     path_ = path;
     failed_ = wrote_preamble_ = false;
     file_ = open_shared(path_);
@@ -111,7 +111,7 @@ void writer::begin() {
 void writer::add(const record& r) {
   begin();
   if (r.store) {
-    if (const int error = static_cast<room&>(*r.store).seal(r); error != 0) {
+    if (const int error = static_cast<reserved_frame&>(*r.store).seal(r); error != 0) {
       ++lost_records_;
       if (!failed_)
         give_up("write to", error);
@@ -138,16 +138,17 @@ void writer::add_loss(std::string_view message) {
   encode_loss(buffer_, author_, message);
 }
 
-std::shared_ptr<element_store> writer::make_room(u64 front_bytes, u64 bytes) {
+std::shared_ptr<element_store> writer::reserve_frame(u64 front_bytes, u64 bytes) {
   begin();
   flush();
   struct stat facts{};
   if (failed_ || fstat(file_, &facts) != 0 || !S_ISREG(facts.st_mode))
     return nullptr;
-  if (room_file_ < 0)
-    room_file_ = open(fmt::format("/proc/self/fd/{}", file_).c_str(), O_RDWR | O_CLOEXEC);
+  if (positioned_file_ < 0)
+    positioned_file_ = open(fmt::format("/proc/self/fd/{}", file_).c_str(), O_RDWR | O_CLOEXEC);
   set_lock(file_, F_SETLKW, F_WRLCK, append_byte);
-  std::shared_ptr<room> result = room::append(room_file_, author_, front_bytes, bytes);
+  std::shared_ptr<reserved_frame> result =
+      reserved_frame::append(positioned_file_, author_, front_bytes, bytes);
   set_lock(file_, F_SETLK, F_UNLCK, append_byte);
   return result;
 }

@@ -22,7 +22,7 @@ public:
   void flush() { append({}); }
 
   // Room in the file for the elements of a record that is yet to be added. Null if there is none.
-  std::shared_ptr<element_store> make_room(u64 front_bytes, u64 bytes);
+  std::shared_ptr<element_store> reserve_frame(u64 front_bytes, u64 bytes);
 
   void finish();
 
@@ -40,7 +40,7 @@ private:
   std::function<void()> on_progress_;
   author author_;
   int file_ = -1;
-  int room_file_ = -1; // the same file, not in append mode
+  int positioned_file_ = -1; // the same file, not in append mode
   bool begun_ = false;
   bool failed_ = false;
   bool wrote_preamble_ = false;

@@ -9,13 +9,13 @@ endforeach()
 
 # The code under test is compiled again, so that ThreadSanitizer sees all that its threads do.
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
-add_executable(room_test reserved_frame_test.cpp
+add_executable(reserved_frame_test reserved_frame_test.cpp
   ${PROJECT_SOURCE_DIR}/runtime/trace/reserved_frame.cpp)
-foreach(test channel_test room_test)
+foreach(test channel_test reserved_frame_test)
   target_compile_options(${test} PRIVATE -fsanitize=thread -g)
   target_link_options(${test} PRIVATE -fsanitize=thread)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
-set_target_properties(formatter_test kernel_names_test channel_test room_test PROPERTIES
+set_target_properties(formatter_test kernel_names_test channel_test reserved_frame_test PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -112,7 +112,7 @@ TEST(channel, gives_up_on_a_stalled_reader_and_recovers) {
   u32 sent = 0;
   for (u32 number = 0; number < 1000; ++number)
     sent += h.send_one(0, number, 1) ? 1 : 0;
-  EXPECT_EQ(sent, 4096 / cell_bytes);
+  EXPECT_EQ(sent, 4096 / chunk_alignment);
   EXPECT_FALSE(h.send_one(1, 0, 1, false));
   EXPECT_EQ(h.state.dropped, 1000 - sent);
   h.reader.read(4096);
@@ -136,7 +136,7 @@ TEST(channel, a_dead_writer_hides_nothing_behind_it) {
   EXPECT_TRUE(h.reader.is_behind_hole());
 }
 
-TEST(gate, admits_one_understudy_until_the_leader_comes) {
+TEST(gate, admits_one_fallback_thread_until_the_leader_comes) {
   const auto ch = std::make_unique<channel>();
   ch->options.limit = 3;
   ch->announcements[5] = {5, 4};

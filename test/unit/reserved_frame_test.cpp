@@ -19,11 +19,11 @@ frame first_frame(std::string_view bytes) {
 }
 
 // A trace in memory, with room for one record of random bytes.
-class room_test : public testing::TestWithParam<u64> {
+class reserved_frame_test : public testing::TestWithParam<u64> {
 protected:
   void SetUp() override {
     ASSERT_EQ(write(file, preamble.data(), preamble.size()), std::ssize(preamble));
-    store = room::append(file, {}, 256, padded.size());
+    store = reserved_frame::append(file, {}, 256, padded.size());
     ASSERT_TRUE(store);
     std::ranges::generate(padded, [&] { return static_cast<char>(random()); });
     for (u64 offset = 0; offset < padded.size(); offset += piece_bytes)
@@ -51,10 +51,10 @@ protected:
   int file = memfd_create("trace", 0);
   std::string padded = std::string(divide_up(GetParam(), u64{16}) * 16, '\0');
   std::vector<u64> offsets;
-  std::shared_ptr<room> store;
+  std::shared_ptr<reserved_frame> store;
 };
 
-TEST_P(room_test, makes_an_intact_frame_of_pieces_in_any_order) {
+TEST_P(reserved_frame_test, makes_an_intact_frame_of_pieces_in_any_order) {
   send_pieces();
   record r;
   r.type = dtype::u8;
@@ -73,7 +73,7 @@ TEST_P(room_test, makes_an_intact_frame_of_pieces_in_any_order) {
   EXPECT_EQ(sealed.size() + trailer.size(), bytes.size());
 }
 
-TEST_P(room_test, turns_an_unwanted_record_into_a_filler) {
+TEST_P(reserved_frame_test, turns_an_unwanted_record_into_a_filler) {
   send_pieces();
   store.reset();
   const std::string bytes = frames();
@@ -82,7 +82,7 @@ TEST_P(room_test, turns_an_unwanted_record_into_a_filler) {
   EXPECT_TRUE(filler.is_intact());
 }
 
-TEST_P(room_test, leaves_no_frame_where_a_piece_is_missing) {
+TEST_P(reserved_frame_test, leaves_no_frame_where_a_piece_is_missing) {
   offsets.pop_back();
   send_pieces();
   store.reset();
@@ -90,7 +90,7 @@ TEST_P(room_test, leaves_no_frame_where_a_piece_is_missing) {
 }
 
 // From one piece to enough for several checksumming threads, with and without padding.
-INSTANTIATE_TEST_SUITE_P(sizes, room_test,
+INSTANTIATE_TEST_SUITE_P(sizes, reserved_frame_test,
                          testing::Values(1000, piece_bytes + 1, u64{2} << 20, (u64{13} << 20) + 5));
 
 } // namespace

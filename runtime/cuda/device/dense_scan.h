@@ -24,7 +24,7 @@ struct scanning_reader : layout_reader {
     DEBUG_PRINT_DEVICE_FN u64 position_of(u64 index) const { return head + (index * per_quad); }
   };
 
-  DEBUG_PRINT_DEVICE_FN static aligned_part aligned(const draft& d) {
+  DEBUG_PRINT_DEVICE_FN static aligned_part aligned(const outgoing_record& d) {
     const u64 count = d.counts.selected;
     const axis* axes = d.axes();
     const u32 bytes = d.header.item_bytes;
@@ -144,7 +144,8 @@ DEBUG_PRINT_DEVICE_FN quad_range offer(dtype type, const quad* first, u32 count,
 // Gives this thread's share of the elements to `exact`, as bits and position, except for the quads
 // that `quick` takes. The rare others are found by a second pass, which keeps the first one lean.
 template <class Quick, class Exact>
-DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Exact& exact) {
+DEBUG_PRINT_DEVICE_FN void scan(const outgoing_record& d, u32 step, Quick& quick,
+                                const Exact& exact) {
   const scanning_reader::aligned_part part = scanning_reader::aligned(d);
   const auto own =
       static_cast<u32>(d.scanned < part.quads ? divide_up<u64>(part.quads - d.scanned, step) : 0);
@@ -175,7 +176,7 @@ DEBUG_PRINT_DEVICE_FN void scan(const draft& d, u32 step, Quick& quick, const Ex
   }
 }
 
-DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32 step,
+DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, outgoing_record& d, u32 step,
                                      summary& own) {
   finite_totals quick;
   scan(d, step, quick, [&](quad bits, u64 position) DEBUG_PRINT_INLINED {
@@ -188,13 +189,14 @@ DEBUG_PRINT_DEVICE_FN void summarize(scanning_reader /*overload*/, draft& d, u32
         {order_of(type, 0, quick.least), order_of(type, 0, quick.most), quick.sum, quick.count});
 }
 
-DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, draft& d, u32 step) {
-  const trigger& hunt = channel_of(d).options.hunt;
+DEBUG_PRINT_DEVICE_FN void find_offender(scanning_reader /*overload*/, outgoing_record& d,
+                                         u32 step) {
+  const trigger_rule& trigger = channel_of(d).options.trigger;
   within_bound quick{};
-  asm("cvt.rz.f32.f64 %0, %1;" : "=f"(quick.bound) : "d"(bit_copy<double>(hunt.bound)));
+  asm("cvt.rz.f32.f64 %0, %1;" : "=f"(quick.bound) : "d"(bit_copy<double>(trigger.bound)));
   u64 found = d.counts.selected;
   scan(d, step, quick, [&](quad bits, u64 position) DEBUG_PRINT_INLINED {
-    if (position < found && hunt.is_offended_by(facts_of(d.header.type), bits))
+    if (position < found && trigger.is_offended_by(facts_of(d.header.type), bits))
       found = position;
   });
   d.scanned = found;

@@ -23,11 +23,11 @@ DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& re
 DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
                                       const site_entry& site) {
   site_tally tally{record_kind::tally, static_cast<u32>(site.line), site.id, 0, 0};
-  // With one election for the site, an understudy's records count only if no leader came.
+  // With one election for the site, a fallback thread's records count only if no leader came.
   const bool withdrawn =
       plan.blocks.active == plan.threads.active && site.admitted[0][0] + site.admitted[0][1] != 0;
-  for (int understudy = 0; understudy < (withdrawn ? 1 : 2); ++understudy)
-    for (const u64 admitted : site.admitted[understudy]) {
+  for (int fallback = 0; fallback < (withdrawn ? 1 : 2); ++fallback)
+    for (const u64 admitted : site.admitted[fallback]) {
       tally.admitted += admitted;
       tally.withheld += admitted - smaller(admitted, ch.options.limit);
     }
@@ -72,7 +72,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
   if (index == max_launches)
     return;
   launch_slot& slot = ch->slots[index];
-  for (u32 i = tid_x(); i < sizeof plan / sizeof(quad); i += begin_marker_threads)
+  for (u32 i = tid_x(); i < sizeof plan / sizeof(quad); i += begin_kernel_threads)
     reinterpret_cast<quad*>(&slot.plan)[i] = reinterpret_cast<const quad*>(&plan)[i];
   machine::reconverge(~0U);
   if (tid_x() == 0) {
@@ -96,15 +96,15 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
     return;
   launch_slot& slot = ch->slots[index];
   bool reached = false;
-  for (u32 i = tid_x(); i < max_sites; i += end_marker_threads) {
+  for (u32 i = tid_x(); i < max_sites; i += end_kernel_threads) {
     if (slot.sites[i].key == 0)
       continue;
     reached = true;
     send_tally(*ch, slot.plan, slot.sites[i]);
     slot.sites[i] = {};
   }
-  for (u32 i = tid_x(); i < max_cells; i += end_marker_threads)
-    slot.cells[i] = {};
+  for (u32 i = tid_x(); i < max_keyed_words; i += end_kernel_threads)
+    slot.keyed_words[i] = {};
   // The next user of the slot must find it clean.
   asm volatile("membar.gl;" : : : "memory");
   reached = __nvvm_bar0_or(reached || slot.plan.label.kernel == 0) != 0;
@@ -136,7 +136,7 @@ debug_print_dump(channel* ch, const __attribute__((grid_constant)) strided_dump 
   launch_slot* launch = find_launch(*ch, this_thread(0));
   if (launch == nullptr || launch->muted)
     return;
-  draft_of_rank<max_rank> record;
+  outgoing_record_of_rank<max_rank> record;
   record.front.header = dump.header;
   for (int i = 0; i < dump.header.rank; ++i)
     record.axes[i] = dump.axes[i];

@@ -7,10 +7,10 @@
 
 namespace debug_print::detail {
 
-constexpr u32 begin_marker_threads = 32;
-constexpr u32 end_marker_threads = 512;
+constexpr u32 begin_kernel_threads = 32;
+constexpr u32 end_kernel_threads = 512;
 constexpr u32 dump_threads = 256;
-// Few threads with many loads in flight each, since every thread sets up a draft of its own.
+// Few threads with many loads in flight each, since every thread sets up an outgoing record of its own.
 constexpr u32 dump_blocks_per_sm = 2;
 
 // Passed by value, so that a graph that captures the dump owns all that it needs.

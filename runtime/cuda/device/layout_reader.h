@@ -13,15 +13,17 @@ struct layout_reader {
 
   i64 offset; // in items
 
-  DEBUG_PRINT_DEVICE_FN static const strided_dump& dump(const draft& d) {
+  DEBUG_PRINT_DEVICE_FN static const strided_dump& dump(const outgoing_record& d) {
     return *static_cast<const strided_dump*>(d.view);
   }
-  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& d) {
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& d) {
     return dump(d).has_plain_strides && dump(d).layout.item_bits >= 8;
   }
-  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const draft& d) { return d.header.item_bytes; }
+  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
+    return d.header.item_bytes;
+  }
 
-  DEBUG_PRINT_DEVICE_FN u32 seek(const draft& d, u64 position, bool among_kept) {
+  DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {
     const bool is_plain = dump(d).has_plain_strides;
     u32 steps = 0;
     offset = 0;
@@ -35,9 +37,11 @@ struct layout_reader {
     return steps;
   }
 
-  DEBUG_PRINT_DEVICE_FN void step(const draft& d) { offset += d.axes()[d.header.rank - 1].stride; }
+  DEBUG_PRINT_DEVICE_FN void step(const outgoing_record& d) {
+    offset += d.axes()[d.header.rank - 1].stride;
+  }
 
-  DEBUG_PRINT_DEVICE_FN void read(const draft& d, quad* item) const {
+  DEBUG_PRINT_DEVICE_FN void read(const outgoing_record& d, quad* item) const {
     const linear_layout& layout = dump(d).layout;
     const item_place place = layout.locate(d.header.address, offset);
     *item = load_item(place.address, place.bytes);

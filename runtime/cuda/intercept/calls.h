@@ -1,4 +1,4 @@
-// The CUDA calls that the runtime watches, and the one function that they all go through.
+// The CUDA calls that the runtime intercepts, and the one function that they all go through.
 //
 // With a shared CUDA runtime, hooks.cpp redirects each caller's import slots. With a static one,
 // the linker does it: --wrap sends the calls to wrappers.cpp. cmake/WrapFlags.cmake reads this list.
@@ -130,7 +130,7 @@ using word = std::uint64_t;
 #define DEBUG_PRINT_WORDS a, b, c, d, e, f, g, h, i, j, k
 using any_function = int(DEBUG_PRINT_WORD_PARAMETERS);
 
-struct watched_call {
+struct intercepted_call {
   call_kind kind;
   bool per_thread_stream;
   any_function* real;
@@ -142,6 +142,6 @@ struct watched_call {
 
 // Makes the call, and does what debug_print must do before and after it.
 extern "C" __attribute__((visibility("default"))) int
-debug_print_intercept_v1(debug_print::runtime::cuda::watched_call* call) noexcept;
+debug_print_intercept_v1(debug_print::runtime::cuda::intercepted_call* call) noexcept;
 
 #endif

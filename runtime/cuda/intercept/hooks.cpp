@@ -40,11 +40,11 @@ size_t target_count = 0;
 
 template <size_t Index> int hook(DEBUG_PRINT_WORD_PARAMETERS) {
   const hook_target& target = targets[Index];
-  watched_call call{target.spec->kind,
-                    target.spec->per_thread_stream,
-                    target.real,
-                    target.spec->is_drivers() ? nullptr : &target.runtime,
-                    {DEBUG_PRINT_WORDS}};
+  intercepted_call call{target.spec->kind,
+                        target.spec->per_thread_stream,
+                        target.real,
+                        target.spec->is_drivers() ? nullptr : &target.runtime,
+                        {DEBUG_PRINT_WORDS}};
   return debug_print_intercept_v1(&call);
 }
 
@@ -157,7 +157,7 @@ void warn_if_static(const module_facts& facts) {
 
 } // namespace
 
-void watch_new_objects() {
+void hook_new_objects() {
   static std::atomic<u64> covered{0};
   const u64 loads = library_loads();
   if (covered == loads)
@@ -172,8 +172,8 @@ void watch_new_objects() {
   covered = loads;
 }
 
-any_function* watched_driver_function(std::string_view name, bool per_thread_stream,
-                                      any_function* real) {
+any_function* hooked_driver_function(std::string_view name, bool per_thread_stream,
+                                     any_function* real) {
   const call_spec* chosen = nullptr;
   // A symbol adds its version and its default stream to the name.
   for (const call_spec& spec : calls)
@@ -186,7 +186,7 @@ any_function* watched_driver_function(std::string_view name, bool per_thread_str
 void module_was_loaded(const module_facts& facts) {
   // Its kernels may sit at the addresses of a library that was unloaded.
   forget_kernels();
-  watch_new_objects();
+  hook_new_objects();
   if (facts.cuda_runtime != nullptr && facts.sites == nullptr)
     warn_if_static(facts);
 }

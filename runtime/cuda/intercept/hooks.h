@@ -1,4 +1,4 @@
-// Redirects the watched calls of every loaded object to the runtime.
+// Redirects the intercepted calls of every loaded object to the runtime.
 #ifndef DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
 #define DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
 
@@ -11,11 +11,11 @@
 namespace debug_print::runtime::cuda {
 
 // Covers the objects that were loaded since the last call. Cheap if there are none.
-void watch_new_objects();
+void hook_new_objects();
 
-// What to give a program that has looked up `real` in the driver: a hook, if the call is watched.
-any_function* watched_driver_function(std::string_view name, bool per_thread_stream,
-                                      any_function* real);
+// What to give a program that has looked up `real` in the driver: a hook, if the call is intercepted.
+any_function* hooked_driver_function(std::string_view name, bool per_thread_stream,
+                                     any_function* real);
 
 void module_was_loaded(const detail::module_facts& facts);
 

@@ -1,4 +1,4 @@
-// What happens around each watched call.
+// What happens around each intercepted call.
 #include "cuda/driver/captures.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/graph_edits.h"
@@ -26,14 +26,14 @@ bool is_fatal(int status) {
          std::ranges::count(faults, status) != 0;
 }
 
-int make_call(const watched_call& call) {
+int make_call(const intercepted_call& call) {
   const word* w = call.arguments;
   return call.real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10]);
 }
 
 class interception {
 public:
-  interception(session& s, watched_call& call) : session_(s), call_(call) {}
+  interception(session& s, intercepted_call& call) : session_(s), call_(call) {}
 
   int run() {
     try {
@@ -92,7 +92,7 @@ private:
       break;
     case call_kind::look_up:
     case call_kind::look_up_by_version:
-      watch_looked_up(argument<u64>(call_.kind == call_kind::look_up ? 2 : 3));
+      hook_looked_up(argument<u64>(call_.kind == call_kind::look_up ? 2 : 3));
       break;
     case call_kind::add_node:
       if (forward() == cu::success && loaded_driver() != nullptr)
@@ -128,7 +128,7 @@ private:
     const std::shared_ptr<const annotated_kernel> kernel = find_kernel(session_, name, runtime);
     if (!kernel)
       return;
-    watch_new_objects(); // a library that was loaded since may be the one that waits
+    hook_new_objects(); // a library that was loaded since may be the one that waits
     launch_annotated(session_, *kernel, config, [&](u64 shared_bytes) {
       set_shared_bytes(shared_bytes);
       forward();
@@ -170,11 +170,11 @@ private:
            });
   }
 
-  void watch_looked_up(u64 flags) {
+  void hook_looked_up(u64 flags) {
     if (forward() != cu::success)
       return;
     any_function*& found = *argument<any_function**>(1);
-    found = watched_driver_function(
+    found = hooked_driver_function(
         argument<const char*>(0),
         flags == 0 ? call_.per_thread_stream : flags == cu::look_up_per_thread, found);
   }
@@ -218,14 +218,14 @@ private:
   }
 
   session& session_;
-  watched_call& call_;
+  intercepted_call& call_;
   std::optional<int> status_;
 };
 
 } // namespace
 } // namespace debug_print::runtime::cuda
 
-int debug_print_intercept_v1(debug_print::runtime::cuda::watched_call* call) noexcept {
+int debug_print_intercept_v1(debug_print::runtime::cuda::intercepted_call* call) noexcept {
   using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
   // A call that the linker wrapped may reach a redirected slot too.
   thread_local bool inside = false;

@@ -1,4 +1,4 @@
-// Linked into each program or library, with --wrap, to watch the calls to a static CUDA runtime.
+// Linked into each program or library, with --wrap, to intercept the calls to a static CUDA runtime.
 #include "cuda/intercept/calls.h"
 
 using namespace debug_print::runtime::cuda; // NOLINT(google-build-using-namespace)
@@ -27,7 +27,7 @@ static constexpr runtime_api own_runtime{get_function, cudaPeekAtLastError, cuda
 
 #define DEBUG_PRINT_WRAP(name, kind, per_thread)                                                   \
   int __wrap_##name(DEBUG_PRINT_WORD_PARAMETERS) {                                                 \
-    watched_call call{                                                                             \
+    intercepted_call call{                                                                         \
         call_kind::kind, per_thread, __real_##name, &own_runtime, {DEBUG_PRINT_WORDS}};            \
     return debug_print_intercept_v1(&call);                                                        \
   }

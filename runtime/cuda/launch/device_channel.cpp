@@ -48,7 +48,7 @@ settings settings_for(const option_values& options) {
           options.hits,
           options.list_sites || options.filters_anything(),
           options.needed_elements(),
-          options.hunt};
+          options.trigger};
 }
 
 } // namespace
@@ -166,13 +166,13 @@ void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probe
   const std::scoped_lock lock(launch_mutex_);
   u64 counter = capturing_graph(stream) != nullptr ? new_replay_counter() : 0;
   std::array<void*, 4> opening{&state_, &plan, &counter, &probes};
-  check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_marker_threads, 1, 1, 0, stream, opening.data(),
+  check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),
         "announce the launch");
   launch();
   // If this fails, the stream has, and the program's own next call says so.
   std::array<void*, 2> closing{&state_, &plan.token};
-  api().cuLaunchKernel(end_, 1, 1, 1, end_marker_threads, 1, 1, 0, stream, closing.data(), nullptr);
+  api().cuLaunchKernel(end_, 1, 1, 1, end_kernel_threads, 1, 1, 0, stream, closing.data(), nullptr);
 }
 
 void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 blocks) {

@@ -38,8 +38,8 @@ public:
   void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
 
   u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
-  bool is_begin_marker(const void* function) const { return function == begin_; }
-  bool is_end_marker(const void* function) const { return function == end_; }
+  bool is_begin_kernel(const void* function) const { return function == begin_; }
+  bool is_end_kernel(const void* function) const { return function == end_; }
 
 private:
   void copy_in(u64 to, const void* from, size_t size);

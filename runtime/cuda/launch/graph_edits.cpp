@@ -29,16 +29,16 @@ template <class Query> void* only_neighbour(Query query, void* node) {
 
 // The nodes between the two markers that `node` is one of, or lies between.
 std::vector<void*> launch_around(const device_channel& channel, void* node) {
-  for (size_t steps = 0; !channel.is_begin_marker(kernel_of_node(node)); ++steps) {
+  for (size_t steps = 0; !channel.is_begin_kernel(kernel_of_node(node)); ++steps) {
     node =
         steps < longest_launch ? only_neighbour(api().cuGraphNodeGetDependencies, node) : nullptr;
-    if (node == nullptr || channel.is_end_marker(kernel_of_node(node)))
+    if (node == nullptr || channel.is_end_kernel(kernel_of_node(node)))
       return {};
   }
   std::vector<void*> inner;
   while (node != nullptr && inner.size() < longest_launch) {
     node = only_neighbour(api().cuGraphNodeGetDependentNodes, node);
-    if (channel.is_end_marker(kernel_of_node(node)))
+    if (channel.is_end_kernel(kernel_of_node(node)))
       return inner;
     inner.push_back(node);
   }

@@ -33,7 +33,7 @@ trace_file::trace_file(std::string path, mapped_bytes bytes)
 u64 trace_file::next_frame(u64 offset) const {
   const std::string_view all = bytes_.text();
   while (const void* found = memmem(all.data() + offset + 1, all.size() - offset - 1,
-                                    frame_marker.data(), frame_marker.size())) {
+                                    frame_signature.data(), frame_signature.size())) {
     offset = static_cast<u64>(static_cast<const char*>(found) - all.data());
     if (frame_at(all.substr(offset)))
       return offset;

@@ -11,7 +11,7 @@ namespace debug_print::detail {
 constexpr u32 max_ranges = 8;
 constexpr u32 max_launches = 128; // as many as a GPU runs at once
 constexpr u32 max_sites = 512;    // reached in one launch
-constexpr u32 max_cells = 4096;
+constexpr u32 max_keyed_words = 4096;
 constexpr u32 max_allocations = 48;
 constexpr u32 muted_buckets = 4096;
 
@@ -54,11 +54,11 @@ struct site_entry {
   u64 id;
   u64 line;
   u64 described;      // the host has the site's text
-  u64 admitted[2][2]; // [by an understudy][at exit]
+  u64 admitted[2][2]; // [by a fallback thread][at exit]
 };
 
 // A word that belongs to a key: who won an election, or how often a thread has passed a site.
-struct alignas(16) cell {
+struct alignas(16) keyed_word {
   u64 key;
   u64 value;
 };
@@ -68,7 +68,7 @@ struct launch_slot {
   bool muted; // by DEBUG_PRINT_LAUNCH
   u64 trouble;
   site_entry sites[max_sites];
-  cell cells[max_cells];
+  keyed_word keyed_words[max_keyed_words];
 };
 
 // Grid ids follow the order of launches, and of nodes in a graph. A launch is announced by the
@@ -84,7 +84,7 @@ struct settings {
   range_filter hits;
   bool tally_all; // report every site that was reached
   selection elements;
-  trigger hunt;
+  trigger_rule trigger;
 };
 
 struct channel {

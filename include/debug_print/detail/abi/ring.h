@@ -6,7 +6,7 @@
 
 namespace debug_print::detail {
 
-constexpr u32 cell_bytes = 64; // chunks start at multiples of this
+constexpr u32 chunk_alignment = 64; // chunks start at multiples of this
 constexpr u32 block_quads = 64;
 constexpr u64 no_room = ~u64{0};
 
@@ -52,7 +52,8 @@ struct ring {
 };
 
 DEBUG_PRINT_FN constexpr u32 chunk_bytes(u32 quads) {
-  return divide_up<u32>(sizeof(chunk_header) + (quads * sizeof(quad)), cell_bytes) * cell_bytes;
+  return divide_up<u32>(sizeof(chunk_header) + (quads * sizeof(quad)), chunk_alignment) *
+         chunk_alignment;
 }
 
 } // namespace debug_print::detail

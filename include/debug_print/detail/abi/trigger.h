@@ -6,7 +6,7 @@
 
 namespace debug_print::detail {
 
-struct trigger {
+struct trigger_rule {
   bool active = false;
   bool on_nan = false;
   bool checks_unwritten = false; // also storage that may not have been written yet

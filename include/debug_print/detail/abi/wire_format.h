@@ -66,10 +66,10 @@ enum class view_status : u8 {
 
 // How a record's thread came to dump it.
 enum class role : u8 {
-  chosen,     // by `when`, by a filter, or because it is the host
-  leader,     // the default thread
-  understudy, // the first other thread to arrive; withdrawn if the leader comes too
-  grid,       // the whole grid, before or after the kernel
+  chosen,   // by `when`, by a filter, or because it is the host
+  leader,   // the default thread
+  fallback, // the first other thread to arrive; withdrawn if the leader comes too
+  grid,     // the whole grid, before or after the kernel
 };
 
 enum class gather_scope : u8 { none, warp, block };

@@ -105,18 +105,19 @@ DEBUG_PRINT_FN u64 election_of(const visit& v) {
   return mix(v.where.id, v.when == moment::sync ? 0 : v.step);
 }
 
-constexpr u64 leader_came = ~u64{0}; // in an election's seat; else the understudy's candidacy
+constexpr u64 leader_came =
+    ~u64{0}; // as an election's winner; else the fallback thread's candidacy
 
 DEBUG_PRINT_FN u64 candidacy(u64 block, u32 thread) { return (block << 10) + thread + 1; }
 
-// What the seat of an election among all threads is known to hold, or zero. It looks only where the
-// launch and the seat usually are, with loads that do not depend on each other.
-DEBUG_PRINT_FN u64 glance_at_seat(const channel& ch, u64 grid_id, u64 election) {
+// Who is known to have won an election among all threads, or zero. It looks only where the
+// launch and the election usually are, with loads that do not depend on each other.
+DEBUG_PRINT_FN u64 glance_at_winner(const channel& ch, u64 grid_id, u64 election) {
   const auto index = static_cast<u32>(grid_id) % max_launches;
-  const cell& seat = ch.slots[index].cells[election % max_cells];
+  const keyed_word& winner = ch.slots[index].keyed_words[election % max_keyed_words];
   const u64 expected = machine::peek(&ch.announcements[index].expected);
-  const u64 key = machine::peek(&seat.key);
-  const u64 value = machine::peek(&seat.value);
+  const u64 key = machine::peek(&winner.key);
+  const u64 value = machine::peek(&winner.value);
   return expected == grid_id && key == election ? value : 0;
 }
 
@@ -136,24 +137,25 @@ DEBUG_PRINT_FN bool is_muted(const channel& ch, const launch_slot& launch, const
 // Whether this thread, or its group if the site gathers, is the one that dumps for its election.
 DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, ticket& t, u64 candidate,
                                        bool may_claim) {
-  cell* seat = find_or_add(launch, launch.cells, t.election);
-  if (seat == nullptr)
+  keyed_word* winner = find_or_add(launch, launch.keyed_words, t.election);
+  if (winner == nullptr)
     return t.sender == role::leader;
   if (t.sender == role::leader) {
-    machine::store(&seat->value, leader_came);
+    machine::store(&winner->value, leader_came);
     return true;
   }
-  return (may_claim ? settle(&seat->value, candidate) : machine::peek(&seat->value)) == candidate;
+  return (may_claim ? settle(&winner->value, candidate) : machine::peek(&winner->value)) ==
+         candidate;
 }
 
 // Counts the pass, and applies DEBUG_PRINT_HIT and DEBUG_PRINT_LIMIT.
 DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, ticket& t,
                                const visit& v, const thread_place& place) {
-  u64* admitted = &t.entry->admitted[t.sender == role::understudy][v.when == moment::exit];
+  u64* admitted = &t.entry->admitted[t.sender == role::fallback][v.when == moment::exit];
   t.counted_pass = options.hits.active || v.gather != gather_scope::none;
   if (t.counted_pass) {
     const u64 key = mix(mix(key_of(v), (place.block << 10) + place.thread), u64(v.when));
-    cell* own = find_or_add(launch, launch.cells, key);
+    keyed_word* own = find_or_add(launch, launch.keyed_words, key);
     if (own == nullptr)
       return false;
     // The low half counts this thread's passes, the high half those that were wanted.
@@ -175,10 +177,10 @@ DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, tic
 DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place, ticket& t) {
   t = {};
   t.gather = v.gather;
-  // The quick way to "no" for the threads that an understudy has beaten.
+  // The quick way to "no" for the threads that a fallback thread has beaten.
   if (!v.chosen && v.gather == gather_scope::none && (place.block | place.thread) != 0)
-    if (const u64 seat = glance_at_seat(ch, place.grid_id, election_of(v));
-        seat != 0 && seat != candidacy(place.block, place.thread))
+    if (const u64 winner = glance_at_winner(ch, place.grid_id, election_of(v));
+        winner != 0 && winner != candidacy(place.block, place.thread))
       return;
   launch_slot* launch = find_launch(ch, place);
   if (launch == nullptr)
@@ -201,7 +203,7 @@ DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place
     if (blocks.active || threads.active)
       t.election = mix(t.election, blocks.active ? place.block : group);
     const bool leads = (blocks.active || place.block == 0) && (threads.active || group == 0);
-    t.sender = leads ? role::leader : role::understudy;
+    t.sender = leads ? role::leader : role::fallback;
     const bool may_claim = place.first_active_lane || threads.active || group_mask != 0;
     if (!stand_for_election(*launch, t, candidacy(place.block, group), may_claim))
       return;
@@ -209,13 +211,13 @@ DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place
 
   t.entry = enter_site(*launch, v);
   t.may_dump_later = dumps;
-  // No thread dumps at a muted site, and a taken seat tells the others so at a glance.
+  // No thread dumps at a muted site, and a decided election tells the others so at a glance.
   if (muted && place.first_active_lane)
-    if (cell* seat = find_or_add(*launch, launch->cells, t.election))
-      machine::store(&seat->value, leader_came);
+    if (keyed_word* winner = find_or_add(*launch, launch->keyed_words, t.election))
+      machine::store(&winner->value, leader_came);
   // Under a trigger, only the threads that then find an offender are counted.
   if (dumps && t.entry != nullptr &&
-      (ch.options.hunt.active || count_pass(ch.options, *launch, t, v, place)))
+      (ch.options.trigger.active || count_pass(ch.options, *launch, t, v, place)))
     t.launch = launch;
 }
 

@@ -22,7 +22,7 @@ struct warp_team {
 };
 
 // False for the threads that are left over, and take no part.
-DEBUG_PRINT_COLD_FN bool join_team(draft& d) {
+DEBUG_PRINT_COLD_FN bool join_team(outgoing_record& d) {
   const thread_place place = this_thread(0);
   u32 blocks[3];
   read_nctaid(blocks);
@@ -51,14 +51,15 @@ template <class Source> DEBUG_PRINT_DEVICE_FN bool send_chunk(message& m) {
   return m.position != no_room;
 }
 
-DEBUG_PRINT_COLD_FN void add_item(summary& own, const draft& d) {
+DEBUG_PRINT_COLD_FN void add_item(summary& own, const outgoing_record& d) {
   own.add(facts_of(d.header.type), d.item.low, d.scanned);
 }
 
 // The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
 // overload of this and of find_offender, in which `step` threads share the elements in another way.
 template <class Reader>
-DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, draft& d, u32 step, summary& own) {
+DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, outgoing_record& d, u32 step,
+                                     summary& own) {
   DEBUG_PRINT_ROLLED
   for (; d.scanned < d.counts.selected; d.scanned += step) {
     machine::keep_in_memory(&own);
@@ -88,11 +89,11 @@ DEBUG_PRINT_DEVICE_FN u64 grid_key(const record_header& header) {
 
 // Takes each lane's first offender, at d.scanned, and leaves the first of all there. True only in
 // the team that finishes last, and if there is one.
-DEBUG_PRINT_COLD_FN bool agree_on_offender(draft& d) {
+DEBUG_PRINT_COLD_FN bool agree_on_offender(outgoing_record& d) {
   launch_slot& launch = *d.sender.launch;
   // The first offender is kept as its distance from the end, so that zero means none.
-  cell* nearest = find_or_add(launch, launch.cells, mix(grid_key(d.header), 1));
-  cell* finished = find_or_add(launch, launch.cells, mix(grid_key(d.header), 2));
+  keyed_word* nearest = find_or_add(launch, launch.keyed_words, mix(grid_key(d.header), 1));
+  keyed_word* finished = find_or_add(launch, launch.keyed_words, mix(grid_key(d.header), 2));
   if (nearest == nullptr || finished == nullptr)
     return false;
   if (d.scanned < d.counts.selected) {
@@ -108,7 +109,7 @@ DEBUG_PRINT_COLD_FN bool agree_on_offender(draft& d) {
 }
 
 // Finds the chunk with this number: those of the front come first, then those of the elements.
-DEBUG_PRINT_COLD_FN bool choose_chunk(draft& d, u32 number) {
+DEBUG_PRINT_COLD_FN bool choose_chunk(outgoing_record& d, u32 number) {
   machine::keep_in_memory(&d);
   // Short chunks spread a small tensor over enough teams to fill the bus.
   u32 length = block_quads;
@@ -122,14 +123,14 @@ DEBUG_PRINT_COLD_FN bool choose_chunk(draft& d, u32 number) {
   return first < d.chunk.end;
 }
 
-// Every thread of the grid calls this with the same draft, whose ring and launch are set.
-template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(draft& d) {
+// Every thread of the grid calls this with the same record, whose ring and launch are set.
+template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record& d) {
   if (!join_team(d))
     return;
   slice_axes(d);
   elide_axes(d, 0);
-  if (const trigger& hunt = channel_of(d).options.hunt; hunt.active) {
-    if (!hunt.applies_to(d.header))
+  if (const trigger_rule& trigger = channel_of(d).options.trigger; trigger.active) {
+    if (!trigger.applies_to(d.header))
       return;
     find_offender(Reader{}, d, d.teams * warp_team::lanes());
     if (!agree_on_offender(d))

@@ -11,7 +11,7 @@ namespace debug_print::detail {
 // A record that is being written. Like its message, it holds all the state of the steps below.
 //
 // The elements come from a Reader, which is a cursor among them; strided_reader shows its members.
-struct draft : message {
+struct outgoing_record : message {
   ticket sender;
   const void* view; // for the Reader
   text texts[text_slots];
@@ -30,22 +30,22 @@ struct draft : message {
 };
 
 // The ring is a channel's first member.
-DEBUG_PRINT_DEVICE_FN const channel& channel_of(const draft& d) {
+DEBUG_PRINT_DEVICE_FN const channel& channel_of(const outgoing_record& d) {
   return *reinterpret_cast<const channel*>(d.to);
 }
 
-template <int Rank> struct draft_of_rank {
-  draft front;
+template <int Rank> struct outgoing_record_of_rank {
+  outgoing_record front;
   axis axes[Rank > 0 ? Rank : 1];
 };
 
-template <class View> using draft_for = draft_of_rank<items<View>::rank>;
+template <class View> using outgoing_record_for = outgoing_record_of_rank<items<View>::rank>;
 
-// The view and the texts must outlive the draft's use.
+// The view and the texts must outlive the record's use.
 template <class Options, class View>
-DEBUG_PRINT_DEVICE_FN void start_draft(draft_for<View>& record, const request& r, const View& view,
-                                       const record_texts<View>& texts) {
-  draft& d = record.front;
+DEBUG_PRINT_DEVICE_FN void start_record(outgoing_record_for<View>& record, const request& r,
+                                        const View& view, const record_texts<View>& texts) {
+  outgoing_record& d = record.front;
   d.header = {};
   start_header<Options>(d.header, r);
   items<View>::describe(view, d.header, record.axes);
@@ -56,24 +56,24 @@ DEBUG_PRINT_DEVICE_FN void start_draft(draft_for<View>& record, const request& r
     d.view = &view;
 }
 
-DEBUG_PRINT_COLD_FN void slice_axes(draft& d) {
+DEBUG_PRINT_COLD_FN void slice_axes(outgoing_record& d) {
   machine::keep_in_memory(&d);
   slice_axes(d.header, d.axes(), channel_of(d).options.elements);
 }
 
-DEBUG_PRINT_COLD_FN void elide_axes(draft& d, u32 scan_limit) {
+DEBUG_PRINT_COLD_FN void elide_axes(outgoing_record& d, u32 scan_limit) {
   machine::keep_in_memory(&d);
   d.counts = elide_axes(d.header, d.axes(), channel_of(d).options.elements, scan_limit);
 }
 
 // Narrows the selection to the neighbours of the element at d.scanned.
-DEBUG_PRINT_COLD_FN void focus_on_offender(draft& d) {
+DEBUG_PRINT_COLD_FN void focus_on_offender(outgoing_record& d) {
   machine::keep_in_memory(&d);
   d.counts = focus_on(d.header, d.axes(), d.scanned, channel_of(d).options.elements.edge);
 }
 
 // Decides where each part of the record starts.
-DEBUG_PRINT_COLD_FN void lay_out(draft& d, bool verbatim) {
+DEBUG_PRINT_COLD_FN void lay_out(outgoing_record& d, bool verbatim) {
   machine::keep_in_memory(&d);
   u32 text_bytes = 0;
   DEBUG_PRINT_ROLLED
@@ -97,7 +97,7 @@ DEBUG_PRINT_DEVICE_FN void shift_in(quad& q, u64 item, u32 bits) {
   q.high = bits == 64 ? item : (q.high >> bits) | (item << (64 - bits));
 }
 
-template <class Team> DEBUG_PRINT_COLD_FN void write_texts(const draft& d) {
+template <class Team> DEBUG_PRINT_COLD_FN void write_texts(const outgoing_record& d) {
   DEBUG_PRINT_ROLLED
   for (u32 index = d.chunk.clamp(d.text_start) + Team::lane(); index < d.chunk.clamp(d.items_start);
        index += Team::lanes()) {
@@ -122,7 +122,7 @@ template <class Team> DEBUG_PRINT_COLD_FN void write_texts(const draft& d) {
 }
 
 // Writes the elements that are not in the run.
-template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const draft& d) {
+template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const outgoing_record& d) {
   constexpr u32 quads = Reader::max_item_quads;
   Reader cursor;
   u32 ahead = 0; // elements that the cursor can step to
@@ -169,7 +169,7 @@ template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const d
 // Writes any chunk of a record, so that one thread or many can write it in any order.
 template <class Reader> struct record_source {
   template <class Team> DEBUG_PRINT_DEVICE_FN static void write(message& m) {
-    const auto& d = static_cast<const draft&>(m);
+    const auto& d = static_cast<const outgoing_record&>(m);
     copy_quads<Team>(d, {0, d.text_start}, reinterpret_cast<u64>(&d.header));
     write_texts<Team>(d);
     write_items<Team, Reader>(d);
@@ -177,7 +177,7 @@ template <class Reader> struct record_source {
 };
 
 // Leaves the start of the element at d.scanned in d.item.
-template <class Reader> DEBUG_PRINT_COLD_FN void read_scanned(draft& d) {
+template <class Reader> DEBUG_PRINT_COLD_FN void read_scanned(outgoing_record& d) {
   machine::keep_in_memory(&d);
   quad item[Reader::max_item_quads] = {};
   Reader cursor;
@@ -187,24 +187,24 @@ template <class Reader> DEBUG_PRINT_COLD_FN void read_scanned(draft& d) {
   machine::keep_in_memory(&d);
 }
 
-DEBUG_PRINT_COLD_FN bool item_offends(const draft& d) {
-  return channel_of(d).options.hunt.is_offended_by(facts_of(d.header.type), d.item);
+DEBUG_PRINT_COLD_FN bool item_offends(const outgoing_record& d) {
+  return channel_of(d).options.trigger.is_offended_by(facts_of(d.header.type), d.item);
 }
 
-template <class Reader> DEBUG_PRINT_COLD_FN bool fields_offend(const draft& d) {
+template <class Reader> DEBUG_PRINT_COLD_FN bool fields_offend(const outgoing_record& d) {
   machine::keep_in_memory(&d);
   quad values[Reader::max_item_quads];
   Reader cursor;
   cursor.seek(d, d.scanned, false);
   cursor.read(d, values);
   machine::keep_in_memory(&d);
-  return channel_of(d).options.hunt.is_offended_by(d.texts[element_schema],
-                                                   reinterpret_cast<const u8*>(values));
+  return channel_of(d).options.trigger.is_offended_by(d.texts[element_schema],
+                                                      reinterpret_cast<const u8*>(values));
 }
 
 // Moves d.scanned on by `step` until it is at an offending element, or past the selected ones.
 template <class Reader>
-DEBUG_PRINT_DEVICE_FN void find_offender(Reader /*overload*/, draft& d, u32 step) {
+DEBUG_PRINT_DEVICE_FN void find_offender(Reader /*overload*/, outgoing_record& d, u32 step) {
   DEBUG_PRINT_ROLLED
   for (; d.scanned < d.counts.selected; d.scanned += step) {
     if constexpr (Reader::float_fields) {

@@ -1,4 +1,4 @@
-// Cursors over the elements of a draft, on the device.
+// Cursors over the elements of an outgoing record, on the device.
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_READERS_H
 #define DEBUG_PRINT_DETAIL_DEVICE_READERS_H
 
@@ -33,11 +33,13 @@ struct strided_reader {
   u64 address;
 
   // Whether the elements, if dense, lie in memory as they do in a record.
-  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& /*d*/) { return true; }
-  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const draft& d) { return d.header.item_bytes; }
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& /*d*/) { return true; }
+  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
+    return d.header.item_bytes;
+  }
 
   // Goes to a position as take_index counts them. Returns how often step() may follow.
-  DEBUG_PRINT_DEVICE_FN u32 seek(const draft& d, u64 position, bool among_kept) {
+  DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {
     u32 steps = 0;
     address = 0;
     DEBUG_PRINT_ROLLED
@@ -51,11 +53,11 @@ struct strided_reader {
     return steps;
   }
 
-  DEBUG_PRINT_DEVICE_FN void step(const draft& d) {
+  DEBUG_PRINT_DEVICE_FN void step(const outgoing_record& d) {
     address += static_cast<u64>(d.axes()[d.header.rank - 1].stride) * item_bytes(d);
   }
 
-  DEBUG_PRINT_DEVICE_FN void read(const draft& d, quad* item) const {
+  DEBUG_PRINT_DEVICE_FN void read(const outgoing_record& d, quad* item) const {
     *item = load_item(address, item_bytes(d));
   }
 };
@@ -69,12 +71,12 @@ template <class View> struct view_reader {
 
   i64 index[last + 1];
 
-  DEBUG_PRINT_DEVICE_FN static bool verbatim(const draft& /*d*/) { return false; }
-  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const draft& /*d*/) {
+  DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& /*d*/) { return false; }
+  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& /*d*/) {
     return source::max_item_bytes();
   }
 
-  DEBUG_PRINT_DEVICE_FN u32 seek(const draft& d, u64 position, bool among_kept) {
+  DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {
     DEBUG_PRINT_UNROLLED
     for (int i = source::rank - 1; i >= 0; --i) {
       machine::keep_in_memory(&d);
@@ -83,9 +85,9 @@ template <class View> struct view_reader {
     return source::rank == 0 ? 0 : steps_after(d.axes()[last], index[last]);
   }
 
-  DEBUG_PRINT_DEVICE_FN void step(const draft& /*d*/) { ++index[last]; }
+  DEBUG_PRINT_DEVICE_FN void step(const outgoing_record& /*d*/) { ++index[last]; }
 
-  DEBUG_PRINT_DEVICE_FN void read(const draft& d, quad* item) const {
+  DEBUG_PRINT_DEVICE_FN void read(const outgoing_record& d, quad* item) const {
     source::read(*static_cast<const View*>(d.view), index, item);
   }
 };

@@ -21,19 +21,25 @@ DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
 
 // Whether the default thread is known to have come, and is not this one. Every thread asks this.
 DEBUG_PRINT_DEVICE_FN bool yields_to_leader(const channel& ch, u64 election) {
-  return glance_at_seat(ch, grid_id(), election) == leader_came && !is_first_thread();
+  return glance_at_winner(ch, grid_id(), election) == leader_came && !is_first_thread();
 }
 
 // The arguments are those of a visit, which thus stay out of the caller's memory.
-DEBUG_PRINT_COLD_FN void admit_this_thread(draft& d, u32 active, u64 site, u32 line, u32 step,
-                                           moment when, gather_scope gather, bool chosen) {
+DEBUG_PRINT_COLD_FN void admit_this_thread(outgoing_record& d, u32 active, u64 site, u32 line,
+                                           u32 step, moment when, gather_scope gather,
+                                           bool chosen) {
   channel& ch = *this_channel();
-  const bool hunts = ch.options.hunt.active;
-  admit(ch, {{site, {}, line}, when, step, hunts ? gather_scope::none : gather, hunts || chosen},
+  const bool has_trigger = ch.options.trigger.active;
+  admit(ch,
+        {{site, {}, line},
+         when,
+         step,
+         has_trigger ? gather_scope::none : gather,
+         has_trigger || chosen},
         this_thread(active), d.sender);
 }
 
-DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
+DEBUG_PRINT_COLD_FN void add_sender(outgoing_record& d) {
   machine::keep_in_memory(&d);
   const ticket& t = d.sender;
   record_header& header = d.header;
@@ -58,21 +64,21 @@ DEBUG_PRINT_COLD_FN void add_sender(draft& d) {
 
 // Whether a trigger wants this thread to check the elements. What a whole block or grid sees alike
 // is left to its first thread.
-DEBUG_PRINT_COLD_FN bool should_hunt(const draft& d) {
+DEBUG_PRINT_COLD_FN bool should_check(const outgoing_record& d) {
   machine::keep_in_memory(&d);
   const record_header& header = d.header;
-  return this_channel()->options.hunt.applies_to(header) &&
+  return this_channel()->options.trigger.applies_to(header) &&
          (header.when != moment::sync || header.space != memory_space::shared ||
           header.linear_thread == 0) &&
          (d.counts.selected <= max_solo_scan || is_first_thread());
 }
 
-template <class Reader> DEBUG_PRINT_COLD_FN void send_draft(draft& d) {
+template <class Reader> DEBUG_PRINT_COLD_FN void send_described(outgoing_record& d) {
   add_sender(d);
   slice_axes(d);
   elide_axes(d, max_solo_scan);
-  if (this_channel()->options.hunt.active) {
-    if (!should_hunt(d))
+  if (this_channel()->options.trigger.active) {
+    if (!should_check(d))
       return;
     d.scanned = 0;
     find_offender(Reader{}, d, 1);
@@ -92,15 +98,15 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_draft(draft& d) {
 // Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
 // an object that has no address of its own.
 template <class View, class Options>
-DEBUG_PRINT_DEVICE_FN void send_record(draft_for<View>& record, const request& r,
+DEBUG_PRINT_DEVICE_FN void send_record(outgoing_record_for<View>& record, const request& r,
                                        const Options& options, const View& view, bool copied) {
   const record_texts<View> texts(r, options, view);
-  start_draft<Options>(record, r, view, texts);
+  start_record<Options>(record, r, view, texts);
   if (copied) {
     record.front.header.space = memory_space::registers;
     record.front.header.flags &= ~has_address;
   }
-  send_draft<reader_for<View>>(record.front);
+  send_described<reader_for<View>>(record.front);
 }
 
 // An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.
@@ -132,7 +138,7 @@ __global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
   // ptxas adds a callee's registers to the kernel's, unless the callee's address is taken.
   using namespace debug_print::detail;
   to[1] = reinterpret_cast<channel*>(admit_this_thread);
-  to[2] = reinterpret_cast<channel*>(send_draft<strided_reader>);
+  to[2] = reinterpret_cast<channel*>(send_described<strided_reader>);
 #endif
 }
 #if defined(__NVCC__) && defined(__CUDACC_RDC__)

@@ -66,10 +66,11 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
 }
 
 template <class T, class Options>
-using object_draft = draft_for<decltype(view_of(declval<const T&>(), declval<const Options&>()))>;
+using object_record =
+    outgoing_record_for<decltype(view_of(declval<const T&>(), declval<const Options&>()))>;
 
 template <class T, class Options>
-DEBUG_PRINT_DEVICE_FN void send_object(object_draft<T, Options>& record, const request& r,
+DEBUG_PRINT_DEVICE_FN void send_object(object_record<T, Options>& record, const request& r,
                                        const Options& options, const T& object) {
   if constexpr (is_copied<T, Options>()) {
     snapshot<T> copy;
@@ -81,7 +82,7 @@ DEBUG_PRINT_DEVICE_FN void send_object(object_draft<T, Options>& record, const r
 
 template <class T>
 DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, request r, const T& coordinates) {
-  object_draft<T, option_set<local>> record;
+  object_record<T, option_set<local>> record;
   record.front.sender = t;
   r.kind = record_kind::coordinates;
   send_object(record, r, option_set<local>{}, coordinates);
@@ -91,7 +92,7 @@ DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_if_admitted(u32 active, const request& r, const Options& options,
                                      const T& object) {
-  object_draft<T, Options> record;
+  object_record<T, Options> record;
   admit_this_thread(record.front, active, r.where.id, r.where.line, r.step, r.when,
                     gather_for<T, Options>(), has_option<Options, when_tag>);
   machine::keep_in_memory(&record);

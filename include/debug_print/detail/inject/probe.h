@@ -70,9 +70,9 @@ DEBUG_PRINT_DEVICE_FN void dump_parameter(const request& r, const Options& optio
   launch_slot* const launch = admit_grid(r.where.id, r.where.line, r.when);
   if (launch == nullptr)
     return;
-  draft_for<View> record;
+  outgoing_record_for<View> record;
   const record_texts<View> texts(r, options, view);
-  start_draft<Options>(record, r, view, texts);
+  start_record<Options>(record, r, view, texts);
   if ((view.flags & has_address) != 0) {
     record.front.header.space = memory_space::global;
     record.front.header.status = check_bounds(launch->plan, view);
