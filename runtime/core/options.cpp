@@ -151,7 +151,7 @@ bool parse_size(string_view word, u64& into) {
   return count << shift >= 4096;
 }
 
-bool add_offence(string_view word, trigger& into) {
+bool add_offence(string_view word, trigger_rule& into) {
   constexpr u64 largest_finite = (u64{0x7ff} << 52) - 1;
   const auto is = [&](string_view choice) { return equal_ignoring_case(word, choice); };
   const std::vector<string_view> sides = split(word, '>');
@@ -168,7 +168,7 @@ bool add_offence(string_view word, trigger& into) {
   return offends || is("all");
 }
 
-bool parse_trigger(string_view list, trigger& into) {
+bool parse_trigger(string_view list, trigger_rule& into) {
   into = {};
   return std::ranges::all_of(split(list, ','),
                              [&](auto word) { return add_offence(word, into); }) &&

@@ -70,7 +70,7 @@ struct record {
   std::optional<thread_origin> thread; // none for host code and for a whole grid
 
   dtype type = dtype::f32;
-  std::string schema; // of dtype::composite; see detail/view/composite.h
+  std::string schema; // of dtype::composite; see detail/abi/schema.h
   u32 item_bytes = 0;
   std::vector<axis> axes;
   std::optional<u64> address;
@@ -107,6 +107,10 @@ struct record {
 
 // An axis with every index kept.
 constexpr axis whole_axis(i64 extent, i64 stride) { return {extent, stride, 0, 1, extent, extent}; }
+
+inline schema_piece piece_at(std::string_view schema, size_t at) {
+  return detail::piece_at({schema.data(), static_cast<u32>(schema.size())}, static_cast<u32>(at));
+}
 
 // The first eight bytes of an item.
 u64 bits_in(std::span<const u8> item);

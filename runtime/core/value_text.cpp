@@ -82,7 +82,7 @@ void write_shortest(text_buffer& out, double value, bool is_double) {
 }
 
 void write_complex(text_buffer& out, dtype type, std::span<const u8> item, number_style style) {
-  const dtype part = part_of(type);
+  const dtype part = part_of(facts_of(type));
   const std::span<const u8> imaginary = item.subspan(item.size() / 2);
   write_value(out, part, item.first(item.size() / 2), style);
   text_buffer second;
@@ -91,12 +91,6 @@ void write_complex(text_buffer& out, dtype type, std::span<const u8> item, numbe
 }
 
 } // namespace
-
-dtype part_of(dtype complex) {
-  if (complex == dtype::c32)
-    return dtype::f16;
-  return complex == dtype::c64 ? dtype::f32 : dtype::f64;
-}
 
 bool needs_scientific(double value, int precision) {
   const double magnitude = std::abs(value);
@@ -110,8 +104,8 @@ bool needs_scientific(double value, int precision) {
 bool needs_scientific(dtype type, std::span<const u8> item, int precision) {
   const dtype_facts facts = facts_of(type);
   if (facts.kind == encoding::complex)
-    return needs_scientific(part_of(type), item.first(item.size() / 2), precision) ||
-           needs_scientific(part_of(type), item.subspan(item.size() / 2), precision);
+    return needs_scientific(part_of(facts_of(type)), item.first(item.size() / 2), precision) ||
+           needs_scientific(part_of(facts_of(type)), item.subspan(item.size() / 2), precision);
   return facts.is_float() && needs_scientific(decode_float(facts, bits_in(item)), precision);
 }
 
@@ -151,20 +145,13 @@ void write_value(text_buffer& out, dtype type, std::span<const u8> item, number_
 void write_composite(text_buffer& out, std::string_view schema, std::span<const u8> values,
                      number_style style) {
   while (!schema.empty()) {
-    const char first = schema.front();
-    const bool is_array = first == schema_array;
-    const size_t length = is_array ? 2 + sizeof(u32) : 2;
-    if ((first != schema_value && !is_array) || schema.size() < length ||
-        static_cast<u8>(schema[1]) >= static_cast<u8>(dtype::composite)) {
-      out.put(first);
+    const auto [length, count, type, is_array] = piece_at(schema, 0);
+    if (type >= dtype::composite) {
+      out.put(schema.front());
       schema.remove_prefix(1);
       continue;
     }
-    const auto type = static_cast<dtype>(schema[1]);
     const size_t size = facts_of(type).bytes();
-    u32 count = 1;
-    if (is_array)
-      std::memcpy(&count, &schema[2], sizeof count);
     schema.remove_prefix(length);
     if (values.size() < count * size) {
       out.put('?');

@@ -19,9 +19,6 @@ struct number_style {
   int precision = 4; // or exact_precision, which overrides `fixed` and `scientific`
 };
 
-// The type of a complex number's real and imaginary parts.
-dtype part_of(dtype complex);
-
 // Whether `precision` decimals would show too little of the value, or too many digits.
 bool needs_scientific(double value, int precision);
 bool needs_scientific(dtype type, std::span<const u8> item, int precision);

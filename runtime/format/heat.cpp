@@ -140,7 +140,7 @@ double heat_of(const record& r, u64 position) {
   const dtype_facts facts = facts_of(r.type);
   if (facts.kind != encoding::complex)
     return to_double(facts, bits_in(item));
-  const dtype_facts part = facts_of(part_of(r.type));
+  const dtype_facts part = facts_of(part_of(facts_of(r.type)));
   const double real = decode_float(part, bits_in(item.first(item.size() / 2)));
   const double imaginary = decode_float(part, bits_in(item.subspan(item.size() / 2)));
   if (std::isfinite(real) && std::isfinite(imaginary))

@@ -90,9 +90,9 @@ void write_element(text_buffer& out, const record& r, u64 position) {
     write_json_string(out, fields.view());
   } else if (facts_of(r.type).kind == encoding::complex) {
     out.put('[');
-    write_number(out, part_of(r.type), item.first(item.size() / 2));
+    write_number(out, part_of(facts_of(r.type)), item.first(item.size() / 2));
     out.put(',');
-    write_number(out, part_of(r.type), item.subspan(item.size() / 2));
+    write_number(out, part_of(facts_of(r.type)), item.subspan(item.size() / 2));
     out.put(']');
   } else {
     write_number(out, r.type, item);

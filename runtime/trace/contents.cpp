@@ -136,16 +136,16 @@ void transfer_record(auto& fields, auto& r, auto& schema, auto& has_owners) {
 
 // Rewrites the byte that names each value's type.
 template <class Translate> std::string translate_schema(std::string schema, Translate translate) {
-  for (size_t i = 0; i < schema.size(); ++i) {
-    const bool is_array = schema[i] == schema_array;
-    if (!is_array && schema[i] != schema_value) {
-      require(static_cast<u8>(schema[i]) >= ' ', "a struct's layout holds a control character");
-      continue;
+  for (size_t at = 0; at < schema.size();) {
+    const schema_piece piece = piece_at(schema, at);
+    if (piece.is_escape()) {
+      schema[at + 1] = static_cast<char>(translate(static_cast<u8>(piece.type)));
+    } else {
+      require(schema[at] != schema_value && schema[at] != schema_array,
+              "a struct's layout does not end");
+      require(static_cast<u8>(schema[at]) >= ' ', "a struct's layout holds a control character");
     }
-    const size_t count_bytes = is_array ? sizeof(u32) : 0;
-    require(i + 1 + count_bytes < schema.size(), "a struct's layout does not end");
-    schema[i + 1] = static_cast<char>(translate(static_cast<u8>(schema[i + 1])));
-    i += 1 + count_bytes;
+    at += piece.size;
   }
   return schema;
 }

@@ -37,7 +37,7 @@ public:
       return for_safetensors ? !safetensors_name(t).empty() : numpy_has(t);
     };
     if (!format_has(type) && facts_of(type).kind == encoding::complex) {
-      type = part_of(type);
+      type = part_of(facts_of(type));
       shape.push_back(2);
     }
     const dtype_facts facts = facts_of(type);

@@ -90,21 +90,19 @@ std::vector<comparer::part> comparer::parts_of(const record& r) {
   if (!r.has_elements || r.kept_count() == 0)
     return {};
   if (facts.kind == encoding::complex)
-    return {{facts_of(part_of(r.type)), 0}, {facts_of(part_of(r.type)), r.item_bytes / 2}};
+    return {{facts_of(part_of(facts)), 0}, {facts_of(part_of(facts)), r.item_bytes / 2}};
   if (r.type != dtype::composite)
     return {{facts, 0}};
 
   std::vector<part> parts;
   size_t offset = 0;
-  for (size_t i = 0; i < r.schema.size(); ++i) {
-    const bool is_array = r.schema[i] == schema_array;
-    if (!is_array && r.schema[i] != schema_value)
-      continue;
-    const auto type = static_cast<dtype>(r.schema[++i]);
-    const bool is_complex = facts_of(type).kind == encoding::complex;
-    const dtype_facts leaf = facts_of(is_complex ? part_of(type) : type);
-    u64 count = u64{is_array ? bit_copy<u32>(r.schema[i + 1]) : 1} * (is_complex ? 2 : 1);
-    i += is_array ? sizeof(u32) : 0;
+  for (size_t at = 0; at < r.schema.size();) {
+    const schema_piece piece = piece_at(r.schema, at);
+    at += piece.size;
+    const dtype_facts type = facts_of(piece.type);
+    const bool is_complex = type.kind == encoding::complex;
+    const dtype_facts leaf = is_complex ? facts_of(part_of(type)) : type;
+    u64 count = u64{piece.count} * (is_complex ? 2 : 1);
     for (; count != 0 && offset + leaf.bytes() <= r.item_bytes; --count, offset += leaf.bytes())
       parts.push_back({leaf, offset});
   }

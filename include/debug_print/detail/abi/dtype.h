@@ -92,6 +92,13 @@ DEBUG_PRINT_FN constexpr dtype_facts facts_of(dtype type) {
   return {encoding::fields, 0, 0, 0};
 }
 
+// The type of a complex number's real and imaginary parts.
+DEBUG_PRINT_FN constexpr dtype part_of(dtype_facts complex) {
+  if (complex.bits == 32)
+    return dtype::f16;
+  return complex.bits == 64 ? dtype::f32 : dtype::f64;
+}
+
 DEBUG_PRINT_FN constexpr u64 low_bits(int count) {
   return count >= 64 ? ~u64{0} : (u64{1} << count) - 1;
 }

@@ -28,25 +28,20 @@ struct trigger_rule {
   DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, const quad& item) const {
     if (type.is_float())
       return is_offended_by(type, item.low);
-    if (type.bits == 128)
-      return is_offended_by(facts_of(dtype::f64), item.low) ||
-             is_offended_by(facts_of(dtype::f64), item.high);
-    const dtype_facts part = type.bits == 64 ? facts_of(dtype::f32) : facts_of(dtype::f16);
-    return is_offended_by(part, item.low) || is_offended_by(part, item.low >> part.bits);
+    const dtype_facts part = facts_of(part_of(type));
+    return is_offended_by(part, item.low) ||
+           is_offended_by(part, part.bits == 64 ? item.high : item.low >> part.bits);
   }
 
-  // For a composite's packed values; see composite.h.
+  // For a composite's packed values; see schema.h.
   DEBUG_PRINT_FN bool is_offended_by(text schema, const u8* values) const {
     DEBUG_PRINT_ROLLED
-    for (const char* next = schema.data; next != schema.data + schema.size;) {
-      const char escape = *next++;
-      if (escape != schema_value && escape != schema_array)
-        continue;
-      const dtype_facts type = facts_of(static_cast<dtype>(*next++));
-      const u32 count = escape == schema_array ? bit_copy<u32>(*next) : 1;
-      next += escape == schema_array ? sizeof count : 0;
+    for (u32 at = 0; at != schema.size;) {
+      const schema_piece piece = piece_at(schema, at);
+      const dtype_facts type = facts_of(piece.type);
+      at += piece.size;
       DEBUG_PRINT_ROLLED
-      for (u32 i = 0; i < count; ++i, values += type.bytes())
+      for (u32 i = 0; i < piece.count; ++i, values += type.bytes())
         if (type.holds_floats() && is_offended_by(type, load_bytes(values, type.bytes())))
           return true;
     }

@@ -6,8 +6,7 @@
 #ifndef DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
 #define DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
 
-#include "dtype.h"
-#include "type_name.h"
+#include "schema.h"
 
 namespace debug_print::detail {
 
@@ -88,15 +87,11 @@ enum record_flags : u8 {
 enum text_slot : u8 {
   site_text,      // name, NUL, file; left out once the launch has sent it
   title_text,     //
-  element_schema, // for dtype::composite; see composite.h
+  element_schema, // for dtype::composite; see schema.h
   layout_schema,  // shape, stride and a remark in the type's own notation, between separators
   layout_values,  //
   text_slots,
 };
-
-constexpr char schema_value = '\x01'; // followed by a dtype
-constexpr char schema_array = '\x02'; // followed by a dtype and a 32-bit count
-constexpr char schema_separator = '\x03';
 
 constexpr u32 not_replayed = ~u32{0};
 
