@@ -18,6 +18,7 @@
 #include "adapters/standard.h"
 #include "adapters/torch.h"
 #include "adapters/wmma.h"
+#include "detail/inject/anchor.h"
 #include "detail/inject/module.h"
 #include "detail/inject/probe.h"
 #include "detail/inject/statements.h"
