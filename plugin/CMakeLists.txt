@@ -6,17 +6,22 @@ add_library(debug_print_instrumenter STATIC
   analysis/Calls.cpp
   analysis/Effects.cpp
   analysis/Paths.cpp
+  analysis/Reach.cpp
   analysis/Search.cpp
   emit/Edits.cpp
   emit/Structs.cpp
+  emit/WatchText.cpp
   emit/Writer.cpp
   plan/Exits.cpp
   plan/Kernels.cpp
   plan/Moments.cpp
   plan/Planner.cpp
+  plan/Releases.cpp
   plan/Statements.cpp
+  plan/Syncs.cpp
   plan/Variables.cpp
   plan/Watch.cpp
+  plan/Writes.cpp
   syntax/Annotation.cpp
   syntax/Declarations.cpp
   syntax/Diagnostics.cpp

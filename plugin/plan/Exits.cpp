@@ -1,14 +1,7 @@
-// The end of a variable's scope, where no guard can see to it.
-//
-// nvcc ignores cleanup functions on the device, and a C++17 constexpr function may have no variable
-// with a destructor. There, each way out of the scope gets a call of its own.
-#include "plan/Watch.h"
+#include "plan/Exits.h"
 
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Support/FormatVariadic.h"
-
-using llvm::formatv;
 
 namespace debug_print::plugin {
 namespace {
@@ -41,66 +34,64 @@ bool jumpsOutOf(const Tokens &T, Span Scope, Index Jump) {
   return false;
 }
 
-} // namespace
-
-bool Watch::lacksGuards() const {
-  clang::Preprocessor &PP = T.preprocessor();
-  return PP.getLangOpts().CUDAIsDevice && !PP.getLangOpts().CPlusPlus20 &&
-         PP.isMacroDefined("__NVCC__") && mayBeConstant(T, Scope.Begin);
-}
-
-std::string Watch::leaveStatement(const Place &At, StringRef Rule) const {
-  return formatv("DEBUG_PRINT_LEAVE({0}, {1});", variableName(At), Rule);
-}
-
 // A call may be that of a lambda which writes the variable.
-bool Watch::mayWrite(Span S) const {
-  return llvm::any_of(Effects, [&](const Effect &E) {
+bool mayWrite(const Watched &V, Span S) {
+  const Tokens &T = V.T;
+  return llvm::any_of(V.Effects, [&](const Effect &E) {
     if (!E.writes())
       return false;
     if (S.contains(E.At))
       return E.Kind == Effect::Write || T.parent(E.At) >= S.Begin;
-    return enclosingLambda(E.At) != None && T.find(S, tok::l_paren) != None;
+    return V.InReach.enclosingLambda(E.At) != None && T.find(S, tok::l_paren) != None;
   });
 }
 
 // A temporary dumps once the value is computed, which matters if that changes the variable.
-bool Watch::leaveAfter(Span Value, StringRef Rule) {
+bool leaveAfter(Watched &V, Span Value, ExitRule Rule) {
+  const Tokens &T = V.T;
   // A braced list takes no comma operator, but its elements do.
   while (T.is(Value.Begin, tok::l_brace)) {
     const std::vector<Span> Parts = splitAtCommas(T, T.inside(Value.Begin), Context::Expression);
-    const auto Writer = llvm::find_if(Parts, [&](Span Part) { return mayWrite(Part); });
+    const auto Writer = llvm::find_if(Parts, [&](Span Part) { return mayWrite(V, Part); });
     if (Writer == Parts.end())
       return false;
     Value = *Writer;
   }
   const auto Open = [&](const Place &At) {
-    return formatv("(DEBUG_PRINT_LEAVE_AFTER({0}, {1}), ", variableName(At), Rule);
+    return "(" + V.Text.leaveAfterExpression(At, Rule) + ", ";
   };
   return !T.is(Value.Begin, tok::period) && !T.is(Value.last(), tok::ellipsis) &&
-         W.wrap(Value, Variable.Decl.Name, "leave", Open, [](const Place &) { return ")"; });
+         V.W.wrap(Value, V.Name, "leave", Open, [](const Place &) { return ")"; });
 }
 
-// A jump, or else the statement that gives ({ ... }) its value.
-bool Watch::leaveWith(const Statement &S, StringRef Rule) {
+} // namespace
+
+bool lacksGuards(const Watched &V) {
+  const Tokens &T = V.T;
+  clang::Preprocessor &PP = T.preprocessor();
+  return PP.getLangOpts().CUDAIsDevice && !PP.getLangOpts().CPlusPlus20 &&
+         PP.isMacroDefined("__NVCC__") && mayBeConstant(T, V.Scope.Begin);
+}
+
+bool leaveWith(Watched &V, const Statement &S, ExitRule Rule) {
+  const Tokens &T = V.T;
   const Index First = skipAttributes(T, S.Range.Begin);
   const Span Value{First + (T.is(First, tok::kw_return) ? 1 : 0), S.Range.last()};
-  if (!canReach(First))
+  if (!V.InReach.includes(First))
     return false;
-  if (!Value.empty() && mayWrite(Value))
-    return leaveAfter(Value, Rule);
-  return W.addBefore(S, Variable.Decl.Name, "leave",
-                     [&](const Place &At) { return leaveStatement(At, Rule); });
+  if (!Value.empty() && mayWrite(V, Value))
+    return leaveAfter(V, Value, Rule);
+  return V.W.addBefore(S, V.Name, "leave",
+                       [&](const Place &At) { return V.Text.leaveNow(At, Rule); });
 }
 
-void Watch::followExits(Span Within, StringRef Rule) {
-  const auto Report = [&](Index I) {
-    U.Report.report(I, Diag::HiddenMoment, {T.word(Variable.Decl.Name).str(), "exit"});
-  };
+void followExits(Watched &V, Span Within, ExitRule Rule) {
+  const Tokens &T = V.T;
+  const auto Report = [&](Index I) { V.reportHidden(I, "exit"); };
   for (const Index I : llvm::seq(Within.Begin, Within.End))
     if ((T.is(I, tok::kw_return) ||
          (T.is(I, tok::kw_break, tok::kw_continue) && jumpsOutOf(T, Within, I))) &&
-        enclosingLambda(I) == None && !leaveWith(*statementAt(T, I), Rule))
+        V.InReach.enclosingLambda(I) == None && !leaveWith(V, *statementAt(T, I), Rule))
       Report(I);
 
   // Some statements must stay the last of their block.
@@ -109,19 +100,19 @@ void Watch::followExits(Span Within, StringRef Rule) {
     if (Last.InBlock &&
         (mentions(T, Last.Range, "fallthrough") ||
          (T.is(T.match(Within.End) - 1, tok::l_paren) && T.is(Within.End + 1, tok::r_paren)))) {
-      if (!leaveWith(Last, Rule))
+      if (!leaveWith(V, Last, Rule))
         Report(Last.Range.Begin);
       return;
     }
   }
   // After all else that follows the scope's last statement, and inside a brace that we add.
-  if (const std::optional<Place> At = W.places().after(Within.last()))
-    U.Changes.insert({*At,
-                      Role::Trailing,
-                      {Within.Begin - 1, Within.End},
-                      leaveStatement(*At, Rule),
-                      Variable.Decl.Name,
-                      "last"});
+  if (const std::optional<Place> At = V.W.places().after(Within.last()))
+    V.U.Changes.insert({*At,
+                        Role::Trailing,
+                        {Within.Begin - 1, Within.End},
+                        V.Text.leaveNow(*At, Rule),
+                        V.Name,
+                        "last"});
   else
     Report(Within.End);
 }

@@ -3,6 +3,8 @@
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/Sequence.h"
 
+#include <deque>
+
 using namespace clang;
 
 namespace debug_print::plugin {
@@ -311,8 +313,7 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
   const bool IsKernel = isKernel(T, Paren);
   const Index Colon = T.find({T.next(Paren), Body}, tok::colon);
 
-  std::vector<Watch> Watches;
-  Watches.reserve(Variables.size());
+  std::deque<Watch> Watches;
   std::string Probes;
   for (const Subject &Variable : Variables) {
     Watch &W = Watches.emplace_back(U, Variable, T.inside(Body));

@@ -1,20 +1,10 @@
-// Instruments one annotated variable: declares its watch, and arranges its moments.
+// Declares the watch of one annotated variable, and has its moments followed.
 #ifndef DEBUG_PRINT_PLUGIN_PLAN_WATCH_H
 #define DEBUG_PRINT_PLUGIN_PLAN_WATCH_H
 
-#include "analysis/Barriers.h"
-#include "analysis/Effects.h"
-#include "emit/Writer.h"
+#include "plan/Moments.h"
 
 namespace debug_print::plugin {
-
-struct Subject {
-  Declarator Decl;
-  Annotation Attributes;
-  bool IsParameter = false;
-  bool Implied = false;     // by an annotation on its function
-  bool SharesTitle = false; // with other variables
-};
 
 // Where a watch's declaration goes.
 struct Anchor {
@@ -23,9 +13,9 @@ struct Anchor {
   Span Beside;
 };
 
-class Watch {
+class Watch : private Watched {
 public:
-  Watch(Unit &U, const Subject &Variable, Span Scope);
+  using Watched::Watched;
 
   // Dumps a parameter ahead of the member initializer that changes it, if there is one.
   void followInitializers(Span Initializers);
@@ -43,51 +33,7 @@ public:
   std::string probeCall(const Place &At) const;
 
 private:
-  enum class ExitRule { Never, IfWrittenThrough, IfWritten, UnlessSynced, Always };
-
-  void chooseMoments();
-  void add(const Anchor &Where, StringRef Purpose, const std::string &Text, int Rank = 0);
-  std::string variableName(const Place &At) const;
-  std::string name(const Place &At) const;
-  std::string ruleName() const;
-  std::string leaveCall() const;
-  std::string makeWatch(const Place &At);
-
-  // In Moments.cpp.
-  void findNamesakes();
-  bool canReach(Index I) const;
-  bool mayOutliveWatch(Index Lambda) const;
-  Index enclosingLambda(Index I) const;
-  std::vector<Index> occasionsOf(Index I) const;
-  bool addAround(Index I, llvm::function_ref<bool(const Statement &)> Add) const;
-  std::string extraGuard(const Place &At, StringRef Rule) const;
-  bool followWriteInHead(Effect::Kinds Kind, Index I);
-  void followWrite(Effect::Kinds Kind, Index I);
-  void followRelease(Effect::Kinds Kind, Index I);
-  void followOwner(Index Name);
-  void followBarrier(const Barrier &B);
-
-  // In Exits.cpp.
-  bool lacksGuards() const;
-  bool mayWrite(Span S) const;
-  bool leaveAfter(Span Value, StringRef Rule);
-  bool leaveWith(const Statement &S, StringRef Rule);
-  std::string leaveStatement(const Place &At, StringRef Rule) const;
-  void followExits(Span Within, StringRef Rule);
-
-  Unit &U;
-  const Tokens &T;
-  const Subject &Variable;
-  const Annotation &A;
-  Span Scope;
-  Writer W;
-  unsigned ArrayRank; // nonzero for a variable-length array, which is watched through a pointer
-  std::vector<Effect> Effects;
-  std::vector<Barrier> Barriers;
-  std::vector<Span> Hidden;  // where another watch has this one's name
-  std::vector<Span> Private; // where OpenMP gives each thread a copy
-  Moments When;
-  ExitRule Exit = ExitRule::Never;
+  void add(const Anchor &Where, StringRef Purpose, const std::string &Code, int Rank = 0);
 };
 
 } // namespace debug_print::plugin

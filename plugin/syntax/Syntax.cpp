@@ -369,6 +369,10 @@ Index skipLabels(const Tokens &T, Index I) {
 
 Index endOfStatement(const Tokens &T, Index Begin) { return outline(T, Begin).End; }
 
+bool leavesFunction(const Tokens &T, const Statement &S) {
+  return T.is(skipAttributes(T, S.Range.Begin), tok::kw_return, tok::kw_co_return, tok::kw_throw);
+}
+
 std::optional<Statement> statementAt(const Tokens &T, Index I) {
   // An empty span, so that a statement of one token surrounds it.
   return statementAround(T, {I, I});

@@ -73,6 +73,7 @@ struct Statement {
 
 Index skipLabels(const Tokens &T, Index I);
 Index endOfStatement(const Tokens &T, Index Begin);
+bool leavesFunction(const Tokens &T, const Statement &S);
 
 // The innermost statement that a token is part of.
 std::optional<Statement> statementAt(const Tokens &T, Index I);

@@ -1,0 +1,52 @@
+// The text of the calls that declare and use a variable's watch; detail/inject/watch.h has them.
+#ifndef DEBUG_PRINT_PLUGIN_EMIT_WATCH_TEXT_H
+#define DEBUG_PRINT_PLUGIN_EMIT_WATCH_TEXT_H
+
+#include "emit/Writer.h"
+
+namespace debug_print::plugin {
+
+struct Subject {
+  Declarator Decl;
+  Annotation Attributes;
+  bool IsParameter = false;
+  bool Implied = false;     // by an annotation on its function
+  bool SharesTitle = false; // with other variables
+};
+
+// From the weakest to the strongest. All but the first are detail::at_exit's.
+enum class ExitRule { Never, IfWrittenThrough, IfWritten, UnlessSynced, Always };
+
+class WatchText {
+public:
+  WatchText(Unit &U, const Subject &Variable, Writer &W);
+
+  std::string variable(const Place &At) const;
+  std::string watch(const Place &At) const;
+
+  // An expression that yields the watch. A pack has none, and is dumped at once.
+  std::string make(const Place &At) const;
+
+  // A variable-length array is watched through a pointer, which this declares.
+  bool isVariableLength() const { return ArrayRank > 0; }
+  std::string declareFirstElement(const Place &At) const;
+
+  // The member call that dumps `exit`.
+  static std::string leave(ExitRule Rule);
+  // Dump `exit` when the block around `At` ends: the watch's own block, or an inner one.
+  std::string guard(const Place &At, ExitRule Rule) const;
+  std::string innerGuard(const Place &At, ExitRule Rule) const;
+  // Where no guard is allowed: dump `exit` at once, or at the end of the expression.
+  std::string leaveNow(const Place &At, ExitRule Rule) const;
+  std::string leaveAfterExpression(const Place &At, ExitRule Rule) const;
+
+private:
+  Unit &U;
+  const Subject &Variable;
+  Writer &W;
+  unsigned ArrayRank;
+};
+
+} // namespace debug_print::plugin
+
+#endif
