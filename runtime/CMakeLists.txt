@@ -44,8 +44,16 @@ add_library(debug_print SHARED
   cuda/driver/captures.cpp
   cuda/driver/driver.cpp
   cuda/driver/loaded_objects.cpp
+  cuda/intercept/call_table.cpp
+  cuda/intercept/captures.cpp
+  cuda/intercept/endings.cpp
+  cuda/intercept/graph_nodes.cpp
   cuda/intercept/hooks.cpp
-  cuda/intercept/intercept.cpp
+  cuda/intercept/interception.cpp
+  cuda/intercept/launches.cpp
+  cuda/intercept/look_ups.cpp
+  cuda/intercept/released_wrappers.cpp
+  cuda/intercept/waits.cpp
   cuda/launch/device_channel.cpp
   cuda/launch/graph_edits.cpp
   cuda/launch/kernel_names.cpp

@@ -10,6 +10,7 @@ find_program(DEBUG_PRINT_NUMPY_PYTHON NAMES python3 NAMES_PER_DIR HINTS ${Python
 set(DEBUG_PRINT_TEST_CMAKE ${CMAKE_COMMAND} CACHE FILEPATH "The CMake that the tests run")
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(driver)
 add_subdirectory(traces)
 add_subdirectory(unit)
 

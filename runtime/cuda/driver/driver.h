@@ -6,87 +6,11 @@
 #define DEBUG_PRINT_CUDA_DRIVER_DRIVER_H
 
 #include "core/record.h"
+#include "cuda/driver/types.h"
 
 #include <stdexcept>
 
-struct CUctx_st;
-struct CUevent_st;
-struct CUfunc_st;
-struct CUgraph_st;
-struct CUmod_st;
-struct CUstream_st;
-
 namespace debug_print::runtime::cuda {
-
-using context_handle = CUctx_st*;
-using event_handle = CUevent_st*;
-using function_handle = CUfunc_st*;
-using graph_handle = CUgraph_st*;
-using module_handle = CUmod_st*;
-using stream_handle = CUstream_st*;
-
-// The values of cuda.h's enumerators.
-namespace cu {
-constexpr int success = 0;
-constexpr int not_ready = 600;
-constexpr u64 stream_per_thread = 2;
-constexpr u64 look_up_per_thread = 2;
-constexpr unsigned stream_non_blocking = 1;
-constexpr unsigned event_disable_timing = 2;
-constexpr unsigned host_register_device_map = 2;
-constexpr int capture_mode_relaxed = 2;
-constexpr int capture_active = 1;
-constexpr int multiprocessor_count = 16;
-constexpr int max_threads_per_block = 0;
-constexpr int local_bytes = 3;
-constexpr int register_count = 4;
-constexpr int max_dynamic_shared_bytes = 8;
-constexpr int required_cluster_width = 11; // then height and depth
-constexpr int pointer_context = 1;
-constexpr int pointer_memory_type = 2;
-constexpr int pointer_is_managed = 8;
-constexpr int pointer_device = 9;
-constexpr int pointer_range_start = 11;
-constexpr int pointer_range_size = 12;
-constexpr unsigned memory_type_host = 1;
-constexpr int kernel_node_type = 0;
-constexpr int allocation_node_type = 10;
-} // namespace cu
-
-// CUDA_MEM_ALLOC_NODE_PARAMS.
-struct allocation_node {
-  std::array<u64, 13> pool_and_access;
-  u64 size;
-  u64 address;
-};
-
-// cudaKernelNodeParams.
-struct kernel_node {
-  const void* function;
-  std::array<u32, 3> grid;
-  std::array<u32, 3> block;
-  u32 shared_bytes;
-  void** arguments;
-  void** extra;
-};
-
-// CUDA_KERNEL_NODE_PARAMS.
-struct driver_kernel_node {
-  kernel_node launch;
-  const void* kernel;
-  context_handle context;
-
-  const void* name() const { return launch.function != nullptr ? launch.function : kernel; }
-};
-
-// cudaGraphNodeParams and CUgraphNodeParams, for a node of cu::kernel_node_type.
-struct any_node {
-  int type;
-  std::array<int, 3> reserved;
-  driver_kernel_node kernel;
-  std::array<u64, 21> rest;
-};
-static_assert(sizeof(any_node) == 256);
 
 #define DEBUG_PRINT_DRIVER_FUNCTIONS(X)                                                            \
   X(cuCtxGetCurrent, , context_handle*)                                                            \
@@ -109,6 +33,7 @@ static_assert(sizeof(any_node) == 256);
   X(cuFuncGetParamInfo, , function_handle, size_t, size_t*, size_t*)                               \
   X(cuFuncSetAttribute, , function_handle, int, int)                                               \
   X(cuGetErrorName, , int, const char**)                                                           \
+  X(cuGetProcAddress, _v2, const char*, void**, int, u64, int*)                                    \
   X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
   X(cuGraphKernelNodeGetParams, _v2, void*, driver_kernel_node*)                                   \
   X(cuGraphMemAllocNodeGetParams, , void*, allocation_node*)                                       \

@@ -1,147 +1,162 @@
-// The CUDA calls that the runtime intercepts, and the one function that they all go through.
+// The CUDA calls that the runtime intercepts, with their signatures.
 //
 // With a shared CUDA runtime, hooks.cpp redirects each caller's import slots. With a static one,
-// the linker does it: --wrap sends the calls to wrappers.cpp. cmake/WrapFlags.cmake reads this list.
+// the linker does it: --wrap sends the calls to wrappers.cpp. cmake/WrapFlags.cmake reads this list,
+// and test/driver/declarations.cpp compares it with CUDA's headers.
 #ifndef DEBUG_PRINT_CUDA_INTERCEPT_CALLS_H
 #define DEBUG_PRINT_CUDA_INTERCEPT_CALLS_H
 
 #include "cuda/driver/runtime_api.h"
+#include "cuda/driver/types.h"
 
-#include <cstdint>
+// A row has the name; the suffix of its second form, in which stream 0 is the thread's own; the
+// function of handlers.h; and the parameters. An enumeration is an int, and a pointer that we do
+// not follow is a void*.
+//
+// Before CUDA 13, cudaGraphAddNode lacks the fourth parameter. Its handler reads only the first, and
+// all six travel in registers.
+// clang-format off
+#define DEBUG_PRINT_RUNTIME_CALLS(X) \
+  X(cudaLaunchKernel, _ptsz, launch_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
+  X(__cudaLaunchKernel, _ptsz, launch_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
+  X(cudaLaunchCooperativeKernel, _ptsz, launch_cooperative_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
+  X(cudaLaunchKernelExC, _ptsz, launch_extended, const runtime_extended_launch*, const void*, void**) \
+  X(cudaGetFuncBySymbol, , expose_kernel_of_stub, void**, const void*) \
+  X(cudaGetKernel, , expose_kernel_of_stub, void**, const void*) \
+  X(cudaLibraryGetKernel, , expose_kernel, void**, void*, const char*) \
+  X(cudaGetDriverEntryPoint, _ptsz, look_up, const char*, void**, std::uint64_t, int*) \
+  X(cudaGetDriverEntryPointByVersion, _ptsz, look_up, const char*, void**, unsigned, std::uint64_t, int*) \
+  X(cudaGraphAddKernelNode, , add_node, void**, graph_handle, const void*, size_t, const kernel_node*) \
+  X(cudaGraphAddNode, , add_node, void**, graph_handle, const void*, const void*, size_t, void*) \
+  X(cudaGraphKernelNodeGetParams, , read_node<kernel_node>, void*, kernel_node*) \
+  X(cudaGraphKernelNodeSetParams, , edit_node<const kernel_node>, void*, const kernel_node*) \
+  X(cudaGraphNodeSetParams, , edit_node<any_node>, void*, any_node*) \
+  X(cudaGraphExecKernelNodeSetParams, , edit_instantiated_node<const kernel_node>, void*, void*, const kernel_node*) \
+  X(cudaGraphExecNodeSetParams, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
+  X(cudaStreamBeginCapture, _ptsz, begin_capture, stream_handle, int) \
+  X(cudaStreamBeginCaptureToGraph, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
+  X(cudaStreamEndCapture, _ptsz, end_capture, stream_handle, graph_handle*) \
+  X(cudaStreamWaitEvent, _ptsz, wait_for_event, stream_handle, event_handle, unsigned) \
+  X(cudaLibraryUnload, , unload, void*) \
+  X(cudaDeviceReset, , reset_current_device) \
+  X(cudaDeviceSynchronize, , wait) \
+  X(cudaEventElapsedTime, , wait, float*, event_handle, event_handle) \
+  X(cudaEventQuery, , wait, event_handle) \
+  X(cudaEventSynchronize, , wait, event_handle) \
+  X(cudaStreamQuery, _ptsz, wait, stream_handle) \
+  X(cudaStreamSynchronize, _ptsz, wait, stream_handle) \
+  X(cudaFree, , wait, void*) \
+  X(cudaFreeArray, , wait, void*) \
+  X(cudaFreeHost, , wait, void*) \
+  X(cudaFreeMipmappedArray, , wait, void*) \
+  X(cudaHostUnregister, , wait, void*) \
+  X(cudaMemcpy, _ptds, wait, void*, const void*, size_t, int) \
+  X(cudaMemcpyAsync, _ptsz, wait, void*, const void*, size_t, int, stream_handle) \
+  X(cudaMemcpy2D, _ptds, wait, void*, size_t, const void*, size_t, size_t, size_t, int) \
+  X(cudaMemcpy2DAsync, _ptsz, wait, void*, size_t, const void*, size_t, size_t, size_t, int, stream_handle) \
+  X(cudaMemcpy2DFromArray, _ptds, wait, void*, size_t, const void*, size_t, size_t, size_t, size_t, int) \
+  X(cudaMemcpy2DFromArrayAsync, _ptsz, wait, void*, size_t, const void*, size_t, size_t, size_t, size_t, int, stream_handle) \
+  X(cudaMemcpy2DToArray, _ptds, wait, void*, size_t, size_t, const void*, size_t, size_t, size_t, int) \
+  X(cudaMemcpy3D, _ptds, wait, const void*) \
+  X(cudaMemcpy3DAsync, _ptsz, wait, const void*, stream_handle) \
+  X(cudaMemcpyFromArray, _ptds, wait, void*, const void*, size_t, size_t, size_t, int) \
+  X(cudaMemcpyFromArrayAsync, _ptsz, wait, void*, const void*, size_t, size_t, size_t, int, stream_handle) \
+  X(cudaMemcpyFromSymbol, _ptds, wait, void*, const void*, size_t, size_t, int) \
+  X(cudaMemcpyFromSymbolAsync, _ptsz, wait, void*, const void*, size_t, size_t, int, stream_handle) \
+  X(cudaMemcpyToArray, _ptds, wait, void*, size_t, size_t, const void*, size_t, int) \
+  X(cudaMemcpyToSymbol, _ptds, wait, const void*, const void*, size_t, size_t, int)
 
-// The second argument says what the call does, the third whether stream 0 is the thread's own.
-#define DEBUG_PRINT_RUNTIME_CALLS(X)                                                               \
-  X(cudaLaunchKernel, launch, false)                                                               \
-  X(cudaLaunchKernel_ptsz, launch, true)                                                           \
-  X(__cudaLaunchKernel, launch, false)                                                             \
-  X(__cudaLaunchKernel_ptsz, launch, true)                                                         \
-  X(cudaLaunchCooperativeKernel, launch, false)                                                    \
-  X(cudaLaunchCooperativeKernel_ptsz, launch, true)                                                \
-  X(cudaLaunchKernelExC, launch_with_config, false)                                                \
-  X(cudaLaunchKernelExC_ptsz, launch_with_config, true)                                            \
-  X(cudaGetFuncBySymbol, expose_function, false)                                                   \
-  X(cudaGetKernel, expose_function, false)                                                         \
-  X(cudaLibraryGetKernel, expose_driver_function, false)                                           \
-  X(cudaGetDriverEntryPoint, look_up, false)                                                       \
-  X(cudaGetDriverEntryPoint_ptsz, look_up, true)                                                   \
-  X(cudaGetDriverEntryPointByVersion, look_up_by_version, false)                                   \
-  X(cudaGetDriverEntryPointByVersion_ptsz, look_up_by_version, true)                               \
-  X(cudaGraphAddKernelNode, add_node, false)                                                       \
-  X(cudaGraphAddNode, add_node, false)                                                             \
-  X(cudaGraphKernelNodeSetParams, edit_node, false)                                                \
-  X(cudaGraphExecKernelNodeSetParams, edit_instantiated_node, false)                               \
-  X(cudaGraphNodeSetParams, edit_any_node, false)                                                  \
-  X(cudaGraphExecNodeSetParams, edit_any_instantiated_node, false)                                 \
-  X(cudaStreamBeginCapture, begin_capture, false)                                                  \
-  X(cudaStreamBeginCapture_ptsz, begin_capture, true)                                              \
-  X(cudaStreamBeginCaptureToGraph, begin_capture, false)                                           \
-  X(cudaStreamBeginCaptureToGraph_ptsz, begin_capture, true)                                       \
-  X(cudaStreamEndCapture, end_capture, false)                                                      \
-  X(cudaStreamEndCapture_ptsz, end_capture, true)                                                  \
-  X(cudaStreamWaitEvent, wait_event, false)                                                        \
-  X(cudaStreamWaitEvent_ptsz, wait_event, true)                                                    \
-  X(cudaDeviceReset, reset, false)                                                                 \
-  X(cudaDeviceSynchronize, wait, false)                                                            \
-  X(cudaEventQuery, wait, false)                                                                   \
-  X(cudaEventSynchronize, wait, false)                                                             \
-  X(cudaFree, wait, false)                                                                         \
-  X(cudaFreeHost, wait, false)                                                                     \
-  X(cudaMemcpy, wait, false)                                                                       \
-  X(cudaMemcpy_ptds, wait, true)                                                                   \
-  X(cudaMemcpy2D, wait, false)                                                                     \
-  X(cudaMemcpy2D_ptds, wait, true)                                                                 \
-  X(cudaMemcpy3D, wait, false)                                                                     \
-  X(cudaMemcpy3D_ptds, wait, true)                                                                 \
-  X(cudaMemcpyAsync, wait, false)                                                                  \
-  X(cudaMemcpyAsync_ptsz, wait, true)                                                              \
-  X(cudaMemcpyFromSymbol, wait, false)                                                             \
-  X(cudaMemcpyFromSymbol_ptds, wait, true)                                                         \
-  X(cudaMemcpyToSymbol, wait, false)                                                               \
-  X(cudaMemcpyToSymbol_ptds, wait, true)                                                           \
-  X(cudaStreamQuery, wait, false)                                                                  \
-  X(cudaStreamQuery_ptsz, wait, true)                                                              \
-  X(cudaStreamSynchronize, wait, false)                                                            \
-  X(cudaStreamSynchronize_ptsz, wait, true)
+// Those that CUDA 13 no longer has.
+#define DEBUG_PRINT_FORMER_RUNTIME_CALLS(X) \
+  X(cudaEventElapsedTime_v2, , wait, float*, event_handle, event_handle) \
+  X(cudaGraphAddNode_v2, , add_node, void**, graph_handle, const void*, const void*, size_t, void*) \
+  X(cudaThreadExit, , reset_current_device) \
+  X(cudaThreadSynchronize, , wait)
 
-#define DEBUG_PRINT_DRIVER_CALLS(X)                                                                \
-  X(cuLaunchKernel, driver_launch, false)                                                          \
-  X(cuLaunchKernel_ptsz, driver_launch, true)                                                      \
-  X(cuLaunchCooperativeKernel, driver_cooperative_launch, false)                                   \
-  X(cuLaunchCooperativeKernel_ptsz, driver_cooperative_launch, true)                               \
-  X(cuLaunchKernelEx, driver_launch_with_config, false)                                            \
-  X(cuLaunchKernelEx_ptsz, driver_launch_with_config, true)                                        \
-  X(cuStreamBeginCapture_v2, begin_capture, false)                                                 \
-  X(cuStreamBeginCapture_v2_ptsz, begin_capture, true)                                             \
-  X(cuStreamEndCapture, end_capture, false)                                                        \
-  X(cuStreamEndCapture_ptsz, end_capture, true)                                                    \
-  X(cuStreamWaitEvent, wait_event, false)                                                          \
-  X(cuStreamWaitEvent_ptsz, wait_event, true)                                                      \
-  X(cuModuleGetFunction, expose_driver_function, false)                                            \
-  X(cuLibraryGetKernel, expose_driver_function, false)                                             \
-  X(cuGetProcAddress, look_up_by_version, false)                                                   \
-  X(cuGetProcAddress_v2, look_up_by_version, false)                                                \
-  X(cuGraphAddKernelNode_v2, add_node, false)                                                      \
-  X(cuGraphAddNode, add_node, false)                                                               \
-  X(cuGraphAddNode_v2, add_node, false)                                                            \
-  X(cuGraphKernelNodeSetParams_v2, edit_node, false)                                               \
-  X(cuGraphExecKernelNodeSetParams_v2, edit_instantiated_node, false)                              \
-  X(cuGraphNodeSetParams, edit_any_node, false)                                                    \
-  X(cuGraphExecNodeSetParams, edit_any_instantiated_node, false)                                   \
-  X(cuLibraryUnload, unload, false)                                                                \
-  X(cuModuleUnload, unload, false)                                                                 \
-  X(cuCtxSynchronize, wait, false)                                                                 \
-  X(cuCtxSynchronize_v2, wait, false)                                                              \
-  X(cuEventSynchronize, wait, false)                                                               \
-  X(cuMemcpyDtoH_v2, wait, false)                                                                  \
-  X(cuMemcpyDtoH_v2_ptds, wait, true)                                                              \
-  X(cuStreamSynchronize, wait, false)                                                              \
-  X(cuStreamSynchronize_ptsz, wait, true)
+// After the name, these rows have the suffix of the symbol, and the release of CUDA that brought
+// this signature. The rows of one name go from old to new.
+#define DEBUG_PRINT_DRIVER_CALLS(X) \
+  X(cuLaunchKernel, , 4000, _ptsz, launch_function, DEBUG_PRINT_DRIVER_LAUNCH, void**) \
+  X(cuLaunchCooperativeKernel, , 9000, _ptsz, launch_cooperative_function, DEBUG_PRINT_DRIVER_LAUNCH) \
+  X(cuLaunchKernelEx, , 11060, _ptsz, launch_function_extended, const driver_extended_launch*, function_handle, void**, void**) \
+  X(cuLaunch, , 2000, , launch_by_deprecated_call, function_handle) \
+  X(cuLaunchGrid, , 2000, , launch_by_deprecated_call, function_handle, int, int) \
+  X(cuLaunchGridAsync, , 2000, , launch_by_deprecated_call, function_handle, int, int, stream_handle) \
+  X(cuLaunchCooperativeKernelMultiDevice, , 9000, , launch_on_several_devices, launch_on_one_device*, unsigned, unsigned) \
+  X(cuModuleGetFunction, , 2000, , expose_kernel, void**, module_handle, const char*) \
+  X(cuLibraryGetKernel, , 12000, , expose_kernel, void**, void*, const char*) \
+  X(cuGetProcAddress, , 11030, , look_up, const char*, void**, int, std::uint64_t) \
+  X(cuGetProcAddress, _v2, 12000, , look_up, const char*, void**, int, std::uint64_t, int*) \
+  X(cuGraphAddKernelNode, , 10000, , add_node, void**, graph_handle, const void*, size_t, const kernel_node*) \
+  X(cuGraphAddKernelNode, _v2, 12000, , add_node, void**, graph_handle, const void*, size_t, const driver_kernel_node*) \
+  X(cuGraphAddNode, , 12020, , add_node, void**, graph_handle, const void*, size_t, void*) \
+  X(cuGraphAddNode, _v2, 12030, , add_node, void**, graph_handle, const void*, const void*, size_t, void*) \
+  X(cuGraphKernelNodeGetParams, , 10000, , read_node<kernel_node>, void*, kernel_node*) \
+  X(cuGraphKernelNodeGetParams, _v2, 12000, , read_node<driver_kernel_node>, void*, driver_kernel_node*) \
+  X(cuGraphKernelNodeSetParams, , 10000, , edit_node<const kernel_node>, void*, const kernel_node*) \
+  X(cuGraphKernelNodeSetParams, _v2, 12000, , edit_node<const driver_kernel_node>, void*, const driver_kernel_node*) \
+  X(cuGraphNodeSetParams, , 12020, , edit_node<any_node>, void*, any_node*) \
+  X(cuGraphExecKernelNodeSetParams, , 10010, , edit_instantiated_node<const kernel_node>, void*, void*, const kernel_node*) \
+  X(cuGraphExecKernelNodeSetParams, _v2, 12000, , edit_instantiated_node<const driver_kernel_node>, void*, void*, const driver_kernel_node*) \
+  X(cuGraphExecNodeSetParams, , 12020, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
+  X(cuStreamBeginCapture, , 10000, _ptsz, begin_capture, stream_handle) \
+  X(cuStreamBeginCapture, _v2, 10010, _ptsz, begin_capture, stream_handle, int) \
+  X(cuStreamBeginCaptureToGraph, , 12030, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
+  X(cuStreamEndCapture, , 10000, _ptsz, end_capture, stream_handle, graph_handle*) \
+  X(cuStreamWaitEvent, , 3020, _ptsz, wait_for_event, stream_handle, event_handle, unsigned) \
+  X(cuLibraryUnload, , 12000, , unload, void*) \
+  X(cuModuleUnload, , 2000, , unload, module_handle) \
+  X(cuCtxSynchronize, , 2000, , wait) \
+  X(cuCtxSynchronize, _v2, 13000, , wait, context_handle) \
+  X(cuEventElapsedTime, , 2000, , wait, float*, event_handle, event_handle) \
+  X(cuEventElapsedTime, _v2, 12080, , wait, float*, event_handle, event_handle) \
+  X(cuEventQuery, , 2000, , wait, event_handle) \
+  X(cuEventSynchronize, , 2000, , wait, event_handle) \
+  X(cuStreamQuery, , 2000, _ptsz, wait, stream_handle) \
+  X(cuStreamSynchronize, , 2000, _ptsz, wait, stream_handle) \
+  X(cuArrayDestroy, , 2000, , wait, void*) \
+  X(cuMipmappedArrayDestroy, , 5000, , wait, void*) \
+  X(cuMemFree, _v2, 3020, , wait, device_address) \
+  X(cuMemFreeHost, , 2000, , wait, void*) \
+  X(cuMemHostUnregister, , 4000, , wait, void*) \
+  X(cuMemcpy, , 4000, _ptds, wait, device_address, device_address, size_t) \
+  X(cuMemcpyAsync, , 4000, _ptsz, wait, device_address, device_address, size_t, stream_handle) \
+  X(cuMemcpy2D, _v2, 3020, _ptds, wait, const void*) \
+  X(cuMemcpy2DAsync, _v2, 3020, _ptsz, wait, const void*, stream_handle) \
+  X(cuMemcpy2DUnaligned, _v2, 3020, _ptds, wait, const void*) \
+  X(cuMemcpy3D, _v2, 3020, _ptds, wait, const void*) \
+  X(cuMemcpy3DAsync, _v2, 3020, _ptsz, wait, const void*, stream_handle) \
+  X(cuMemcpyAtoH, _v2, 3020, _ptds, wait, void*, void*, size_t, size_t) \
+  X(cuMemcpyAtoHAsync, _v2, 3020, _ptsz, wait, void*, void*, size_t, size_t, stream_handle) \
+  X(cuMemcpyDtoH, _v2, 3020, _ptds, wait, void*, device_address, size_t) \
+  X(cuMemcpyDtoHAsync, _v2, 3020, _ptsz, wait, void*, device_address, size_t, stream_handle) \
+  X(cuMemcpyHtoA, _v2, 3020, _ptds, wait, void*, size_t, const void*, size_t) \
+  X(cuMemcpyHtoD, _v2, 3020, _ptds, wait, device_address, const void*, size_t)
+
+#define DEBUG_PRINT_RUNTIME_LAUNCH const void*, dimensions, dimensions, void**, size_t, stream_handle
+#define DEBUG_PRINT_DRIVER_LAUNCH \
+  function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream_handle, void**
+// clang-format on
 
 namespace debug_print::runtime::cuda {
 
-enum class call_kind : std::uint8_t {
-  launch,
-  launch_with_config,
-  driver_launch,
-  driver_cooperative_launch,
-  driver_launch_with_config,
-  expose_function,
-  expose_driver_function,
-  look_up,
-  look_up_by_version,
-  add_node,
-  edit_node,
-  edit_instantiated_node,
-  edit_any_node,
-  edit_any_instantiated_node,
-  begin_capture,
-  end_capture,
-  wait_event,
-  unload,
-  reset,
-  wait,
-};
+// Only stored: it is cast back to its own type before a call.
+using any_function = void();
 
-// All these calls take integers, pointers and dim3s, which x86-64 and AArch64 pass as plain words:
-// a dim3 as two. Passing on more words than the caller gave is harmless.
-using word = std::uint64_t;
-#define DEBUG_PRINT_WORD_PARAMETERS                                                                \
-  word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k
-#define DEBUG_PRINT_WORDS a, b, c, d, e, f, g, h, i, j, k
-using any_function = int(DEBUG_PRINT_WORD_PARAMETERS);
-
-struct intercepted_call {
-  call_kind kind;
-  bool per_thread_stream;
+// The wrappers in users' binaries pass this, so its layout is fixed.
+struct call_target {
   any_function* real;
   const runtime_api* runtime; // null for the driver's calls
-  word arguments[11];
+  bool per_thread_stream;
 };
+
+// Makes a call, and does what debug_print must do before and after it.
+template <class... Parameters> using interceptor = int(const call_target&, Parameters...);
 
 } // namespace debug_print::runtime::cuda
 
-// Makes the call, and does what debug_print must do before and after it.
-extern "C" __attribute__((visibility("default"))) int
-debug_print_intercept_v1(debug_print::runtime::cuda::intercepted_call* call) noexcept;
+// The interceptor of the call with this symbol; null if there is none.
+extern "C" __attribute__((visibility("default"))) debug_print::runtime::cuda::any_function*
+debug_print_interceptor_v2(const char* symbol) noexcept;
 
 #endif

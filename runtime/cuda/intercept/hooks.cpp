@@ -1,8 +1,9 @@
 #include "cuda/intercept/hooks.h"
 
 #include "core/writing.h"
+#include "cuda/driver/driver.h"
 #include "cuda/driver/loaded_objects.h"
-#include "cuda/intercept/calls.h"
+#include "cuda/intercept/call_table.h"
 #include "cuda/launch/kernels.h"
 
 #include <dlfcn.h>
@@ -15,54 +16,12 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-struct call_spec {
-  std::string_view symbol;
-  call_kind kind;
-  bool per_thread_stream;
-
-  bool is_drivers() const { return !symbol.starts_with("cuda") && !symbol.starts_with("__"); }
-};
-
-#define DEBUG_PRINT_SPEC(name, kind, per_thread) {#name, call_kind::kind, per_thread},
-constexpr call_spec calls[] = {DEBUG_PRINT_RUNTIME_CALLS(DEBUG_PRINT_SPEC)
-                                   DEBUG_PRINT_DRIVER_CALLS(DEBUG_PRINT_SPEC)};
-#undef DEBUG_PRINT_SPEC
-
-// A hook stands for one real function. There are spares, as a process may hold several runtimes.
-struct hook_target {
-  const call_spec* spec;
-  any_function* real;
-  runtime_api runtime;
-};
-constexpr size_t max_hooks = 3 * std::size(calls);
-std::array<hook_target, max_hooks> targets;
-size_t target_count = 0;
-
-template <size_t Index> int hook(DEBUG_PRINT_WORD_PARAMETERS) {
-  const hook_target& target = targets[Index];
-  intercepted_call call{target.spec->kind,
-                        target.spec->per_thread_stream,
-                        target.real,
-                        target.spec->is_drivers() ? nullptr : &target.runtime,
-                        {DEBUG_PRINT_WORDS}};
-  return debug_print_intercept_v1(&call);
-}
-
-constexpr auto hooks = []<size_t... Index>(std::index_sequence<Index...>) {
-  return std::array<any_function*, max_hooks>{hook<Index>...};
-}(std::make_index_sequence<max_hooks>());
-
 // Annotated CUDA code always refers to this, so its absence from the imports means a static runtime.
 constexpr std::string_view telltale = "cudaGetLastError";
 
-const call_spec* spec_of(std::string_view symbol) {
-  const auto* found = std::ranges::find(calls, symbol, &call_spec::symbol);
-  return found == std::end(calls) ? nullptr : found;
-}
-
 bool is_wanted(std::string_view symbol) {
   return (symbol.starts_with("cu") || symbol.starts_with("__cu")) &&
-         (symbol == telltale || spec_of(symbol) != nullptr);
+         (symbol == telltale || call_named(symbol) != nullptr);
 }
 
 // A loaded object that stays loaded while we work on it.
@@ -102,42 +61,58 @@ void keep_loaded(any_function* function) {
     dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-// The hook that stands for the target, or its real function if there is none left.
-any_function* hook_for(const hook_target& wanted) {
-  keep_loaded(wanted.real);
+// The hook that stands for `real`, or that itself if there is none left.
+any_function* hook_for(const known_call& call, any_function* real,
+                       const std::optional<runtime_api>& runtime) {
+  keep_loaded(real);
   // No call into the loader under this lock: our caller may hold the loader's own.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  size_t index = 0;
-  while (index < target_count &&
-         (targets[index].real != wanted.real || targets[index].spec != wanted.spec))
-    ++index;
-  if (index == max_hooks) {
-    warn_once("this process holds too many CUDA runtimes; some launches will not be seen");
-    return wanted.real;
+  for (hook& candidate : call.hooks) {
+    call_target& target = candidate.target;
+    if (target.real == nullptr) {
+      candidate.runtime = runtime.value_or(runtime_api{});
+      target = {real, runtime ? &candidate.runtime : nullptr, call.per_thread_stream};
+    }
+    if (target.real == real && target.per_thread_stream == call.per_thread_stream)
+      return candidate.function;
   }
-  if (index == target_count)
-    targets[target_count++] = wanted;
-  return hooks[index];
+  warn_once(fmt::format("this process holds too many CUDA runtimes; some calls to {} will not be "
+                        "seen",
+                        call.name));
+  return real;
+}
+
+runtime_api runtime_of(const open_object& object) {
+  return {object.find<int(void**, const void*)>("cudaGetFuncBySymbol"),
+          object.find<int()>("cudaPeekAtLastError"), object.find<int()>("cudaGetLastError"),
+          object.find<int(int*)>("cudaGetDevice"), object.find<int(int)>("cudaSetDevice")};
 }
 
 void redirect(const open_object& object, const import_slot& import) {
-  const call_spec* spec = spec_of(import.symbol);
-  if (spec == nullptr || std::ranges::count(hooks, bit_copy<any_function*>(*import.slot)) != 0)
+  const known_call* call = call_named(import.symbol);
+  if (call == nullptr ||
+      std::ranges::count(call->hooks, bit_copy<any_function*>(*import.slot), &hook::function) != 0)
     return;
-  const hook_target wanted{
-      spec,
-      object.find<any_function>(import.symbol.c_str()),
-      {object.find<int(void**, const void*)>("cudaGetFuncBySymbol"),
-       object.find<int()>("cudaPeekAtLastError"), object.find<int()>("cudaGetLastError"),
-       object.find<int(int*)>("cudaGetDevice"), object.find<int(int)>("cudaSetDevice")}};
-  if (wanted.real == nullptr)
+  any_function* const real = object.find<any_function>(import.symbol.c_str());
+  if (real == nullptr)
     return;
-  any_function* const replacement = hook_for(wanted);
+  any_function* const replacement =
+      hook_for(*call, real, call->is_drivers() ? std::nullopt : std::optional(runtime_of(object)));
   // Slots share pages, whose protection is lifted for a moment.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   import.redirect(reinterpret_cast<void*>(replacement));
+}
+
+// Versions of a call differ in their parameters, and only the driver knows which one it gave out.
+bool is_implemented_by(const known_call& call, const void* function) {
+  void* found = nullptr;
+  return api().cuGetProcAddress(call.name, &found, call.since,
+                                call.per_thread_stream ? cu::look_up_per_thread
+                                                       : cu::look_up_legacy,
+                                nullptr) == cu::success &&
+         found == function;
 }
 
 void warn_if_static(const module_facts& facts) {
@@ -172,15 +147,14 @@ void hook_new_objects() {
   covered = loads;
 }
 
-any_function* hooked_driver_function(std::string_view name, bool per_thread_stream,
-                                     any_function* real) {
-  const call_spec* chosen = nullptr;
-  // A symbol adds its version and its default stream to the name.
-  for (const call_spec& spec : calls)
-    if (spec.is_drivers() && spec.symbol.substr(0, spec.symbol.find('_')) == name &&
-        (chosen == nullptr || spec.per_thread_stream == per_thread_stream))
-      chosen = &spec;
-  return chosen != nullptr && real != nullptr ? hook_for({chosen, real, {}}) : real;
+void* hooked_driver_function(std::string_view name, void* real) {
+  if (real == nullptr || loaded_driver() == nullptr)
+    return real;
+  for (const known_call& call : known_calls())
+    if (call.is_drivers() && call.name == name && is_implemented_by(call, real))
+      return reinterpret_cast<void*>(
+          hook_for(call, reinterpret_cast<any_function*>(real), std::nullopt));
+  return real;
 }
 
 void module_was_loaded(const module_facts& facts) {

@@ -2,8 +2,6 @@
 #ifndef DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
 #define DEBUG_PRINT_CUDA_INTERCEPT_HOOKS_H
 
-#include "cuda/intercept/calls.h"
-
 #include <debug_print/detail/abi/host_calls.h>
 
 #include <string_view>
@@ -14,8 +12,7 @@ namespace debug_print::runtime::cuda {
 void hook_new_objects();
 
 // What to give a program that has looked up `real` in the driver: a hook, if the call is intercepted.
-any_function* hooked_driver_function(std::string_view name, bool per_thread_stream,
-                                     any_function* real);
+void* hooked_driver_function(std::string_view name, void* real);
 
 void module_was_loaded(const detail::module_facts& facts);
 

@@ -1,0 +1,25 @@
+// Follows the program's stream captures.
+#include "cuda/driver/captures.h"
+#include "cuda/intercept/handlers.h"
+
+namespace debug_print::runtime::cuda {
+
+void begin_capture(intercepted_call& call, stream_handle stream) {
+  capture_guard captures;
+  if (call.forward() == cu::success && loaded_driver() != nullptr)
+    captures.began(call.explicit_stream(stream));
+}
+
+void end_capture(intercepted_call& call, stream_handle stream) {
+  capture_guard captures;
+  call.forward(); // an invalidated capture ends with an error
+  captures.ended(call.explicit_stream(stream));
+}
+
+void wait_for_event(intercepted_call& call, stream_handle stream) {
+  capture_guard captures;
+  if (call.forward() == cu::success)
+    captures.waited(call.explicit_stream(stream));
+}
+
+} // namespace debug_print::runtime::cuda

@@ -1,0 +1,63 @@
+// What happens around each intercepted call. calls.h says which calls a handler serves.
+#ifndef DEBUG_PRINT_CUDA_INTERCEPT_HANDLERS_H
+#define DEBUG_PRINT_CUDA_INTERCEPT_HANDLERS_H
+
+#include "cuda/intercept/interception.h"
+
+namespace debug_print::runtime::cuda {
+
+// launches.cpp
+void launch_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
+                   dimensions grid, dimensions block, void** arguments, size_t shared_bytes,
+                   stream_handle stream);
+void launch_cooperative_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
+                               dimensions grid, dimensions block, void** arguments,
+                               size_t shared_bytes, stream_handle stream);
+void launch_extended(typed_call<const runtime_extended_launch*, const void*, void**>& call,
+                     const runtime_extended_launch* config, const void* kernel, void** arguments);
+void launch_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH, void**>& call, function_handle kernel,
+                     unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                     unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                     stream_handle stream, void** arguments, void** extra);
+void launch_cooperative_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH>& call,
+                                 function_handle kernel, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, stream_handle stream,
+                                 void** arguments);
+void launch_function_extended(
+    typed_call<const driver_extended_launch*, function_handle, void**, void**>& call,
+    const driver_extended_launch* config, function_handle kernel, void** arguments, void** extra);
+void launch_by_deprecated_call(intercepted_call& call, function_handle kernel);
+void launch_on_several_devices(intercepted_call& call, launch_on_one_device* launches,
+                               unsigned count);
+void expose_kernel(intercepted_call& call, void** kernel);
+void expose_kernel_of_stub(intercepted_call& call, void** kernel, const void* stub);
+
+// graph_nodes.cpp
+void add_node(intercepted_call& call, void** node);
+template <class Parameters>
+void read_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters);
+template <class Parameters>
+void edit_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters);
+template <class Parameters>
+void edit_instantiated_node(typed_call<void*, void*, Parameters*>& call, void* executable,
+                            void* node, Parameters* parameters);
+
+// captures.cpp
+void begin_capture(intercepted_call& call, stream_handle stream);
+void end_capture(intercepted_call& call, stream_handle stream);
+void wait_for_event(intercepted_call& call, stream_handle stream);
+
+// endings.cpp
+void unload(intercepted_call& call);
+void reset_current_device(intercepted_call& call);
+
+// look_ups.cpp
+void look_up(intercepted_call& call, const char* name, void** function);
+
+// waits.cpp
+void wait(intercepted_call& call);
+
+} // namespace debug_print::runtime::cuda
+
+#endif

@@ -1,0 +1,41 @@
+#include "cuda/intercept/interception.h"
+
+#include "core/writing.h"
+#include "process/session.h"
+
+#include <algorithm>
+
+namespace debug_print::runtime::cuda {
+
+stream_handle intercepted_call::explicit_stream(stream_handle stream) const {
+  return stream == nullptr && target_.per_thread_stream
+             ? bit_copy<stream_handle>(cu::stream_per_thread)
+             : stream;
+}
+
+int intercepted_call::forward() { return status_ ? *status_ : make(); }
+
+int intercepted_call::run() noexcept {
+  // A call that the linker wrapped may reach a redirected slot too.
+  thread_local bool inside = false;
+  session_ = session::get();
+  if (session_ == nullptr || inside)
+    return forward();
+  inside = true;
+  const auto attempt = [](const auto& step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      warn_once(fmt::format("records may be missing: {}", error.what()));
+    }
+  };
+  attempt([&] { handle(); });
+  const int status = forward();
+  // Any call may be the one that reports a fault, and the program's last.
+  if (std::ranges::count(cu::fatal_errors, status) != 0)
+    attempt([&] { session_->print_remains(); });
+  inside = false;
+  return status;
+}
+
+} // namespace debug_print::runtime::cuda
