@@ -11,6 +11,7 @@ add_library(debug_print_core STATIC
   core/text.cpp
   core/value_text.cpp
   core/writing.cpp
+  format/batch_formatter.cpp
   format/formatter.cpp
   format/header.cpp
   format/heat.cpp

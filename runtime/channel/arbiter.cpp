@@ -11,10 +11,7 @@ u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view
 } // namespace
 
 void arbiter::add(const record_header& header, record&& r) {
-  if (header.sender == role::leader)
-    led_.insert(header.election);
-  const bool is_fallback = header.sender == role::fallback;
-  if (held_.empty() && !is_fallback && header.gather == gather_scope::none) {
+  if (lets_through(header)) {
     deliver_(std::move(r));
     return;
   }

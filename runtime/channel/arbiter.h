@@ -8,8 +8,8 @@
 #include "channel/gather.h"
 
 #include <chrono>
-#include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <unordered_set>
 
@@ -21,6 +21,13 @@ public:
   using consumer = std::function<void(record&&)>;
 
   explicit arbiter(consumer deliver) : deliver_(std::move(deliver)) {}
+
+  // Whether the record is decided, and next in turn. The caller may then deliver it itself.
+  bool lets_through(const record_header& header) {
+    if (header.sender == role::leader)
+      led_.insert(header.election);
+    return held_.empty() && header.sender != role::fallback && header.gather == gather_scope::none;
+  }
 
   void add(const record_header& header, record&& r);
 
@@ -47,7 +54,7 @@ private:
   void release_front();
 
   consumer deliver_;
-  std::deque<entry> held_;
+  std::list<entry> held_;
   u64 held_bytes_ = 0;
   std::map<group_key, entry*> open_groups_;
   std::unordered_set<u64> led_; // elections whose leader has come

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <cstring>
 
 namespace debug_print::runtime {
@@ -30,6 +31,44 @@ void read_notation(record& r, std::string_view schema, std::string_view values) 
 }
 
 size_t padded(size_t bytes) { return divide_up(bytes, sizeof(quad)) * sizeof(quad); }
+
+thread_origin thread_of(const record_header& header) {
+  return {{header.block[0], header.block[1], header.block[2]},
+          {header.thread[0], header.thread[1], header.thread[2]}};
+}
+
+using header_words = std::array<u64, sizeof(record_header) / sizeof(u64)>;
+
+// All but what a form leaves open, and what no record keeps; so a new field tells forms apart.
+header_words bits_of_form() {
+  header_words ones;
+  ones.fill(~u64{0});
+  auto header = bit_copy<record_header>(ones);
+  header.pass = header.step = 0;
+  header.launch = {};
+  header.election = header.address = 0;
+  header.sender = {};
+  header.linear_thread = header.block_threads = header.text_bytes[site_text] = 0;
+  std::ranges::fill(header.block, 0);
+  std::ranges::fill(header.thread, 0);
+  return bit_copy<header_words>(header);
+}
+
+bool has_same_form(const record_header& a, const record_header& b) {
+  static const header_words mask = bits_of_form();
+  const auto* const a_bytes = reinterpret_cast<const u8*>(&a);
+  const auto* const b_bytes = reinterpret_cast<const u8*>(&b);
+  u64 differences = 0;
+  for (size_t i = 0; i < mask.size(); ++i)
+    differences |= mask[i] & (bit_copy<u64>(a_bytes[i * sizeof(u64)]) ^
+                              bit_copy<u64>(b_bytes[i * sizeof(u64)]));
+  return differences == 0;
+}
+
+form_id new_form() {
+  static std::atomic<form_id> latest{no_form};
+  return ++latest;
+}
 
 } // namespace
 
@@ -96,8 +135,7 @@ record decoder::decode(const record_header& header, shared_bytes message,
 
   record r = describe(header, axes.data(), texts);
   if (header.sender != role::grid)
-    r.thread = {{header.block[0], header.block[1], header.block[2]},
-                {header.thread[0], header.thread[1], header.thread[2]}};
+    r.thread = thread_of(header);
   r.store = std::move(store);
   if (r.has_elements && !r.store)
     r.elements = {rest.first(r.kept_count() * r.item_bytes), std::move(message.owner)};
@@ -112,6 +150,45 @@ record decoder::decode(const record_header& header, shared_bytes message,
     r.grid_summary = total;
   }
   return r;
+}
+
+decoder::repeated* decoder::decode_in_place(const record_header& header,
+                                            std::span<const u8> message,
+                                            const launch_origin& origin) {
+  if (header.sender == role::grid || header.summaries != 0 || (header.flags & has_offender) != 0)
+    return nullptr;
+  const std::span<const u8> axes = message.subspan(sizeof header, header.rank * sizeof(axis));
+  const std::span<const u8> rest = message.subspan(sizeof header + axes.size());
+  size_t text_bytes = 0;
+  for (const u16 size : header.text_bytes)
+    text_bytes += size;
+  const std::string_view texts =
+      std::string_view(reinterpret_cast<const char*>(rest.data()), text_bytes)
+          .substr(header.text_bytes[site_text]);
+
+  const u64 place =
+      (u64{header.line} << 16) | (static_cast<u64>(header.when) << 8) | header.argument;
+  repeated& known = recent_[mix(header.site, place) % form_slots];
+  record& r = known.latest;
+  // A record that is salvaged may come ahead of the one with its site's text.
+  const bool is_new = r.file.empty() || !has_same_form(header, known.header) ||
+                      !std::ranges::equal(axes, known.axes) || texts != known.texts;
+  if (is_new) {
+    r = decode(header, {message, nullptr}, nullptr);
+    known.axes.assign(axes.begin(), axes.end());
+    known.texts = texts;
+  }
+  if (is_new || header.launch.serial != known.header.launch.serial) {
+    r.launch = origin;
+    known.header = header;
+    known.form = new_form();
+  }
+  r.pass = header.pass;
+  r.thread = thread_of(header);
+  if (r.address)
+    r.address = header.address;
+  r.elements.view = rest.subspan(padded(text_bytes), r.elements.view.size());
+  return &known;
 }
 
 std::string_view decoder::text_of_site(u64 id) const {

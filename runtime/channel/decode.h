@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_CHANNEL_DECODE_H
 #define DEBUG_PRINT_CHANNEL_DECODE_H
 
+#include "core/form.h"
 #include "core/record.h"
 
 #include <unordered_map>
@@ -18,15 +19,30 @@ void note_offender(record& r, const record_header& header);
 
 class decoder {
 public:
+  // The latest record of a form, which borrows its elements from its message.
+  struct repeated {
+    record latest;
+    form_id form = no_form;
+    record_header header{};
+    std::vector<u8> axes;
+    std::string texts; // but for the site's
+  };
+
   // Leaves the launch to the caller, who knows the kernels' names.
   record decode(const record_header& header, shared_bytes message,
                 std::shared_ptr<element_store> store);
+
+  // The same for a flood: a record that is like a recent one overwrites it, and allocates nothing.
+  // Null if the record can have no form.
+  repeated* decode_in_place(const record_header& header, std::span<const u8> message,
+                            const launch_origin& origin);
 
   // Its name, a NUL and its file; empty if no record has carried them.
   std::string_view text_of_site(u64 id) const;
 
 private:
   std::unordered_map<u64, std::string> site_texts_;
+  std::array<repeated, form_slots> recent_;
 };
 
 } // namespace debug_print::runtime

@@ -9,7 +9,7 @@
 namespace debug_print::runtime {
 namespace {
 
-constexpr u64 batch_bytes = u64{1} << 20;
+constexpr u64 batch_bytes = u64{4} << 20; // enough small records to keep several threads busy
 
 // How long a record waits for a leader, or for the rest of its group, while the kernel runs on.
 constexpr std::chrono::seconds max_hold{1};
@@ -24,7 +24,7 @@ std::string describe_launch(const launch_origin& origin) {
 inbox::inbox(const ring_memory& memory, int device, u64 limit, recipient& to)
     : memory_(memory), device_(device), limit_(limit), to_(to),
       reader_(
-          memory, [this](arrival message) { receive(std::move(message)); },
+          memory, [this](arrival&& message) { receive(std::move(message)); },
           [this](u64 front_bytes, u64 bytes) { return to_.make_store(front_bytes, bytes); }) {}
 
 bool inbox::read() { return reader_.read(batch_bytes); }
@@ -44,10 +44,10 @@ bool inbox::pump() {
 inbox::open_launch& inbox::launch_for(u32 serial) {
   auto found = launches_.find(serial);
   if (found == launches_.end())
-    found = launches_
-                .emplace(serial,
-                         open_launch{arbiter([this](record&& r) { to_.deliver(std::move(r)); })})
-                .first;
+    found =
+        launches_
+            .emplace(serial, open_launch{arbiter([this](record&& r) { to_.deliver(r, no_form); })})
+            .first;
   return found->second;
 }
 
@@ -68,7 +68,7 @@ u32 inbox::count_pass(open_launch& launch, const record_header& header) {
   return passes[header.linear_thread]++;
 }
 
-void inbox::receive(arrival message) {
+void inbox::receive(arrival&& message) {
   const u8& start = message.bytes.view.front();
   if (static_cast<record_kind>(start) == record_kind::launch_end) {
     end_launch(bit_copy<launch_report>(start));
@@ -82,14 +82,27 @@ void inbox::receive(arrival message) {
       launch.over_limit.push_back(tally);
     return;
   }
+  receive_record(launch, std::move(message));
+}
 
-  const auto header = bit_copy<record_header>(start);
-  record r = decoder_.decode(header, std::move(message.bytes), std::move(message.store));
+void inbox::receive_record(open_launch& launch, arrival&& message) {
+  auto header = bit_copy<record_header>(message.bytes.view.front());
   if (!launch.origin)
     launch.origin = origin_of(header.launch);
-  r.launch = launch.origin;
   if (header.sender != role::grid && header.gather == gather_scope::none)
-    r.pass = count_pass(launch, header);
+    header.pass = count_pass(launch, header);
+
+  if (!message.bytes.owner) {
+    const std::span<const u8> borrowed = message.bytes.view;
+    if (!launch.held.lets_through(header)) {
+      message.bytes = shared_bytes::from({borrowed.begin(), borrowed.end()});
+    } else if (decoder::repeated* r = decoder_.decode_in_place(header, borrowed, *launch.origin)) {
+      to_.deliver(r->latest, r->form);
+      return;
+    }
+  }
+  record r = decoder_.decode(header, std::move(message.bytes), std::move(message.store));
+  r.launch = launch.origin;
   launch.held.add(header, std::move(r));
 }
 
@@ -127,8 +140,8 @@ void inbox::close_launches() {
   salvage(memory_.capacity());
   for (auto& [serial, launch] : launches_) {
     launch.held.release_all();
-    if (launch.origin &&
-        std::ranges::any_of(launch.printed, [&](const auto& p) { return p.second >= limit_; }))
+    if (launch.origin && std::any_of(launch.printed.begin(), launch.printed.end(),
+                                     [&](const auto& p) { return p.second >= limit_; }))
       to_.warn(fmt::format("DEBUG_PRINT_LIMIT={} was reached in {}, which did not finish; what it "
                            "withheld was not counted",
                            limit_, describe_launch(*launch.origin)));

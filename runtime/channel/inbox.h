@@ -11,7 +11,8 @@ namespace debug_print::runtime {
 class recipient {
 public:
   virtual ~recipient() = default;
-  virtual void deliver(record&& r) = 0;
+  // The record, and its elements, last only for the call.
+  virtual void deliver(record& r, form_id form) = 0;
   // Somewhere for a large record's elements to go as they arrive, or null to have them in memory.
   virtual std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes) = 0;
   virtual void warn(std::string_view message) = 0;
@@ -41,15 +42,32 @@ public:
   u64 position() const { return reader_.position(); }
 
 private:
+  // A warp's records come in a row, so most look up what the one before did.
+  template <class Value> class table {
+  public:
+    Value& operator[](u64 key) {
+      if (latest_ == nullptr || latest_->first != key)
+        latest_ = &*all_.try_emplace(key).first;
+      return latest_->second;
+    }
+    auto begin() const { return all_.begin(); }
+    auto end() const { return all_.end(); }
+
+  private:
+    std::unordered_map<u64, Value> all_;
+    std::pair<const u64, Value>* latest_ = nullptr;
+  };
+
   struct open_launch {
     arbiter held;
     std::optional<launch_origin> origin = {};
-    std::unordered_map<u64, std::vector<u32>> passes = {}; // by place and block, then thread
-    std::unordered_map<u64, u64> printed = {};             // by place
+    table<std::vector<u32>> passes = {}; // by place and block, then thread
+    table<u64> printed = {};             // by place
     std::vector<site_tally> over_limit = {};
   };
 
-  void receive(arrival message);
+  void receive(arrival&& message);
+  void receive_record(open_launch& launch, arrival&& message);
   static u32 count_pass(open_launch& launch, const record_header& header);
   void end_launch(const launch_report& report);
   open_launch& launch_for(u32 serial);

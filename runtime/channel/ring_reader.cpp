@@ -11,6 +11,7 @@ namespace debug_print::runtime {
 namespace {
 
 constexpr size_t largest_in_memory = size_t{1} << 20; // unless there is no store for it
+constexpr u64 largest_unreleased = 32768;
 
 static_assert(block_quads * sizeof(quad) == element_store::block_bytes);
 
@@ -71,26 +72,28 @@ ring_reader::partial ring_reader::start_message(const chunk_header& header) cons
           false};
 }
 
+std::span<const u8> ring_reader::contents_of(const chunk_header& header, u64 position) {
+  const u8* const start = memory_.data() + ((position + sizeof header) & (memory_.capacity() - 1));
+  const u8* const end = memory_.data() + memory_.capacity();
+  const size_t size = header.quads * sizeof(quad);
+  if (start + size <= end)
+    return {start, size};
+  unwrapped_.assign(start, end);
+  unwrapped_.insert(unwrapped_.end(), memory_.data(), memory_.data() + (size - unwrapped_.size()));
+  return unwrapped_;
+}
+
 std::optional<arrival> ring_reader::take(const chunk_header& header, u64 position) {
   if (header.total_quads == 0) // read_past_holes() has had it
     return std::nullopt;
-  std::span<const u8> contents(memory_.data() +
-                                   ((position + sizeof header) & (memory_.capacity() - 1)),
-                               header.quads * sizeof(quad));
-  std::vector<u8> unwrapped;
-  if (const u8* end = memory_.data() + memory_.capacity();
-      contents.data() + contents.size() > end) {
-    unwrapped.assign(contents.data(), end);
-    unwrapped.insert(unwrapped.end(), memory_.data(),
-                     memory_.data() + (contents.size() - unwrapped.size()));
-    contents = unwrapped;
-  }
-  if (header.quads == header.total_quads) {
-    partial single = start_message(header);
-    std::ranges::copy(contents, single.bytes);
-    return std::move(single.message);
-  }
+  const std::span<const u8> contents = contents_of(header, position);
+  if (header.quads == header.total_quads)
+    return arrival{{contents, nullptr}, header.launch, nullptr};
+  return add_part(header, contents);
+}
 
+std::optional<arrival> ring_reader::add_part(const chunk_header& header,
+                                             std::span<const u8> contents) {
   auto found = partials_.find(header.message);
   if (found == partials_.end())
     found = partials_.emplace(header.message, start_message(header)).first;
@@ -124,13 +127,24 @@ bool ring_reader::read(u64 budget) {
       __builtin_prefetch(memory_.data() + ((tail_ + ahead) & (memory_.capacity() - 1)));
     std::optional<arrival> whole = take(header, tail_);
     tail_ += chunk_bytes(header.quads);
-    // Releases the room, now that the copy is done, and before the slow part.
-    machine::store(&memory_.box().tail, tail_);
-    beat();
+    // Before the slow part, unless that needs the chunk.
+    if (whole && whole->bytes.owner)
+      release_room();
     if (whole)
       deliver_(std::move(*whole));
+    // Not for each small record, since waiting producers read that cache line across the bus.
+    if (tail_ - released_ >= std::min(largest_unreleased, memory_.capacity() / 16))
+      release_room();
   }
+  if (tail_ != released_)
+    release_room();
   return tail_ != start;
+}
+
+void ring_reader::release_room() {
+  released_ = tail_;
+  machine::store(&memory_.box().tail, tail_);
+  beat();
 }
 
 void ring_reader::read_past_holes(u64 distance) {
@@ -162,6 +176,6 @@ u64 ring_reader::abandon(std::optional<u32> launch) {
   return lost;
 }
 
-void ring_reader::beat() { machine::store(&memory_.box().pulse, ++pulse_); }
+void ring_reader::beat() { machine::add(&memory_.box().pulse, 1); }
 
 } // namespace debug_print::runtime

@@ -38,14 +38,14 @@ private:
 };
 
 struct arrival {
-  shared_bytes bytes;
+  shared_bytes bytes; // with no owner, they last only until the reader goes on
   u32 launch;
   std::shared_ptr<element_store> store; // has all that follows the front, if it is set
 };
 
 class ring_reader {
 public:
-  using consumer = std::function<void(arrival)>;
+  using consumer = std::function<void(arrival&&)>;
   using store_maker = std::function<std::shared_ptr<element_store>(u64 front_bytes, u64 bytes)>;
 
   ring_reader(const ring_memory& memory, consumer deliver, store_maker make_store)
@@ -61,7 +61,7 @@ public:
   // Forgets the unfinished messages of a launch, or of all. Returns how many that loses.
   u64 abandon(std::optional<u32> launch);
 
-  // Tells waiting producers that the reader is alive.
+  // Tells waiting producers that the reader is alive. Any thread may call it.
   void beat();
 
   u64 position() const { return tail_; }
@@ -80,15 +80,19 @@ private:
 
   chunk_header* complete_chunk_at(u64 position) const;
   partial start_message(const chunk_header& header) const;
-  // Copies a chunk out. Returns its message if that is now whole.
+  std::span<const u8> contents_of(const chunk_header& header, u64 position);
+  // Returns the chunk's message if that is now whole. One of a single chunk stays where it is.
   std::optional<arrival> take(const chunk_header& header, u64 position);
+  std::optional<arrival> add_part(const chunk_header& header, std::span<const u8> contents);
+  void release_room();
 
   const ring_memory& memory_;
   consumer deliver_;
   store_maker make_store_;
   u64 tail_ = 0;
+  u64 released_ = 0; // the tail that producers know
   u64 furthest_ = 0;
-  u64 pulse_ = 0;
+  std::vector<u8> unwrapped_; // the latest chunk that went past the ring's end
   std::unordered_map<u64, partial> partials_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -37,6 +38,11 @@ void warn_once(const std::string& message) {
 }
 
 void flush_program_output(std::FILE* stream) {
+  flockfile(stream);
+  const bool is_empty = __fpending(stream) == 0;
+  funlockfile(stream);
+  if (is_empty)
+    return;
   write_signal_guard guard;
   if (std::fflush(stream) != 0)
     guard.discard_pending();

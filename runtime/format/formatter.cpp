@@ -8,13 +8,17 @@ namespace debug_print::runtime {
 
 void formatter::write(text_buffer& out, const record& r) {
   update_labels(r);
+  write(out, r, labels_);
+}
+
+void formatter::write(text_buffer& out, const record& r, origin_labels labels) const {
   if (options_.format == text_format::json)
     write_json(out, r);
   else if (r.kind != record_kind::tensor || r.status == view_status::unprintable ||
            (r.axes.empty() && r.has_elements && options_.format != text_format::meta))
-    write_line(out, r);
+    write_line(out, r, labels);
   else
-    write_tensor(out, r);
+    write_tensor(out, r, labels);
   out.put('\n');
 }
 
@@ -30,7 +34,7 @@ void formatter::update_labels(const record& r) {
 }
 
 // A scalar, a mark or a call.
-void formatter::write_line(text_buffer& out, const record& r) const {
+void formatter::write_line(text_buffer& out, const record& r, origin_labels labels) const {
   const bool compact = options_.format == text_format::compact;
   out.put(r.kind == record_kind::call ? "call " : "");
   write_name(out, r.name);
@@ -43,16 +47,16 @@ void formatter::write_line(text_buffer& out, const record& r) const {
   }
   if (!compact) {
     out.put("  (");
-    write_origin(out, r, labels_);
+    write_origin(out, r, labels);
     out.put(')');
   }
 }
 
-void formatter::write_tensor(text_buffer& out, const record& r) const {
+void formatter::write_tensor(text_buffer& out, const record& r, origin_labels labels) const {
   if (options_.format == text_format::compact)
     write_fixed_fields(out, r);
   else
-    write_header(out, r, labels_);
+    write_header(out, r, labels);
   if (r.status != view_status::ok)
     out.print(", not read: {}", explain(r.status));
   if (!r.has_elements || options_.format == text_format::meta)

@@ -14,10 +14,14 @@ public:
   // Writes whole lines. Kernel, launch and device are named once they tell records apart.
   void write(text_buffer& out, const record& r);
 
-private:
+  // The same in two steps. The first goes in the records' order; any thread may take the second.
   void update_labels(const record& r);
-  void write_line(text_buffer& out, const record& r) const;
-  void write_tensor(text_buffer& out, const record& r) const;
+  origin_labels labels() const { return labels_; }
+  void write(text_buffer& out, const record& r, origin_labels labels) const;
+
+private:
+  void write_line(text_buffer& out, const record& r, origin_labels labels) const;
+  void write_tensor(text_buffer& out, const record& r, origin_labels labels) const;
 
   const option_values& options_;
   std::optional<std::string> first_kernel_;

@@ -23,8 +23,8 @@ bool text_would_land_in_trace(const option_values& options) {
 
 printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
     : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
-      output_(options.output), formatter_(options),
-      buffer_([this](std::string_view words) { write(words); }),
+      output_(options.output),
+      text_(options, [this](std::string_view words, u64 records) { write(words, records); }),
       mid_record_(output_, std::defer_lock) {
   if (options.trace.empty())
     return;
@@ -37,12 +37,18 @@ printer::printer(const option_values& options, site_book& sites, std::function<v
   }
 }
 
-void printer::print(record&& r) {
-  if (!options_.wants_name(r.name, r.expression, r.file, r.line) && !sites_.is_wanted(r.site))
+void printer::print(record& r, form_id form) {
+  known_form& known = forms_[form % form_slots];
+  if (form == no_form || known.form != form) {
+    const bool is_wanted = options_.names.empty() || sites_.is_wanted(r.site) ||
+                           options_.wants_name(r.name, r.expression, r.file, r.line);
+    known = {form, is_wanted ? &sites_.printed_count(r) : nullptr};
+  }
+  if (known.printed == nullptr)
     return;
+  ++*known.printed;
   r.process_rank = rank_;
-  sites_.mark_printed(r);
-  emit(r);
+  emit(r, form);
   if (r.offends && options_.stops)
     stop_program();
 }
@@ -55,20 +61,16 @@ void printer::stop_program() {
   std::_Exit(EXIT_FAILURE);
 }
 
-void printer::emit(const record& r) {
+void printer::emit(const record& r, form_id form) {
   if (trace_) {
     trace_->add(r);
     if (!options_.prints_text() || !traced_text_limit_.admits(r))
       return;
   }
-  if (failed_) {
+  if (failed_)
     ++lost_records_;
-    return;
-  }
-  ++buffered_records_;
-  formatter_.write(buffer_, r);
-  if (mid_record_.owns_lock() || buffer_.view().size() >= size_t{1} << 19)
-    flush_text();
+  else
+    text_.write(r, form);
 }
 
 std::shared_ptr<element_store> printer::make_store(u64 front_bytes, u64 bytes) {
@@ -89,25 +91,20 @@ void printer::store_loss(std::string_view message) {
     trace_->add_loss(message);
 }
 
-void printer::write(std::string_view words) {
+void printer::write(std::string_view words, u64 records) {
   if (!mid_record_.owns_lock())
     mid_record_.lock();
   failed_ = !output_.write(words);
+  if (records != 0)
+    mid_record_.unlock();
+  lost_records_ += failed_ ? records : 0;
   on_progress_();
 }
 
 void printer::flush() {
   if (trace_)
     trace_->flush();
-  flush_text();
-}
-
-void printer::flush_text() {
-  buffer_.flush();
-  if (mid_record_.owns_lock())
-    mid_record_.unlock();
-  lost_records_ += failed_ ? buffered_records_ : 0;
-  buffered_records_ = 0;
+  text_.flush();
 }
 
 void printer::finish() {
@@ -117,7 +114,7 @@ void printer::finish() {
   for (const std::string& line : traced_text_limit_.take_report())
     warn(line);
   if (lost_records_ != 0)
-    warn(fmt::format("{} records could not be written", std::exchange(lost_records_, 0)));
+    warn(fmt::format("{} records could not be written", lost_records_.exchange(0)));
 }
 
 void printer::continue_in_child() {

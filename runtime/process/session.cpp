@@ -66,6 +66,7 @@ session::session(option_values options)
 void session::follow_forks() {
   const auto before = [] {
     get()->take_turn().release();
+    get()->printer_.flush(); // or the child would print it again
     get()->sites_.lock();
   };
   const auto in_parent = [] {
@@ -87,8 +88,16 @@ void session::follow_forks() {
 }
 
 std::unique_lock<std::mutex> session::take_turn() {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock)
+    return lock;
   ++waiting_;
-  std::unique_lock lock(mutex_);
+  // The drain thread prints a lone record in less time than it takes to sleep and be woken.
+  for (const steady::time_point start = steady::now(); !lock.try_lock();)
+    if (steady::now() - start > 30us) {
+      lock.lock();
+      break;
+    }
   --waiting_;
   return lock;
 }
@@ -96,7 +105,7 @@ std::unique_lock<std::mutex> session::take_turn() {
 void session::print_now(record r) {
   const auto turn = take_turn();
   pump();
-  printer_.print(std::move(r));
+  printer_.print(r, no_form);
   printer_.flush();
 }
 
@@ -108,6 +117,7 @@ void session::warn(std::string_view message) {
 
 void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
   const auto turn = take_turn();
+  printer_.flush(); // its threads walk the list
   const std::scoped_lock lock(sources_mutex_);
   sources_.emplace_back(std::move(memory), device, options_.capture_limit(),
                         static_cast<recipient&>(*this));

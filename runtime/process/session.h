@@ -72,7 +72,7 @@ private:
 
   explicit session(option_values options);
 
-  void deliver(record&& r) override { printer_.print(std::move(r)); }
+  void deliver(record& r, form_id form) override { printer_.print(r, form); }
   std::shared_ptr<element_store> make_store(u64 front_bytes, u64 bytes) override {
     return printer_.make_store(front_bytes, bytes);
   }

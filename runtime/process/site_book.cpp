@@ -44,12 +44,12 @@ void site_book::mark_reached(u64 id) {
     found->second.reached = true;
 }
 
-void site_book::mark_printed(const record& r) {
+u64& site_book::printed_count(const record& r) {
   const std::scoped_lock lock(mutex_);
   const auto [found, is_new] = sites_.try_emplace(r.site);
   if (is_new)
     found->second = {r.name, r.file, r.line};
-  ++found->second.printed;
+  return found->second.printed;
 }
 
 std::vector<u64> site_book::muted() const {

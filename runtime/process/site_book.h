@@ -18,7 +18,8 @@ public:
 
   void add(const known_site& known);
   void mark_reached(u64 id);
-  void mark_printed(const record& r);
+  // How many records of this one's site were printed. Only the printer, in its turn, counts there.
+  u64& printed_count(const record& r);
 
   // The sites that DEBUG_PRINT_NAME is known to rule out.
   std::vector<u64> muted() const;

@@ -11,11 +11,12 @@ endforeach()
 add_executable(channel_test channel_test.cpp ${PROJECT_SOURCE_DIR}/runtime/channel/ring_reader.cpp)
 add_executable(reserved_frame_test reserved_frame_test.cpp
   ${PROJECT_SOURCE_DIR}/runtime/trace/reserved_frame.cpp)
-foreach(test channel_test reserved_frame_test)
+add_executable(flood_test flood_test.cpp ${PROJECT_SOURCE_DIR}/runtime/format/batch_formatter.cpp)
+foreach(test channel_test flood_test reserved_frame_test)
   target_compile_options(${test} PRIVATE -fsanitize=thread -g)
   target_link_options(${test} PRIVATE -fsanitize=thread)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
-set_target_properties(formatter_test kernel_names_test channel_test reserved_frame_test PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(formatter_test kernel_names_test channel_test flood_test reserved_frame_test
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
