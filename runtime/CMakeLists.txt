@@ -43,8 +43,10 @@ add_custom_command(OUTPUT ${ptx}.cpp
 add_library(debug_print SHARED
   c_api.cpp
   cuda/driver/captures.cpp
+  cuda/driver/contexts.cpp
   cuda/driver/driver.cpp
   cuda/driver/loaded_objects.cpp
+  cuda/driver/memory.cpp
   cuda/intercept/call_table.cpp
   cuda/intercept/captures.cpp
   cuda/intercept/endings.cpp

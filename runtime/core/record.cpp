@@ -99,7 +99,7 @@ std::string_view explain(view_status status) {
   case view_status::needs_strides:
     return "host code can dump device memory only through strides; annotate this in a kernel";
   case view_status::other_device:
-    return "the memory and the stream belong to different devices";
+    return "the memory and the stream belong to different devices, or the device has no access";
   case view_status::not_dense:
     return "debug_print::shape and debug_print::dtype need storage without gaps";
   case view_status::undefined_tensor:

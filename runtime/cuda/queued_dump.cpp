@@ -1,5 +1,7 @@
 #include "cuda/queued_dump.h"
 
+#include "cuda/driver/contexts.h"
+#include "cuda/intercept/endings.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/device_channel.h"
 
@@ -11,22 +13,6 @@ namespace {
 
 constexpr u64 elements_per_block = 4096;
 constexpr u64 copying_blocks = 12; // enough to fill the bus; more only scatter its traffic
-
-context_handle current_context() {
-  context_handle context = nullptr;
-  return api().cuCtxGetCurrent(&context) == cu::success ? context : nullptr;
-}
-
-// Only if the program has started it.
-context_handle primary_context(int device) {
-  unsigned flags = 0;
-  int active = 0;
-  context_handle context = nullptr;
-  if (api().cuDevicePrimaryCtxGetState(device, &flags, &active) == cu::success && active != 0 &&
-      api().cuDevicePrimaryCtxRetain(&context, device) == cu::success)
-    api().cuDevicePrimaryCtxRelease(device);
-  return context;
-}
 
 bool is_empty(const host_request& request) {
   return std::ranges::any_of(std::span(request.axes, request.header.rank),
@@ -96,13 +82,26 @@ std::optional<queued_dump> queued_dump::plan(host_request& request) {
   return queued_dump(*memory, stream);
 }
 
+std::string queued_dump::remark_on_stray(u64 address) {
+  if (loaded_driver() == nullptr)
+    return {};
+  const relaxed_capture_scope relaxed;
+  return distance_from_allocations(address);
+}
+
 bool queued_dump::is_captured() const {
   return stream_ ? capturing_graph(*stream_) != nullptr : capture_guard().any();
 }
 
 context_handle queued_dump::context() const {
+  if (context_handle of_stream = stream_ ? home_of(*stream_) : nullptr)
+    return of_stream == current_home() ? current_context() : of_stream;
+  // Work in another context of the device would not be ordered before the dump.
+  const bool is_elsewhere = !stream_ && memory_.context != nullptr && !memory_.host_can_write &&
+                            memory_.context != current_home();
   int device = 0;
-  if (current_context() != nullptr && api().cuCtxGetDevice(&device) == cu::success &&
+  if (!is_elsewhere && current_context() != nullptr &&
+      api().cuCtxGetDevice(&device) == cu::success &&
       (device == memory_.device || memory_.host_can_write))
     return current_context();
   return memory_.context != nullptr ? memory_.context : primary_context(memory_.device);
@@ -121,12 +120,16 @@ view_status queued_dump::check_view(const host_request& request) const {
   const long double start = request.header.address + (layout.first_bit / 8.0L);
   const long double first = start + (lowest * layout.item_bits / 8);
   const long double end = start + ((highest + 1) * layout.item_bits / 8);
-  // An allocator may have reserved the range and mapped only part of it.
-  const auto is_mapped = [&](long double address) {
-    return memory_.in_graph || allocation_at(static_cast<u64>(address));
-  };
-  if (first < memory_.first || end > memory_.last + 1 || !is_mapped(first) ||
-      !is_mapped(end - 0.125L))
+  if (!memory_.host_can_write && device_of(current_context()) != memory_.device)
+    return view_status::other_device;
+  if (first < 0 || end > all_addresses.last)
+    return view_status::beyond_allocation;
+  const address_range view{static_cast<u64>(first), static_cast<u64>(end - 0.125L)};
+  const std::optional<address_range> readable =
+      readable_part(memory_, request.header.address, view);
+  if (!readable)
+    return view_status::other_device;
+  if (!readable->holds(view.first) || !readable->holds(view.last))
     return view_status::beyond_allocation;
   return request.header.status;
 }
@@ -134,14 +137,14 @@ view_status queued_dump::check_view(const host_request& request) const {
 bool queued_dump::enqueue(session& s, host_request& request) const {
   const relaxed_capture_scope relaxed;
   view_status& status = request.header.status;
+  const context_scope inside(context());
   status = status == view_status::ok ? check_view(request) : status;
-  context_handle owner = context();
-  const context_scope inside(owner);
-  context_handle of_stream = owner;
-  if (stream_ && capturing_graph(*stream_) == nullptr)
-    check(api().cuStreamGetCtx(*stream_, &of_stream), "use the stream");
-  if (of_stream != owner)
-    status = view_status::other_device;
+  if (status == view_status::other_device && memory_.is_pinned && !memory_.is_mapped_by_hand &&
+      !is_captured()) {
+    device_channel::current(s)->wait_patiently(stream_, "to dump pinned memory");
+    status = view_status::ok;
+    return false;
+  }
   if (status != view_status::ok)
     return false;
 
@@ -158,9 +161,13 @@ bool queued_dump::enqueue(session& s, host_request& request) const {
   } else {
     warn_of_unknown_stream(request);
   }
+  if (is_captured())
+    return true;
   // The host's next statement could change the memory before the queued work has read it.
-  if (memory_.host_can_write && !is_captured())
+  if (memory_.host_can_write)
     channel->wait_patiently(stream_, "to dump managed or pinned memory");
+  else
+    wait_before_unmapping(channel);
   return true;
 }
 

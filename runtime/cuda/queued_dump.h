@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_CUDA_QUEUED_DUMP_H
 
 #include "cuda/driver/captures.h"
+#include "cuda/driver/memory.h"
 #include "process/session.h"
 
 namespace debug_print::runtime::cuda {
@@ -12,9 +13,13 @@ public:
   // None if the host should read the memory itself.
   static std::optional<queued_dump> plan(host_request& request);
 
+  // For a view that starts in no memory at all: where the nearest CUDA allocation is, if any.
+  static std::string remark_on_stray(u64 address);
+
   bool is_captured() const;
 
-  // Returns false, with the reason in the request's status, if the view cannot be read.
+  // Returns false if nothing was queued. The request's status then says why the view cannot be read,
+  // unless the host should read it now.
   bool enqueue(session& s, host_request& request) const;
 
 private:

@@ -113,6 +113,7 @@ VALUE(host_register_device_map, CU_MEMHOSTREGISTER_DEVICEMAP);
 VALUE(capture_mode_relaxed, CU_STREAM_CAPTURE_MODE_RELAXED);
 VALUE(capture_active, CU_STREAM_CAPTURE_STATUS_ACTIVE);
 VALUE(multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+VALUE(pageable_memory_access, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
 VALUE(max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 VALUE(local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
 VALUE(register_count, CU_FUNC_ATTRIBUTE_NUM_REGS);
@@ -126,6 +127,12 @@ VALUE(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
 VALUE(pointer_device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
 VALUE(pointer_range_start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
 VALUE(pointer_range_size, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
+VALUE(pointer_on_device, CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
+VALUE(pointer_is_mapped, CU_POINTER_ATTRIBUTE_MAPPED);
+VALUE(pointer_access, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS);
+VALUE(pointer_pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE);
+VALUE(pointer_mapping_size, CU_POINTER_ATTRIBUTE_MAPPING_SIZE);
+VALUE(pointer_mapping_start, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR);
 VALUE(memory_type_host, CU_MEMORYTYPE_HOST);
 VALUE(kernel_node_type, CU_GRAPH_NODE_TYPE_KERNEL);
 VALUE(kernel_node_type, cudaGraphNodeTypeKernel);
@@ -140,10 +147,11 @@ VALUE(launch_programmatic_event, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT);
 VALUE(launch_programmatic_event, cudaLaunchAttributeProgrammaticEvent);
 VALUE(launch_completion_event, CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT);
 VALUE(launch_completion_event, cudaLaunchAttributeLaunchCompletionEvent);
-// The cast in this macro is no constant expression, but Clang folds it.
-static_assert((__builtin_constant_p((u64)CU_STREAM_PER_THREAD)
-                   ? (u64)CU_STREAM_PER_THREAD == cu::stream_per_thread
-                   : false));
+// A cast from a pointer is no constant expression, but the compilers fold it here.
+#define HANDLE(ours, theirs)                                                                       \
+  static_assert(__builtin_constant_p((u64)theirs) ? (u64)theirs == cu::ours : false)
+HANDLE(stream_legacy, CU_STREAM_LEGACY);
+HANDLE(stream_per_thread, CU_STREAM_PER_THREAD);
 
 static_assert(cu::fatal_errors ==
               std::array<int, 16>{CUDA_ERROR_ECC_UNCORRECTABLE, CUDA_ERROR_NVLINK_UNCORRECTABLE,

@@ -9,6 +9,7 @@ namespace {
 struct capture {
   stream_handle origin;
   graph_handle graph;
+  context_handle home;
   std::thread::id thread;
   bool forked;
 };
@@ -34,12 +35,16 @@ bool is_origin(const capture& c, stream_handle stream) {
 capture_guard::capture_guard() : lock_(captures_mutex()) {}
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static): they need the lock to be held
-void capture_guard::began(stream_handle origin) {
-  captures().push_back({origin, capturing_graph(origin), std::this_thread::get_id(), false});
+void capture_guard::began(stream_handle origin, context_handle home) {
+  captures().push_back({origin, capturing_graph(origin), home, std::this_thread::get_id(), false});
 }
 
 void capture_guard::ended(stream_handle origin) {
   std::erase_if(captures(), [&](const capture& c) { return is_origin(c, origin); });
+}
+
+void capture_guard::ended_with(context_handle home) {
+  std::erase_if(captures(), [&](const capture& c) { return c.home == home; });
 }
 
 void capture_guard::waited(stream_handle stream) {
@@ -54,6 +59,11 @@ std::vector<graph_handle> capture_guard::graphs() const {
   for (const capture& c : captures())
     all.push_back(c.graph);
   return all;
+}
+
+context_handle capture_guard::home_of(graph_handle graph) const {
+  const auto found = std::ranges::find(captures(), graph, &capture::graph);
+  return found != captures().end() ? found->home : nullptr;
 }
 
 std::optional<stream_handle> capture_guard::only_choice() const {

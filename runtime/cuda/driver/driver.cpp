@@ -73,45 +73,4 @@ graph_handle capturing_graph(stream_handle stream) {
   return status == cu::capture_active ? graph : nullptr;
 }
 
-std::optional<allocation> allocation_at(u64 address) {
-  constexpr std::array attributes{cu::pointer_context,     cu::pointer_memory_type,
-                                  cu::pointer_is_managed,  cu::pointer_device,
-                                  cu::pointer_range_start, cu::pointer_range_size};
-  allocation found{};
-  unsigned type = 0;
-  unsigned managed = 0;
-  u64 size = 0;
-  std::array<void*, attributes.size()> values{
-      static_cast<void*>(&found.context), &type, &managed, &found.device, &found.first, &size};
-  if (api().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), address) !=
-          cu::success ||
-      type == 0 || size == 0)
-    return std::nullopt;
-  found.last = found.first + size - 1;
-  found.is_pinned = type == cu::memory_type_host && managed == 0;
-  found.host_can_write = found.is_pinned || managed != 0;
-  return found;
-}
-
-std::optional<allocation> allocation_in(graph_handle graph, u64 address) {
-  size_t count = 0;
-  api().cuGraphGetNodes(graph, nullptr, &count);
-  std::vector<void*> nodes(count);
-  if (count != 0)
-    api().cuGraphGetNodes(graph, nodes.data(), &count);
-  // The latest first, since a graph may reuse an address.
-  for (; !nodes.empty(); nodes.pop_back()) {
-    int type = 0;
-    allocation_node node{};
-    int device = 0;
-    if (api().cuGraphNodeGetType(nodes.back(), &type) == cu::success &&
-        type == cu::allocation_node_type &&
-        api().cuGraphMemAllocNodeGetParams(nodes.back(), &node) == cu::success &&
-        address - node.address < node.size && api().cuCtxGetDevice(&device) == cu::success)
-      return allocation{node.address, node.address + node.size - 1, nullptr, device, false, false,
-                        true};
-  }
-  return std::nullopt;
-}
-
 } // namespace debug_print::runtime::cuda

@@ -13,6 +13,7 @@
 namespace debug_print::runtime::cuda {
 
 #define DEBUG_PRINT_DRIVER_FUNCTIONS(X)                                                            \
+  X(cuCtxFromGreenCtx, , context_handle*, void*)                                                   \
   X(cuCtxGetCurrent, , context_handle*)                                                            \
   X(cuCtxGetDevice, , int*)                                                                        \
   X(cuCtxGetId, , context_handle, unsigned long long*)                                             \
@@ -53,10 +54,12 @@ namespace debug_print::runtime::cuda {
   X(cuModuleGetFunctionCount, , unsigned*, module_handle)                                          \
   X(cuModuleGetGlobal, _v2, u64*, size_t*, module_handle, const char*)                             \
   X(cuModuleLoadData, , module_handle*, const void*)                                               \
+  X(cuPointerGetAttribute, , void*, int, u64)                                                      \
   X(cuPointerGetAttributes, , unsigned, const int*, void**, u64)                                   \
   X(cuStreamCreate, , stream_handle*, unsigned)                                                    \
+  X(cuStreamDestroy, _v2, stream_handle)                                                           \
   X(cuStreamGetCaptureInfo, _v2, stream_handle, int*, u64*, graph_handle*, void*, size_t*)         \
-  X(cuStreamGetCtx, , stream_handle, context_handle*)                                              \
+  X(cuStreamGetCtx, _v2, stream_handle, context_handle*, void**)                                   \
   X(cuStreamSynchronize, , stream_handle)                                                          \
   X(cuStreamWaitEvent, , stream_handle, event_handle, unsigned)                                    \
   X(cuThreadExchangeStreamCaptureMode, , int*)
@@ -99,22 +102,6 @@ private:
 
 // The graph that the stream is being captured into, if any.
 graph_handle capturing_graph(stream_handle stream);
-
-struct allocation {
-  u64 first;
-  u64 last;
-  context_handle context; // null for memory from a pool or mapped by hand
-  int device;
-  bool host_can_write; // pinned or managed
-  bool is_pinned;
-  bool in_graph; // it exists only while a graph runs
-};
-
-// The CUDA allocation that holds an address.
-std::optional<allocation> allocation_at(u64 address);
-
-// The same among the allocations that a graph under capture will make, on the current device.
-std::optional<allocation> allocation_in(graph_handle graph, u64 address);
 
 int attribute_of(function_handle function, int attribute);
 

@@ -33,6 +33,7 @@ constexpr int not_ready = 600;
 // After these, the context runs nothing more. The CUDA runtime gives them the same numbers.
 constexpr std::array fatal_errors{214, 220, 226, 700, 702, 710, 714, 715,
                                   716, 717, 718, 719, 721, 810, 911, 999};
+constexpr std::uint64_t stream_legacy = 1;
 constexpr std::uint64_t stream_per_thread = 2;
 constexpr std::uint64_t look_up_legacy = 1;
 constexpr std::uint64_t look_up_per_thread = 2;
@@ -42,6 +43,7 @@ constexpr unsigned host_register_device_map = 2;
 constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
 constexpr int multiprocessor_count = 16;
+constexpr int pageable_memory_access = 88;
 constexpr int max_threads_per_block = 0;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;
@@ -49,10 +51,16 @@ constexpr int max_dynamic_shared_bytes = 8;
 constexpr int required_cluster_width = 11; // then height and depth
 constexpr int pointer_context = 1;
 constexpr int pointer_memory_type = 2;
+constexpr int pointer_on_device = 3;
 constexpr int pointer_is_managed = 8;
 constexpr int pointer_device = 9;
 constexpr int pointer_range_start = 11;
 constexpr int pointer_range_size = 12;
+constexpr int pointer_is_mapped = 13;
+constexpr int pointer_access = 16;
+constexpr int pointer_pool = 17;
+constexpr int pointer_mapping_size = 18;
+constexpr int pointer_mapping_start = 19;
 constexpr unsigned memory_type_host = 1;
 constexpr int kernel_node_type = 0;
 constexpr int allocation_node_type = 10;

@@ -37,7 +37,9 @@
   X(cudaStreamBeginCaptureToGraph, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
   X(cudaStreamEndCapture, _ptsz, end_capture, stream_handle, graph_handle*) \
   X(cudaStreamWaitEvent, _ptsz, wait_for_event, stream_handle, event_handle, unsigned) \
+  X(cudaStreamDestroy, , destroy_stream, stream_handle) \
   X(cudaLibraryUnload, , unload, void*) \
+  X(cudaIpcCloseMemHandle, , unmap, void*) \
   X(cudaDeviceReset, , reset_current_device) \
   X(cudaDeviceSynchronize, , wait) \
   X(cudaEventElapsedTime, , wait, float*, event_handle, event_handle) \
@@ -83,7 +85,7 @@
   X(cuLaunchGrid, , 2000, , launch_by_deprecated_call, function_handle, int, int) \
   X(cuLaunchGridAsync, , 2000, , launch_by_deprecated_call, function_handle, int, int, stream_handle) \
   X(cuLaunchCooperativeKernelMultiDevice, , 9000, , launch_on_several_devices, launch_on_one_device*, unsigned, unsigned) \
-  X(cuModuleGetFunction, , 2000, , expose_kernel, void**, module_handle, const char*) \
+  X(cuModuleGetFunction, , 2000, , expose_function, function_handle*, module_handle, const char*) \
   X(cuLibraryGetKernel, , 12000, , expose_kernel, void**, void*, const char*) \
   X(cuGetProcAddress, , 11030, , look_up, const char*, void**, int, std::uint64_t) \
   X(cuGetProcAddress, _v2, 12000, , look_up, const char*, void**, int, std::uint64_t, int*) \
@@ -104,8 +106,19 @@
   X(cuStreamBeginCaptureToGraph, , 12030, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
   X(cuStreamEndCapture, , 10000, _ptsz, end_capture, stream_handle, graph_handle*) \
   X(cuStreamWaitEvent, , 3020, _ptsz, wait_for_event, stream_handle, event_handle, unsigned) \
+  X(cuStreamDestroy, _v2, 4000, , destroy_stream, stream_handle) \
   X(cuLibraryUnload, , 12000, , unload, void*) \
   X(cuModuleUnload, , 2000, , unload, module_handle) \
+  X(cuMemUnmap, , 10020, , unmap, device_address, size_t) \
+  X(cuIpcCloseMemHandle, , 4010, , unmap, device_address) \
+  X(cuCtxDestroy, , 2000, , destroy_context, context_handle) \
+  X(cuCtxDestroy, _v2, 4000, , destroy_context, context_handle) \
+  X(cuCtxDetach, , 2000, , detach_context, context_handle) \
+  X(cuDevicePrimaryCtxRelease, , 7000, , release_device, int) \
+  X(cuDevicePrimaryCtxRelease, _v2, 11000, , release_device, int) \
+  X(cuDevicePrimaryCtxReset, , 7000, , reset_device, int) \
+  X(cuDevicePrimaryCtxReset, _v2, 11000, , reset_device, int) \
+  X(cuGreenCtxDestroy, , 12040, , destroy_green_context, void*) \
   X(cuCtxSynchronize, , 2000, , wait) \
   X(cuCtxSynchronize, _v2, 13000, , wait, context_handle) \
   X(cuEventElapsedTime, , 2000, , wait, float*, event_handle, event_handle) \

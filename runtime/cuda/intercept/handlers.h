@@ -31,6 +31,9 @@ void launch_by_deprecated_call(intercepted_call& call, function_handle kernel);
 void launch_on_several_devices(intercepted_call& call, launch_on_one_device* launches,
                                unsigned count);
 void expose_kernel(intercepted_call& call, void** kernel);
+inline void expose_function(intercepted_call& call, function_handle* function) {
+  expose_kernel(call, reinterpret_cast<void**>(function));
+}
 void expose_kernel_of_stub(intercepted_call& call, void** kernel, const void* stub);
 
 // graph_nodes.cpp
@@ -46,11 +49,18 @@ void edit_instantiated_node(typed_call<void*, void*, Parameters*>& call, void* e
 // captures.cpp
 void begin_capture(intercepted_call& call, stream_handle stream);
 void end_capture(intercepted_call& call, stream_handle stream);
+void destroy_stream(intercepted_call& call, stream_handle stream);
 void wait_for_event(intercepted_call& call, stream_handle stream);
 
 // endings.cpp
 void unload(intercepted_call& call);
+void unmap(intercepted_call& call);
 void reset_current_device(intercepted_call& call);
+void reset_device(intercepted_call& call, int device);
+void release_device(intercepted_call& call, int device);
+void destroy_green_context(intercepted_call& call, void* green);
+void destroy_context(intercepted_call& call, context_handle context);
+void detach_context(intercepted_call& call, context_handle context);
 
 // look_ups.cpp
 void look_up(intercepted_call& call, const char* name, void** function);

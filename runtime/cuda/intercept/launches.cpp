@@ -1,4 +1,5 @@
 // Brings every form of launch to one, and hands those of annotated kernels to the launch sequence.
+#include "cuda/driver/contexts.h"
 #include "cuda/intercept/handlers.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/launch.h"
@@ -16,6 +17,8 @@ struct requested_launch {
 // `forward` makes the program's own call, with the given amount of dynamic shared memory.
 template <class Forward>
 void launch(intercepted_call& call, requested_launch request, const Forward& forward) {
+  // The driver launches a CUkernel in its stream's context, even if the thread has none.
+  const stream_scope inside(call.runtime() == nullptr ? request.config.stream : nullptr);
   const std::shared_ptr<const annotated_kernel> kernel =
       find_kernel(call.owner(), request.kernel, call.runtime());
   if (!kernel)

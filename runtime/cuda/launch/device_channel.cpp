@@ -1,6 +1,7 @@
 #include "cuda/launch/device_channel.h"
 
 #include "cuda/driver/captures.h"
+#include "cuda/driver/contexts.h"
 
 #include <unistd.h>
 
@@ -53,15 +54,7 @@ settings settings_for(const option_values& options) {
 
 } // namespace
 
-std::optional<u64> current_context_id() {
-  context_handle context = nullptr;
-  unsigned long long id = 0;
-  const driver_api* driver = loaded_driver();
-  if (driver == nullptr || driver->cuCtxGetCurrent(&context) != cu::success || context == nullptr ||
-      driver->cuCtxGetId(context, &id) != cu::success)
-    return std::nullopt;
-  return id;
-}
+std::optional<u64> current_context_id() { return id_of(current_home()); }
 
 std::shared_ptr<device_channel> device_channel::current(session& s) {
   const u64 id = current_context_id().value_or(0);
@@ -75,28 +68,29 @@ std::shared_ptr<device_channel> device_channel::current(session& s) {
   return all.channels[id] = channel;
 }
 
-void device_channel::close_current(session& s) {
+std::shared_ptr<device_channel> device_channel::find(u64 context_id) {
+  registry& all = all_channels();
+  const std::scoped_lock lock(all.mutex);
+  const auto found = all.channels.find(context_id);
+  return found != all.channels.end() ? found->second : nullptr;
+}
+
+void device_channel::close(session& s, u64 context_id) {
   registry& all = all_channels();
   std::unique_lock lock(all.mutex);
-  const auto node = all.channels.extract(current_context_id().value_or(0));
+  const auto node = all.channels.extract(context_id);
   lock.unlock();
-  if (node.empty())
-    return;
-  device_channel& channel = *node.mapped();
-  channel.wait_patiently(std::nullopt, "at the device's reset");
-  s.close_ring(*channel.ring_);
-  // A kernel that is still running writes here until the reset ends it.
-  static auto& last_closed = *new std::map<context_handle, std::shared_ptr<ring_memory>>;
-  lock.lock();
-  last_closed[channel.context_] = channel.ring_;
+  if (!node.empty())
+    s.close_ring(*node.mapped()->ring_);
 }
 
 device_channel::device_channel(session& s)
-    : session_(s), ring_(std::make_shared<ring_memory>(s.options().buffer_bytes)) {
+    : session_(s), context_(current_home()), context_id_(id_of(context_)),
+      ring_(std::make_shared<ring_memory>(s.options().buffer_bytes)) {
   const driver_api& cu = api();
+  const context_scope inside(context_);
   const relaxed_capture_scope relaxed;
   int device = 0;
-  check(cu.cuCtxGetCurrent(&context_), "find the context");
   check(cu.cuCtxGetDevice(&device), "find the device");
   check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device),
         "query the device");
@@ -200,7 +194,11 @@ void device_channel::between_all_streams(const std::function<void(stream_handle)
 
 void device_channel::wait_patiently(std::optional<stream_handle> stream,
                                     std::string_view occasion) {
-  const context_scope inside(context_);
+  // A call that we do not see may have reset the context, and with it our events.
+  if (id_of(context_) != context_id_)
+    return;
+  // A default stream is that of the current context, which may be a green one.
+  const context_scope inside(stream ? current_context() : context_);
   const relaxed_capture_scope relaxed;
   const std::scoped_lock lock(wait_mutex_);
   if (stream) {

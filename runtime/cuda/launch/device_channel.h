@@ -16,8 +16,11 @@ public:
   // The current context's channel. Throws if it cannot be set up.
   static std::shared_ptr<device_channel> current(session& s);
 
-  // Waits for the current context's work, and drops its channel, before the context is destroyed.
-  static void close_current(session& s);
+  // Null if the context has none.
+  static std::shared_ptr<device_channel> find(u64 context_id);
+
+  // Prints what is left, and drops the channel, after its context has ended.
+  static void close(session& s, u64 context_id);
 
   explicit device_channel(session& s);
 
@@ -47,7 +50,8 @@ private:
 
   session& session_;
   int multiprocessors_ = 0;
-  context_handle context_ = nullptr;
+  context_handle context_;
+  std::optional<u64> context_id_;
   std::shared_ptr<ring_memory> ring_;
   u64 state_ = 0; // the channel, in device memory
   stream_handle setup_stream_ = nullptr;

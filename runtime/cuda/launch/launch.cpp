@@ -1,5 +1,7 @@
 #include "cuda/launch/launch.h"
 
+#include "cuda/driver/memory.h"
+
 #include <algorithm>
 
 namespace debug_print::runtime::cuda {
@@ -18,7 +20,7 @@ void add_allocation(launch_plan& plan, u64 word) {
   if (word < lowest_address || word >> 57 != 0 ||
       std::ranges::any_of(known, [&](range r) { return r.first <= word && word <= r.last; }))
     return;
-  const std::optional<allocation> found = allocation_at(word);
+  const std::optional<address_range> found = readable_around(word);
   if (found && plan.allocation_count == max_allocations)
     plan.trust_views = true;
   else if (found)
