@@ -7,10 +7,33 @@ target_include_directories(host_run PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(host_run PRIVATE debug_print)
 
 find_package(GTest REQUIRED)
-add_executable(fuzz_readers Inputs/fuzz_readers.cpp)
+# The code that reads untrusted bytes is compiled again, so that the sanitizers see it.
+set(readers
+  runtime/core/record.cpp
+  runtime/core/text.cpp
+  runtime/core/value_text.cpp
+  runtime/format/formatter.cpp
+  runtime/format/header.cpp
+  runtime/format/heat.cpp
+  runtime/format/json.cpp
+  runtime/format/values.cpp
+  runtime/trace/contents.cpp
+  runtime/trace/frame.cpp
+  tools/trace/arrays/npy.cpp
+  tools/trace/arrays/zip.cpp
+  tools/trace/compare/compare.cpp
+  tools/trace/read/elements.cpp
+  tools/trace/read/trace_file.cpp)
+list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
+add_executable(fuzz_readers Inputs/fuzz_readers.cpp ${readers})
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzz_readers PRIVATE ${sanitizers} -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+target_link_options(fuzz_readers PRIVATE ${sanitizers})
+target_include_directories(fuzz_readers SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
 target_compile_definitions(fuzz_readers PRIVATE
   DEBUG_PRINT_TRACE_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/Inputs")
-target_link_libraries(fuzz_readers PRIVATE debug_print_traces GTest::gtest_main)
+target_link_libraries(fuzz_readers PRIVATE
+  debug_print_traces debug_print_llvm_support ZLIB::ZLIB GTest::gtest_main)
 
 set_target_properties(device_run host_run fuzz_readers PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
