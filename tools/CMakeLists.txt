@@ -1,9 +1,10 @@
 add_executable(debug-print
+  command_line/gcc_command.cpp
+  command_line/gcc_options.cpp
   compile/analysis.cpp
   compile/clang.cpp
   compile/env.cpp
   compile/gcc.cpp
-  compile/gcc_command.cpp
   compile/gcc_view.cpp
   compile/instrument.cpp
   compile/launchers.cpp

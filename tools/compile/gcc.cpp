@@ -61,16 +61,44 @@ bool finish_if_plain(const gcc_command& command, const arguments& whole) {
   return true;
 }
 
-// Standard input has no shadow. It is read once, so the compiler gets a copy.
-bool standard_input_has_annotations(const gcc_command& command) {
-  const auto input = llvm::MemoryBuffer::getSTDIN();
+bool is_stream(const std::string& source) {
+  return source == "-" ||
+         llvm::sys::fs::get_file_type(source) == llvm::sys::fs::file_type::fifo_file;
+}
+
+// A stream has no shadow. It can be read only once, so the compiler gets a copy.
+bool stream_has_annotations(const gcc_command& command, StringRef source) {
+  int descriptor = STDIN_FILENO;
+  if (source != "-" && source != "/dev/stdin" &&
+      (!(source.starts_with("/dev/fd/") || source.starts_with("/proc/self/fd/")) ||
+       llvm::sys::path::filename(source).getAsInteger(10, descriptor)))
+    throw std::runtime_error(
+        fmt::format("cannot instrument the pipe {}; compile a file", source.str()));
+  const auto input = llvm::MemoryBuffer::getFileOrSTDIN(source);
   if (!input)
-    throw std::system_error(input.getError(), "cannot read standard input");
-  dup2(memory_file((*input)->getBuffer()).descriptor(), STDIN_FILENO);
-  lseek(STDIN_FILENO, 0, SEEK_SET);
-  const outcome seen = preprocess(command, "-", {});
-  lseek(STDIN_FILENO, 0, SEEK_SET);
+    throw std::system_error(input.getError(), "cannot read " + source.str());
+  dup2(memory_file((*input)->getBuffer()).descriptor(), descriptor);
+  lseek(descriptor, 0, SEEK_SET);
+  const outcome seen = preprocess(command, source.str(), {});
+  lseek(descriptor, 0, SEEK_SET);
   return !annotations_in(seen.output).empty();
+}
+
+// Annotations that GCC would pass over with at most a warning.
+void refuse_unreachable_annotations(const gcc_command& command) {
+  for (const std::string& source : command.sources)
+    if (is_stream(source) && stream_has_annotations(command, source))
+      throw std::runtime_error(fmt::format("cannot instrument {}; compile a file",
+                                           source == "-" ? "standard input" : source));
+  for (const std::string& source : command.preprocessed) {
+    if (is_written_by_nvcc(source) || !llvm::sys::fs::is_regular_file(source))
+      continue;
+    const auto file = llvm::MemoryBuffer::getFile(source);
+    if (file && !annotations_in((*file)->getBuffer().str()).empty())
+      throw std::runtime_error(fmt::format(
+          "cannot instrument {}, which is already preprocessed; preprocess it through debug-print",
+          source));
+  }
 }
 
 std::string identity(const std::string& path) {
@@ -127,10 +155,19 @@ bool is_hidden_from_host_pass(gcc_command command, const std::string& source) {
 enum class verdict { plain, instrumented, failed };
 
 // Leaves the shadows where the compiler will read them.
-verdict instrument(const gcc_command& command, const arguments& candidates) {
+verdict instrument(const gcc_command& command, const arguments& whole,
+                   const arguments& candidates) {
   const std::optional<arguments> view = flags_to_see_as(command);
-  if (!view)
-    return verdict::plain; // the compiler will say what is wrong with its flags
+  if (!view) {
+    // The compiler will say what is wrong with a command that it rejects too.
+    if (!run_captured(whole + arguments{"-###"}).succeeded)
+      return verdict::plain;
+    fmt::print(stderr,
+               "{}debug-print: cannot instrument {}: the compiler cannot preprocess with the "
+               "command's options\n",
+               preprocess(command, "/dev/null", {}).errors, candidates[0]);
+    return verdict::failed;
+  }
   std::string shadows;
   bool is_needed = false;
   for (const std::string& source : command.sources) {
@@ -183,11 +220,10 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
   const arguments args = user_args + arguments{"-idirafter", install_prefix() + "/include"};
   gcc_command command = parse_gcc_command(compiler, args);
   arguments whole = arguments{compiler} + args;
-  if (std::erase(command.sources, "-") != 0 && standard_input_has_annotations(command))
-    return fail("cannot instrument standard input; compile a file");
+  refuse_unreachable_annotations(command);
   // The compiler reports a missing file.
   std::erase_if(command.sources, [](const std::string& source) {
-    return is_written_by_nvcc(source) || !llvm::sys::fs::is_regular_file(source);
+    return source == "-" || is_written_by_nvcc(source) || !llvm::sys::fs::is_regular_file(source);
   });
 
   arguments candidates = command.sources;
@@ -200,7 +236,7 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
     std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });
   }
   if (!candidates.empty()) {
-    const verdict result = instrument(command, candidates);
+    const verdict result = instrument(command, whole, candidates);
     if (result == verdict::failed) {
       // What the search wrote must not pass for a finished output.
       if (command.writes_line_markers && llvm::sys::fs::is_regular_file(command.output))
@@ -213,6 +249,8 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
   // A file with annotations reads the header's text instead, and is instrumented then.
   if (command.precompiles)
     whole.emplace_back("-Wno-attributes");
+  if (command.links && command.is_static)
+    return link_statically(whole);
   replace_process(command.links ? whole + link_flags(command) : whole);
 }
 

@@ -2,6 +2,7 @@
 
 #include "compile/process.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace debug_print::tools {
@@ -52,14 +53,26 @@ arguments language_flags(const gcc_command& command) {
           command.defines("__CUDA_ARCH__") ? "--cuda-device-only" : "--cuda-host-only"};
 }
 
+void require_place_holders(const gcc_command& command, StringRef macros) {
+  for (size_t i = 1; i < command.flags.size(); ++i)
+    if (StringRef name = command.flags[i]; name.consume_front("-D") &&
+                                           name.starts_with(place_holder) &&
+                                           !macros.contains(("#define " + name + " ").str()))
+      throw std::runtime_error(fmt::format(
+          "cannot tell what the command does with '{}'; join the option to its value, or leave it "
+          "out",
+          command.flags[i - 1]));
+}
+
 } // namespace
 
 std::optional<arguments> flags_to_see_as(const gcc_command& command) {
   const outcome facts =
       run_captured(arguments{"env", "LC_ALL=C", command.compiler} + command.flags +
-                   arguments{"-E", "-dM", "-v", "-x", "c++", "/dev/null"});
+                   arguments{"-w", "-E", "-dM", "-v", "-x", "c++", "/dev/null"});
   if (!facts.succeeded)
     return std::nullopt;
+  require_place_holders(command, facts.output);
   // Sources tell Clang from older GCCs by these.
   const memory_file macros("#undef __has_feature\n#undef __has_extension\n#undef __has_warning\n"
                            "#undef __is_identifier\n#undef __building_module\n" +

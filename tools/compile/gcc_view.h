@@ -2,14 +2,14 @@
 #ifndef DEBUG_PRINT_TOOLS_COMPILE_GCC_VIEW_H
 #define DEBUG_PRINT_TOOLS_COMPILE_GCC_VIEW_H
 
-#include "compile/gcc_command.h"
+#include "command_line/gcc_command.h"
 
 #include <optional>
 
 namespace debug_print::tools {
 
 // Flags for analyse() that give it the command's macros, search path and language, and none of
-// Clang's own. Empty if the compiler rejects the command's flags.
+// Clang's own. Empty if the compiler rejects the command's flags; throws if they were misread.
 std::optional<arguments> flags_to_see_as(const gcc_command& command);
 
 } // namespace debug_print::tools

@@ -1,6 +1,6 @@
 #include "compile/launchers.h"
 
-#include "compile/gcc_command.h"
+#include "command_line/gcc_command.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
 
@@ -46,6 +46,18 @@ std::string real_nvcc() {
   if (const std::optional<cuda_toolkit> toolkit = find_toolkit())
     return toolkit->root + "/bin/nvcc";
   throw std::runtime_error("cannot find nvcc; add its folder to PATH, or set CUDA_HOME");
+}
+
+// The compiler that nvcc would have run where it runs the stand-in `name`. Given gcc, it links with
+// the g++ beside it.
+std::string host_compiler_for(StringRef name, std::string host) {
+  if (name != "gcc" && filename(host) == "gcc")
+    host.replace(host.size() - 2, 2, "++");
+  if (host.find('/') != std::string::npos)
+    return host;
+  if (std::string path = find_real(host); !path.empty())
+    return path;
+  throw std::runtime_error("cannot find " + host + " in PATH");
 }
 
 // Puts ccache in front, where it sees what is compiled, and has it call the launcher on a miss.
@@ -99,7 +111,7 @@ std::optional<int> run_as_link(const std::string& name, const arguments& args) {
     return fail("CXX was '" + cxx[0] + "', which is not GCC, Clang or ccache");
   }
   if (const std::string host = environment(host_compiler_variable); !host.empty())
-    return run_gcc(host, args);
+    return run_gcc(host_compiler_for(name, host), args);
   // CMake links with the host compiler that it saw nvcc run.
   const std::string real = find_real(name == "gcc" ? "gcc" : "g++");
   if (real.empty())

@@ -1,5 +1,9 @@
 #include "compile/toolchain.h"
 
+#include "command_line/gcc_options.h"
+#include "compile/process.h"
+
+#include <fmt/format.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Program.h>
 
@@ -49,13 +53,13 @@ std::optional<cuda_toolkit> find_toolkit(std::optional<std::string> root) {
 }
 
 bool compiles_cuda(const arguments& args) {
-  std::string language;
-  for (size_t i = 0; i < args.size(); ++i) {
-    if (args[i] == "-x" && i + 1 < args.size())
-      language = args[++i];
-    else if (args[i].starts_with("-x"))
-      language = args[i].substr(2);
-    else if (language == "cuda" || (language.empty() && args[i].ends_with(".cu")))
+  std::string language = "none";
+  for (const gcc_option& option : read_gcc_options(args)) {
+    const std::string value = option.value.value_or("");
+    if (option.name == "-x")
+      language = value;
+    else if (option.name.empty() &&
+             (language == "cuda" || (language == "none" && value.ends_with(".cu"))))
       return true;
   }
   return language == "cuda";
@@ -81,9 +85,24 @@ arguments clang_cuda_flags(const arguments& args) {
 
 arguments runtime_linker_flags() {
   const std::string lib = install_prefix() + "/lib";
-  return {"@" + lib + "/debug_print/wrap.txt", "-rpath",       lib,
-          lib + "/libdebug_print_wrap.a",      "--push-state", "--as-needed",
-          lib + "/libdebug_print.so",          "--pop-state"};
+  return {"@" + lib + "/debug_print/wrap.txt",
+          "-rpath",
+          lib,
+          lib + "/libdebug_print_wrap.a",
+          "--push-state",
+          "--as-needed",
+          "-Bdynamic",
+          lib + "/libdebug_print.so",
+          "--pop-state"};
+}
+
+int link_statically(const arguments& command) {
+  const outcome link = run_captured(command);
+  fmt::print("{}", link.output);
+  fmt::print(stderr, "{}", link.errors);
+  if (!link.succeeded && link.errors.find("debug_print_register_v") != std::string::npos)
+    fail("an annotated program needs the runtime, which is a shared library; link without -static");
+  return link.succeeded ? 0 : 1;
 }
 
 } // namespace debug_print::tools

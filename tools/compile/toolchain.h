@@ -29,6 +29,9 @@ arguments clang_cuda_flags(const arguments& args);
 // For the linker itself, after the program's own objects and ahead of the CUDA runtime.
 arguments runtime_linker_flags();
 
+// Runs a -static link, which cannot have the runtime, and says so if the program needs it.
+int link_statically(const arguments& command);
+
 } // namespace debug_print::tools
 
 #endif
