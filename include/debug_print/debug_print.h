@@ -16,6 +16,7 @@
 #include "adapters/dlpack.h"
 #include "adapters/eigen.h"
 #include "adapters/standard.h"
+#include "adapters/thrust.h"
 #include "adapters/torch.h"
 #include "adapters/wmma.h"
 #include "detail/inject/anchor.h"

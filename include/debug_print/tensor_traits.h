@@ -96,7 +96,10 @@ struct tensor_view {
 template <class Element = detail::none, class Stored, int Rank>
 DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape, const dims<Rank>& stride) {
   using element = detail::conditional<detail::is_same<Element, detail::none>, Stored, Element>;
-  return tensor_view<element, Rank>{shape, {}}.at(base).with_stride(stride);
+  tensor_view<element, Rank> view{shape, {}};
+  if constexpr (detail::is_same<detail::bare<element>, detail::unknown_packing>)
+    view.status = detail::view_status::unknown_dtype;
+  return view.at(base).with_stride(stride);
 }
 
 template <class Element = detail::none, class Stored, int Rank>
@@ -108,7 +111,7 @@ DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape) {
 template <int Rank>
 DEBUG_PRINT_FN auto strided(const volatile void* base, dtype type, const dims<Rank>& shape,
                             const dims<Rank>& stride) {
-  const bool known = type < dtype::composite;
+  const bool known = detail::facts_of(type).bits != 0;
   tensor_view<detail::u64, Rank, detail::typed_at_run_time> view{shape, {known ? type : dtype::u8}};
   view.status = known ? detail::view_status::ok : detail::view_status::unknown_dtype;
   return view.at(base).with_stride(stride);
@@ -147,6 +150,11 @@ DEBUG_PRINT_FN auto view_address(const volatile void* address) {
 // Traits that have `shape_rank` also have view(object, shape), for debug_print::shape.
 template <class T> using traits_shape_rank = decltype(tensor_traits<bare<T>>::shape_rank);
 template <class T> inline constexpr bool takes_shape = supports<T, traits_shape_rank>;
+
+// Traits that have pointer(object) make it stand for that pointer under debug_print::shape.
+template <class T>
+using wrapped_pointer = decltype(tensor_traits<bare<T>>::pointer(declval<const bare<T>&>()));
+template <class T> inline constexpr bool wraps_pointer = supports<T, wrapped_pointer>;
 
 template <class T> using traits_view = decltype(tensor_traits<bare<T>>::view(declval<bare<T>&>()));
 template <class T> using traits_storage = decltype(tensor_traits<bare<T>>::kept);

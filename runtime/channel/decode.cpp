@@ -99,6 +99,9 @@ record describe(const record_header& header, const axis* axes, const text_views&
   r.space = header.space;
   if (!texts[layout_schema].empty())
     read_notation(r, texts[layout_schema], texts[layout_values]);
+  if (header.space == memory_space::shared && header.owner != 0)
+    r.remark = fmt::format("owner=block {} of the cluster{}{}", header.owner - 1,
+                           r.remark.empty() ? "" : ", ", r.remark);
   r.status = header.status;
   r.has_elements = (header.flags & has_elements) != 0 && header.kind != record_kind::mark &&
                    header.kind != record_kind::call;

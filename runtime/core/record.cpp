@@ -120,6 +120,11 @@ std::string_view explain(view_status status) {
     return "the view is negated or conjugated lazily; dump its resolve_conj().resolve_neg()";
   case view_status::wrapper_tensor:
     return "the tensor is a subclass or a transform's wrapper; dump the tensor that it wraps";
+  case view_status::unknown_version:
+    return "the tensor's major version of DLPack is not 1";
+  case view_status::owner_may_be_gone:
+    return "the block that owns the memory may have ended; dump it in a statement, ahead of the "
+           "last cluster barrier";
   }
   return "";
 }

@@ -16,6 +16,9 @@ std::vector<std::string_view> split(std::string_view words, char separator);
 
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
+// The bytes of the UTF-8 character that `words` starts with, or 0 if it does not start with one.
+size_t utf8_length(std::string_view words);
+
 template <class Number> std::optional<Number> to_number(std::string_view digits) {
   Number value{};
   const char* end = std::to_address(digits.end());

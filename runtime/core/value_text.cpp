@@ -1,6 +1,7 @@
 #include "core/value_text.h"
 
 #include "core/options.h"
+#include "core/text.h"
 
 #include <charconv>
 #include <cmath>
@@ -90,6 +91,24 @@ void write_complex(text_buffer& out, dtype type, std::span<const u8> item, numbe
   out.print("{}{}j", second.view().starts_with('-') ? "" : "+", second.view());
 }
 
+// Only the NULs at the end are left out: the bytes after the first may be data.
+void write_characters(text_buffer& out, std::span<const u8> bytes) {
+  std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  for (rest = rest.substr(0, rest.find_last_not_of('\0') + 1); !rest.empty();) {
+    const auto first = static_cast<u8>(rest.front());
+    const size_t length = utf8_length(rest);
+    const bool is_plain = length != 0 && first >= 0x20 && first != 0x7f &&
+                          (first != 0xc2 || static_cast<u8>(rest[1]) >= 0xa0);
+    if (const size_t named = std::string_view("\"\\\n\r\t").find(rest.front()); named != rest.npos)
+      out.print("\\{}", R"("\nrt)"[named]);
+    else if (is_plain)
+      out.put(rest.substr(0, length));
+    else
+      out.print("\\x{:02x}", first);
+    rest.remove_prefix(is_plain ? length : 1);
+  }
+}
+
 } // namespace
 
 bool needs_scientific(double value, int precision) {
@@ -146,7 +165,7 @@ void write_composite(text_buffer& out, std::string_view schema, std::span<const 
                      number_style style) {
   while (!schema.empty()) {
     const auto [length, count, type, is_array] = piece_at(schema, 0);
-    if (type >= dtype::composite) {
+    if (facts_of(type).bits == 0) {
       out.put(schema.front());
       schema.remove_prefix(1);
       continue;
@@ -155,6 +174,11 @@ void write_composite(text_buffer& out, std::string_view schema, std::span<const 
     schema.remove_prefix(length);
     if (values.size() < count * size) {
       out.put('?');
+      continue;
+    }
+    if (is_array && size == 1 && schema.starts_with(schema_quote)) {
+      write_characters(out, values.first(count));
+      values = values.subspan(count);
       continue;
     }
     out.put(is_array ? "[" : "");

@@ -1,12 +1,12 @@
 #include "format/json.h"
 
 #include "core/options.h"
+#include "core/text.h"
 #include "format/header.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace debug_print::runtime {
@@ -114,24 +114,6 @@ void write_values(text_buffer& out, const record& r, size_t depth, u64& position
 }
 
 } // namespace
-
-size_t utf8_length(std::string_view words) {
-  const auto first = static_cast<u8>(words.front());
-  const auto length = static_cast<size_t>(std::countl_one(first));
-  if (length == 0)
-    return 1;
-  if (length == 1 || length > 4 || length > words.size())
-    return 0;
-  u32 point = first & (0x7FU >> length);
-  for (const char c : words.substr(1, length - 1)) {
-    if ((c & 0xC0) != 0x80)
-      return 0;
-    point = (point << 6) | (c & 0x3F);
-  }
-  constexpr std::array<u32, 5> least{0, 0, 0x80, 0x800, 0x10000};
-  const bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
-  return point < least[length] || point > 0x10FFFF || is_surrogate ? 0 : length;
-}
 
 void write_json_string(text_buffer& out, std::string_view words) {
   out.put('"');

@@ -13,9 +13,6 @@ void write_json(text_buffer& out, const record& r);
 // With its quotes. A byte that is not UTF-8 becomes U+FFFD.
 void write_json_string(text_buffer& out, std::string_view words);
 
-// The bytes of the UTF-8 character that `words` starts with, or 0 if it does not start with one.
-size_t utf8_length(std::string_view words);
-
 } // namespace debug_print::runtime
 
 #endif

@@ -24,7 +24,8 @@ DEBUG_PRINT_CODES(dtype,
   X(boolean, 0) X(i8, 1) X(i16, 2) X(i32, 3) X(i64, 4) X(u8, 5) X(u16, 6) X(u32, 7) X(u64, 8)
   X(i4, 9) X(u4, 10) X(i2, 11) X(u2, 12) X(u1, 13) X(f16, 14) X(bf16, 15) X(tf32, 16) X(f32, 17)
   X(f64, 18) X(e5m2, 19) X(e4m3, 20) X(e4m3fnuz, 21) X(e5m2fnuz, 22) X(e8m0, 23) X(e2m3, 24)
-  X(e3m2, 25) X(e2m1, 26) X(c32, 27) X(c64, 28) X(c128, 29) X(ptr, 30) X(composite, 31))
+  X(e3m2, 25) X(e2m1, 26) X(c32, 27) X(c64, 28) X(c128, 29) X(ptr, 30) X(composite, 31)
+  X(ue4m3, 32))
 DEBUG_PRINT_CODES(moment,
   X(statement, 0) X(init, 1) X(exit, 2) X(write, 3) X(sync, 4) X(argument, 5))
 DEBUG_PRINT_CODES(memory_space,
@@ -36,7 +37,7 @@ DEBUG_PRINT_CODES(view_status,
   X(beyond_allocation, 6) X(needs_strides, 7) X(other_device, 8) X(not_dense, 9)
   X(undefined_tensor, 10) X(meta_tensor, 11) X(unknown_dtype, 12) X(too_many_axes, 13)
   X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16) X(lazy_view, 17) \
-  X(wrapper_tensor, 18))
+  X(wrapper_tensor, 18) X(unknown_version, 19) X(owner_may_be_gone, 20))
 // clang-format on
 
 #undef X

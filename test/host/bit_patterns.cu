@@ -25,7 +25,7 @@ int main() {
   check<cutlass::tfloat32_t, 20, 12>();
   check<cutlass::float_e4m3_t, 8>();
   check<cutlass::float_e5m2_t, 8>();
-  check<cutlass::float_ue4m3_t, 7>();
+  check<cutlass::float_ue4m3_t, 8>();
   check<cutlass::float_ue8m0_t, 8>();
   check<cutlass::float_e2m3_t, 6>();
   check<cutlass::float_e3m2_t, 6>();

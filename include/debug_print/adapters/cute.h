@@ -59,12 +59,51 @@ struct composite_traits<T, enable_if<is_named<T>("cute::Swizzle")>> : describabl
   }
 };
 
+// The GMMA and UMMA atoms hold a flag in place of an offset. It says that the swizzle acts on the
+// byte addresses of elements of `bits`, of which each stands for `sparsity` logical ones.
+template <class Offset, class = void> struct pointer_flag : none {};
+template <template <int...> class Flag, int... SparsityAndBits>
+struct pointer_flag<Flag<SparsityAndBits...>,
+                    enable_if<is_named<Flag<SparsityAndBits...>>(
+                        "cute::smem_ptr_flag_bits", "cute::smem_sparse_ptr_flag_bits")>> {
+  static constexpr index_t bits = (static_cast<void>(0), ..., SparsityAndBits);
+  static constexpr index_t sparsity = (SparsityAndBits * ...) / bits;
+};
+
+template <class Layout> using composed_offset = bare<decltype(declval<const Layout&>().offset())>;
+template <class Layout> using flag_bits = decltype(pointer_flag<composed_offset<Layout>>::bits);
+template <class Layout> inline constexpr bool swizzles_bytes = supports<Layout, flag_bits>;
+
+template <class Layout> using static_zero = enable_if<composed_offset<Layout>::value == 0>;
+
+// What lies between the two halves of a composed layout, as CuTe prints it.
+template <class Layout, class Out, class Get>
+DEBUG_PRINT_FN constexpr void describe_offset([[maybe_unused]] Out& out,
+                                              [[maybe_unused]] Get get_offset) {
+  if constexpr (swizzles_bytes<Layout>) {
+    using flag = pointer_flag<composed_offset<Layout>>;
+    if (flag::sparsity == 1) {
+      out.text(" o smem_ptr[");
+    } else {
+      out.text(" o smem_sparse<");
+      out.number(flag::sparsity);
+      out.text(">_ptr[");
+    }
+    out.number(flag::bits);
+    out.text("b]");
+  } else if constexpr (!supports<Layout, static_zero>) {
+    out.text(" o ");
+    out.part(get_offset);
+  }
+}
+
 // As a field of something else. On its own, a layout prints as the tensor of its offsets.
 template <class T>
 struct composite_traits<T, enable_if<is_cute_layout<T> || is_composed<T>>> : describable {
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
     if constexpr (is_composed<T>) {
       out.part([](const auto& layout) { return layout.layout_a(); });
+      describe_offset<T>(out, [](const auto& layout) { return layout.offset(); });
       out.text(" o ");
       out.part([](const auto& layout) { return layout.layout_b(); });
     } else {
@@ -83,12 +122,12 @@ template <class Layout> DEBUG_PRINT_FN constexpr auto innermost(const Layout& la
 }
 
 // The header's fields. A swizzle is part of the layout, or of the pointer.
-template <class Layout, class PointerSwizzle> struct cute_notation {
+template <class Layout, class PointerSwizzle, int Sparsity = 1> struct cute_notation {
   Layout layout;
 };
 
-template <class Layout, class PointerSwizzle>
-struct composite_traits<cute_notation<Layout, PointerSwizzle>> : describable {
+template <class Layout, class PointerSwizzle, int Sparsity>
+struct composite_traits<cute_notation<Layout, PointerSwizzle, Sparsity>> : describable {
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
     constexpr bool is_tuple = is_cute_tuple<bare<decltype(declval<Layout>().shape())>>;
     out.text(is_tuple ? "" : "(");
@@ -100,9 +139,15 @@ struct composite_traits<cute_notation<Layout, PointerSwizzle>> : describable {
       using outer = bare<decltype(declval<Layout>().layout_a())>;
       out.text(is_named<outer>("cute::Swizzle") ? "swizzle=" : "composed_with=");
       out.part([](const auto& n) { return n.layout.layout_a(); });
+      if constexpr (swizzles_bytes<Layout>)
+        describe_offset<Layout>(out, none{});
     } else if constexpr (!is_same<PointerSwizzle, none>) {
       out.text("swizzle=");
       out.part([](const auto& /*n*/) { return PointerSwizzle{}; });
+    }
+    if constexpr (Sparsity != 1) {
+      out.text(is_composed<Layout> || !is_same<PointerSwizzle, none> ? ", sparsity=" : "sparsity=");
+      out.number(Sparsity);
     }
   }
 };
@@ -196,6 +241,16 @@ struct cute_linear_reader : cute_reader<T, Value, Modes...> {
   }
 };
 
+// A stored element stands for several logical ones. A swizzled tensor's own call operator asserts
+// that it is asked for the first of them.
+template <class T, int... Modes> struct cute_sparse_reader {
+  const T* source;
+  DEBUG_PRINT_FN auto operator()(const dims<sizeof...(Modes)>& index) const {
+    const index_t offset = source->layout()(index[Modes]...);
+    return source->data()[offset - (offset % T::value_type::sparsity)].elem_;
+  }
+};
+
 template <class T, int... Modes>
 using cute_value = bare<decltype(declval<const T&>()((static_cast<void>(Modes), index_t{})...))>;
 
@@ -238,6 +293,11 @@ DEBUG_PRINT_FN auto view_cute_tensor(const T& tensor, indices<Modes...> /*modes*
     } else {
       return view.at(base);
     }
+  } else if constexpr (is_named<pointer>("cute::sparse_ptr")) {
+    return indexed<typename value::raw_type>(shape, cute_sparse_reader<T, Modes...>{&tensor})
+        .with_notation(
+            cute_notation<layout, typename iterator::swizzle, value::sparsity>{tensor.layout()})
+        .at(cute_iterator<typename pointer::iterator>::unwrap(base.get()));
   } else if constexpr (is_named<pointer>("cute::tmem_ptr")) {
     auto view =
         indexed<value>(shape, [](const dims<sizeof...(Modes)>& /*index*/) { return value{}; });
@@ -250,13 +310,28 @@ DEBUG_PRINT_FN auto view_cute_tensor(const T& tensor, indices<Modes...> /*modes*
   }
 }
 
+// The offsets at which a tensor of this layout has its elements, if it starts at an aligned address.
+// The layout's own call operator ignores the flag, and swizzles the offsets as if they were bytes.
+template <class T, int... Modes> struct byte_swizzle_reader {
+  const T* layout;
+  DEBUG_PRINT_FN index_t operator()(const dims<sizeof...(Modes)>& index) const {
+    using flag = pointer_flag<composed_offset<T>>;
+    const index_t logical = layout->layout_b()(index[Modes]...);
+    const index_t bit = logical / flag::sparsity * flag::bits;
+    const index_t moved = (static_cast<index_t>(layout->layout_a()(bit / 8)) * 8) + (bit % 8);
+    return (moved / flag::bits * flag::sparsity) + (logical % flag::sparsity);
+  }
+};
+
 template <class T, int... Modes>
 DEBUG_PRINT_FN auto view_cute_layout(const T& layout, indices<Modes...> /*modes*/) {
   using offset = cute_value<T, Modes...>;
   using element =
       conditional<has_integer_leaves<offset> && !is_cute_tuple<offset>, index_t, offset>;
+  using reader = conditional<swizzles_bytes<T>, byte_swizzle_reader<T, Modes...>,
+                             cute_reader<T, element, Modes...>>;
   return indexed<element>(dims<sizeof...(Modes)>{size_of(mode_of<Modes>(layout.shape()))...},
-                          cute_reader<T, element, Modes...>{&layout})
+                          reader{&layout})
       .with_notation(cute_notation<T, none>{layout});
 }
 

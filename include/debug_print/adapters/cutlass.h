@@ -10,8 +10,7 @@ namespace detail {
 
 // CUTLASS stores these several to a byte. To it, bool is a 1-bit type.
 template <class T>
-inline constexpr bool is_subbyte =
-    is_same<bare<T>, bool> || (is_element<T> && facts_of(element_dtype<T>()).bits < 8);
+inline constexpr bool is_subbyte = is_same<bare<T>, bool> || !is_same<run_of<T>, T>;
 
 template <template <class, int, bool> class Array, class T, int N, bool RegisterSized>
 struct fixed_array<Array<T, N, RegisterSized>,
@@ -50,16 +49,15 @@ DEBUG_PRINT_FN auto view_reference(const Ref& reference, const dims<Ref::kRank>&
       "cutlass::layout::PackedVectorLayout", "cutlass::layout::TensorNHWC",
       "cutlass::layout::TensorNCHW", "cutlass::layout::TensorNDHWC",
       "cutlass::layout::AffineRankN");
-  constexpr int bits = facts_of(element_dtype<element>()).bits;
-  if constexpr (is_affine && !(is_subbyte<element> && bits > 4)) {
+  if constexpr (is_affine && !is_same<bare<element>, bool> &&
+                !is_same<bare<run_of<element>>, unknown_packing>) {
     dims<Ref::kRank> stride;
     for (int axis = 0; axis < Ref::kRank; ++axis) {
       dims<Ref::kRank> unit;
       unit[axis] = 1;
       stride[axis] = reference.offset(to_coordinate<Ref>(unit));
     }
-    using stored = conditional<is_subbyte<element>, packed<element_dtype<element>()>, element>;
-    return strided<stored>(reference.data(), shape, stride);
+    return strided<run_of<element>>(reference.data(), shape, stride);
   } else {
     return indexed<element>(shape, reference_reader<Ref>{&reference}).at(reference.data());
   }

@@ -95,6 +95,9 @@ template <class T> struct dynamic_tensor<T, enable_if<is_named<T>("DLManagedTens
 
 template <class T> struct dynamic_tensor<T, enable_if<is_named<T>("DLManagedTensorVersioned")>> {
   static void dump(const T& managed, host_request& request) {
+    // Another major version keeps only the fields up to the deleter in their places.
+    if (managed.version.major != 1)
+      return dump_unread<i64>(request, view_status::unknown_version, dtype::u8, 0, nullptr);
     constexpr u64 subbyte_type_padded = 4;
     dump_dltensor(managed.dl_tensor, request, (managed.flags & subbyte_type_padded) != 0);
   }

@@ -9,6 +9,7 @@ namespace debug_print::detail {
 struct named_number {
   dtype type = dtype::composite; // for a name that is not listed
   int lanes = 1;
+  bool is_packed = false; // by its library, behind a plain pointer
 };
 
 #define DEBUG_PRINT_NUMBER(name, ...)                                                              \
@@ -18,6 +19,7 @@ struct named_number {
   DEBUG_PRINT_NUMBER("__nv_" #family "_" #type, type)                                              \
   DEBUG_PRINT_NUMBER("__nv_" #family "x2_" #type, type, 2)                                         \
   DEBUG_PRINT_NUMBER("__nv_" #family "x4_" #type, type, 4)
+#define DEBUG_PRINT_PACKED_NUMBER(name, type) DEBUG_PRINT_NUMBER("cutlass::" name, type, 1, true)
 #define DEBUG_PRINT_C10_NUMBER(name, ...) DEBUG_PRINT_NUMBER("c10::" name, __VA_ARGS__)
 
 DEBUG_PRINT_FN constexpr named_number number_named(u64 key) {
@@ -41,12 +43,15 @@ DEBUG_PRINT_FN constexpr named_number number_named(u64 key) {
     DEBUG_PRINT_NUMBER("cutlass::bfloat16_t", bf16)
     DEBUG_PRINT_NUMBER("cutlass::tfloat32_t", tf32)
     DEBUG_PRINT_NUMBER("cutlass::float_e4m3_t", e4m3)
-    DEBUG_PRINT_NUMBER("cutlass::float_ue4m3_t", e4m3)
+    DEBUG_PRINT_NUMBER("cutlass::float_ue4m3_t", ue4m3)
     DEBUG_PRINT_NUMBER("cutlass::float_e5m2_t", e5m2)
     DEBUG_PRINT_NUMBER("cutlass::float_ue8m0_t", e8m0)
-    DEBUG_PRINT_NUMBER("cutlass::float_e2m3_t", e2m3)
-    DEBUG_PRINT_NUMBER("cutlass::float_e3m2_t", e3m2)
-    DEBUG_PRINT_NUMBER("cutlass::float_e2m1_t", e2m1)
+    DEBUG_PRINT_PACKED_NUMBER("float_e2m3_t", e2m3)
+    DEBUG_PRINT_PACKED_NUMBER("float_e3m2_t", e3m2)
+    DEBUG_PRINT_PACKED_NUMBER("float_e2m1_t", e2m1)
+    DEBUG_PRINT_PACKED_NUMBER("type_erased_dynamic_float4_t", e2m1)
+    DEBUG_PRINT_NUMBER("cutlass::detail::float_e2m3_unpack8bits_t", e2m3)
+    DEBUG_PRINT_NUMBER("cutlass::detail::float_e3m2_unpack8bits_t", e3m2)
     DEBUG_PRINT_C10_NUMBER("Half", f16)
     DEBUG_PRINT_C10_NUMBER("BFloat16", bf16)
     DEBUG_PRINT_C10_NUMBER("Float8_e4m3fn", e4m3)
@@ -64,6 +69,7 @@ DEBUG_PRINT_FN constexpr named_number number_named(u64 key) {
 }
 
 #undef DEBUG_PRINT_C10_NUMBER
+#undef DEBUG_PRINT_PACKED_NUMBER
 #undef DEBUG_PRINT_CUDA_NUMBER
 #undef DEBUG_PRINT_NUMBER
 
@@ -88,6 +94,21 @@ struct element_traits<Integer<Bits, Signed>,
                       enable_if<is_named<Integer<Bits, Signed>>("cutlass::integer_subbyte") &&
                                 narrow_integer(Bits, Signed) != dtype::composite>>
     : leaf_for<Integer<Bits, Signed>, narrow_integer(Bits, Signed)> {};
+
+// CUTLASS packs a narrow type's elements tightly, although an object of that type takes a byte. How
+// an "unpacksmem" type lies depends on the memory that it is in.
+template <class T>
+struct pointed_run<
+    T, enable_if<number_named(type_key<T>).is_packed ||
+                 is_named<T>("cutlass::integer_subbyte", "cutlass::type_erased_dynamic_float6_t",
+                             "cutlass::detail::float_e2m1_unpacksmem_t",
+                             "cutlass::detail::float_e2m3_unpacksmem_t",
+                             "cutlass::detail::float_e3m2_unpacksmem_t",
+                             "cutlass::detail::type_erased_dynamic_float4_unpacksmem_t",
+                             "cutlass::detail::type_erased_dynamic_float6_unpacksmem_t")>>
+    : identity<
+          conditional<is_element<T>, packed<element_dtype<T>(), facts_of(element_dtype<T>()).bits>,
+                      unknown_packing>> {};
 
 template <class Part> DEBUG_PRINT_FN constexpr dtype complex_of() {
   switch (leaf_of<Part>::type) {

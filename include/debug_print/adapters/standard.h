@@ -1,4 +1,4 @@
-// vector, span, mdspan and tuple of the standard library, of libcu++ and of Thrust.
+// vector, span, mdspan and tuple of the standard library and of libcu++.
 #ifndef DEBUG_PRINT_ADAPTERS_STANDARD_H
 #define DEBUG_PRINT_ADAPTERS_STANDARD_H
 
@@ -9,19 +9,6 @@ namespace debug_print {
 namespace detail {
 
 template <class T> using data_member = decltype(declval<const T&>().data());
-template <class T> using fancy_data = decltype(declval<const T&>().data().get());
-
-// Thrust's names hold an inline namespace that changes with its version.
-template <class T> DEBUG_PRINT_FN constexpr bool is_thrust_vector() {
-  if constexpr (is_class<T> && supports<T, data_member>) {
-    const text name = spelling_of<T>();
-    return name.size > 8 && hash_text(name.data, 8) == name_key("thrust::") &&
-           (short_key<T>() == name_key("device_vector") ||
-            short_key<T>() == name_key("host_vector"));
-  } else {
-    return false;
-  }
-}
 
 template <class Span, int... Axes> struct mdspan_reader {
   const Span* span;
@@ -77,14 +64,11 @@ struct composite_traits<
 } // namespace detail
 
 template <class T>
-struct tensor_traits<T, only_if<is_named<T>("std::vector", "std::span", "cuda::std::span") ||
-                                detail::is_thrust_vector<T>()>> {
+struct tensor_traits<T, only_if<is_named<T>("std::vector", "std::span", "cuda::std::span")>> {
   DEBUG_PRINT_ANY_SIDE
   DEBUG_PRINT_FN static auto view(const T& items) {
     const dims<1> shape(items.size());
-    if constexpr (detail::supports<T, detail::fancy_data>)
-      return strided(items.data().get(), shape);
-    else if constexpr (detail::supports<T, detail::data_member>)
+    if constexpr (detail::supports<T, detail::data_member>)
       return strided(items.data(), shape);
     else
       return indexed<bool>(shape, bit_reader{&items});

@@ -1,6 +1,6 @@
 #include "trace/arrays/array_names.h"
 
-#include "format/json.h"
+#include "core/text.h"
 
 #include <fmt/ranges.h>
 

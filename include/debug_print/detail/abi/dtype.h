@@ -4,7 +4,8 @@
 
 #include "config.h"
 
-// name, encoding, significant bits, exponent bits, mantissa bits
+// name, encoding, significant bits, exponent bits, mantissa bits. A new type goes last, since
+// programs that are already built hold the others' numbers.
 #define DEBUG_PRINT_DTYPES(X)                                                                      \
   X(boolean, truth, 8, 0, 0)                                                                       \
   X(i8, signed_integer, 8, 0, 0)                                                                   \
@@ -37,7 +38,8 @@
   X(c64, complex, 64, 0, 0)                                                                        \
   X(c128, complex, 128, 0, 0)                                                                      \
   X(ptr, address, 64, 0, 0)                                                                        \
-  X(composite, fields, 0, 0, 0)
+  X(composite, fields, 0, 0, 0)                                                                    \
+  X(ue4m3, unsigned_one_nan, 8, 4, 3)
 
 namespace debug_print {
 
@@ -59,6 +61,7 @@ enum class encoding : u8 {
   // The floating-point encodings, which must come last:
   ieee,
   one_nan,            // no infinity; all ones is NaN
+  unsigned_one_nan,   // the same, but the top bit is padding
   nan_for_minus_zero, // no infinity; the bias is one more than usual
   finite,
   power_of_two, // no sign and no zero; all ones is NaN
@@ -122,6 +125,10 @@ DEBUG_PRINT_FN double decode_float(dtype_facts type, u64 bits) {
   if (type.kind == encoding::power_of_two)
     return bit_copy<double>((bits & 0xff) == 0xff ? nan : ((bits & 0xff) + 1023 - 127) << 52);
 
+  if (type.kind == encoding::unsigned_one_nan) {
+    type.kind = encoding::one_nan;
+    bits &= 0x7f;
+  }
   const int width = type.exponent_bits + type.mantissa_bits;
   const u64 sign = ((bits >> (type.bits - 1)) & 1) << 63;
   const u64 magnitude = (bits >> (type.bits - 1 - width)) & low_bits(width);

@@ -23,6 +23,12 @@ template <class T> DEBUG_PRINT_FN constexpr auto spelling_of() {
 
 DEBUG_PRINT_FN constexpr u64 name_key(const char* name) { return hash_text(name, length_of(name)); }
 
+// Such a name changes with the library's version, and only some compilers spell it.
+DEBUG_PRINT_FN constexpr bool is_inline_namespace(text name) {
+  return (name.size > 1 && name.data[0] == '_' && name.data[1] == '_') ||
+         (name.size > 7 && name.data[0] == 'T' && hash_text(name.data, 7) == name_key("THRUST_"));
+}
+
 // The key of "a::b" for a::__inline::b<...>; zero for a member of a class template.
 DEBUG_PRINT_FN constexpr u64 qualified_key(text name) {
   u64 key = 0;
@@ -31,7 +37,7 @@ DEBUG_PRINT_FN constexpr u64 qualified_key(text name) {
   for (; end < name.size && name.data[end] != '<'; ++end) {
     if (name.data[end] != ':' || name.data[end + 1] != ':')
       continue;
-    if (name.data[start] != '_' || name.data[start + 1] != '_')
+    if (!is_inline_namespace({name.data + start, end - start}))
       key = hash_text(name.data + start, end + 2 - start, key);
     start = ++end + 1;
   }

@@ -61,6 +61,8 @@ enum class view_status : u8 {
   sparse_tensor,
   lazy_view,
   wrapper_tensor,
+  unknown_version,
+  owner_may_be_gone,
 };
 
 // How a record's thread came to dump it.
@@ -129,6 +131,7 @@ struct alignas(16) record_header {
   u8 rank;
   u8 argument;  // which of several values that share the site's name
   u8 arguments; // how many do
+  u8 owner;     // of another block's shared memory: one more than that block's rank in the cluster
 };
 
 // An axis, and which of its indices the record holds: `count` of them from `start` by `step`, of

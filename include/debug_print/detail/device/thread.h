@@ -56,6 +56,26 @@ DEBUG_PRINT_DEVICE_FN memory_space space_of(const void* address) {
   return static_cast<memory_space>(space);
 }
 
+// Says where the record's address lies. Another block's shared memory is gone once that block ends,
+// and a load then faults; at the end of a scope or after a barrier, nothing holds that block back.
+DEBUG_PRINT_DEVICE_FN void locate(record_header& header) {
+  header.space = space_of(bit_copy<const void*>(header.address));
+#if __CUDA_ARCH__ >= 900
+  u32 is_in_cluster;
+  asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+      : "=r"(is_in_cluster)
+      : "l"(header.address));
+  if (header.space != memory_space::global || is_in_cluster == 0)
+    return;
+  u32 rank;
+  asm volatile("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(header.address));
+  header.space = memory_space::shared;
+  header.owner = static_cast<u8>(rank + 1);
+  if (header.when == moment::exit || header.when == moment::sync)
+    header.status = view_status::owner_may_be_gone;
+#endif
+}
+
 DEBUG_PRINT_DEVICE_FN bool is_first_thread() {
   u32 thread[3];
   u32 block[3];

@@ -48,7 +48,7 @@ DEBUG_PRINT_COLD_FN void add_sender(outgoing_record& d) {
   header.pass = t.pass;
   header.flags |= t.counted_pass ? has_pass : 0;
   if (header.space == memory_space::none && (header.flags & has_address) != 0)
-    header.space = space_of(bit_copy<const void*>(header.address));
+    locate(header);
 }
 
 // Whether a trigger wants this thread to check the elements. What a whole block or grid sees alike

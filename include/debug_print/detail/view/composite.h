@@ -144,10 +144,15 @@ template <class Sink, class T> struct schema_writer {
       return;
     }
     const i64 count = Traits::rank == 0 ? 1 : Traits::extent(axis);
+    constexpr bool is_text = Traits::rank != 0 && Traits::is_character;
+    if constexpr (is_text)
+      sink.put(schema_quote);
     sink.put(Traits::rank == 0 ? schema_value : schema_array);
     sink.put(static_cast<char>(Traits::type));
     for (int shift = 0; Traits::rank != 0 && shift < 32; shift += 8)
       sink.put(static_cast<char>(count >> shift));
+    if constexpr (is_text)
+      sink.put(schema_quote);
     sink.last = '\0';
     sink.holds_floats = sink.holds_floats || facts_of(Traits::type).holds_floats();
     sink.value_bytes += static_cast<u32>(count) * facts_of(Traits::type).bytes();

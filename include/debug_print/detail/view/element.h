@@ -21,6 +21,7 @@ template <dtype Type, int Bits, int Alignment> struct leaf {
   static constexpr dtype type = Type;
   static constexpr int leaf_bits = Bits;
   static constexpr int alignment = Alignment * 8 < Bits ? Alignment : (Bits + 7) / 8;
+  static constexpr bool is_character = false;
   static constexpr int rank = 0;
   static constexpr i64 leaves = 1;
   DEBUG_PRINT_FN static constexpr i64 extent(int /*axis*/) { return 0; }
@@ -51,6 +52,17 @@ template <class Inner, i64 Extent> struct nest<Inner, Extent, true> : element_tr
 template <dtype Type, int Bits, int Alignment>
 struct element_traits<packed<Type, Bits, Alignment>> : leaf<Type, Bits, Alignment> {};
 
+// What lies back to back behind a pointer to T. A library may pack its narrow types there.
+template <class T, class = void> struct pointed_run : identity<T> {};
+template <class T>
+using run_of = conditional<is_same<typename pointed_run<bare<T>>::type, bare<T>>, T,
+                           conditional<is_const<T>, const typename pointed_run<bare<T>>::type,
+                                       typename pointed_run<bare<T>>::type>>;
+
+// A run of elements that are packed in a way that no dtype describes. It is not read.
+struct unknown_packing {};
+template <> struct element_traits<unknown_packing> : leaf<dtype::u8, 8, 1> {};
+
 template <class T, class... Candidates>
 inline constexpr bool is_one_of = (is_same<T, Candidates> || ...);
 
@@ -71,9 +83,11 @@ template <class T> DEBUG_PRINT_FN constexpr dtype integer_dtype() {
 }
 
 template <class T>
-struct element_traits<T, enable_if<is_integer<T>>> : leaf_for<T, integer_dtype<T>()> {};
+struct element_traits<T, enable_if<is_integer<T>>> : leaf_for<T, integer_dtype<T>()> {
+  static constexpr bool is_character = sizeof(T) == 1 && !is_one_of<T, signed char, unsigned char>;
+};
 template <class T>
-struct element_traits<T, enable_if<__is_enum(T)>> : element_traits<__underlying_type(T)> {};
+struct element_traits<T, enable_if<__is_enum(T)>> : leaf_of<__underlying_type(T)> {};
 template <> struct element_traits<bool> : leaf_for<bool, dtype::boolean> {};
 template <> struct element_traits<float> : leaf_for<float, dtype::f32> {};
 template <> struct element_traits<double> : leaf_for<double, dtype::f64> {};

@@ -107,7 +107,12 @@ template <class Element, class View> DEBUG_PRINT_FN auto recast(const View& view
 template <class T, class Options>
 DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
   if constexpr (has_option<Options, shape_tag> && is_pointer<T>) {
-    return shaped_view<element_under<Options, pointee_of<T>>>(object, options);
+    return shaped_view<element_under<Options, run_of<pointee_of<T>>>>(object, options);
+  } else if constexpr (wraps_pointer<T>) {
+    if constexpr (has_option<Options, shape_tag>)
+      return view_of(tensor_traits<bare<T>>::pointer(object), options);
+    else
+      return natural_view(object);
   } else if constexpr (is_pointer<T> && !is_element<T>) {
     // An array of unknown bound: there is no pointer object to view.
     return view_address(object);
@@ -158,12 +163,14 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() 
   }
   if constexpr (is_dynamic<T>) {
     return shaped || recasts ? misuse::needs_memory : misuse::no;
+  } else if constexpr (wraps_pointer<T>) {
+    return find_misuse<wrapped_pointer<T>, Options>();
   } else if constexpr (shaped && takes_shape<T>) {
     constexpr bool fits = Options::rank == tensor_traits<bare<T>>::shape_rank;
     return fits && !recasts && !has_option<Options, stride_tag> ? misuse::no : misuse::own_rank;
   } else if constexpr (is_pointer<T>) {
     if constexpr (shaped && !recasts)
-      return is_item<pointee_of<T>> ? misuse::no : misuse::type;
+      return is_item<run_of<pointee_of<T>>> ? misuse::no : misuse::type;
     else
       return misuse::no;
   } else if constexpr (!has_traits<T> && !is_class<typename flattened<T>::type> &&
@@ -194,7 +201,7 @@ inline constexpr bool lacks_shape =
 #ifdef __CUDA_ARCH__
     has_option<Options, warn_in_device_pass> &&
 #endif
-    (is_pointer<T> || takes_shape<T>) && !has_option<Options, shape_tag> &&
+    (is_pointer<T> || wraps_pointer<T> || takes_shape<T>) && !has_option<Options, shape_tag> &&
     !has_option<Options, lenient>;
 
 } // namespace debug_print::detail
