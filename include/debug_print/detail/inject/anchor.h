@@ -8,7 +8,7 @@
 // making a call that fails, and so without alarming compute-sanitizer. There is one for each kernel
 // that has annotations, with the key of its name; key 0 means that any kernel may reach one.
 // `Parameters` is how many a kernel has if it can be probed (see probe.h), and otherwise 0.
-#if defined(__NVCC__) || defined(__CUDA_ARCH__)
+#if defined(__NVCC__) && defined(__CUDACC__) || defined(__CUDA_ARCH__)
 template <unsigned long Key, int Parameters>
 __global__ void debug_print_marker_v1(debug_print::detail::channel** to) {
   *to = debug_print_channel_v1;
