@@ -8,10 +8,13 @@ add_library(debug_print_instrumenter STATIC
   analysis/Paths.cpp
   analysis/Reach.cpp
   analysis/Search.cpp
+  analysis/Types.cpp
+  analysis/Uses.cpp
   emit/Edits.cpp
   emit/Structs.cpp
   emit/WatchText.cpp
   emit/Writer.cpp
+  plan/Captures.cpp
   plan/Exits.cpp
   plan/Kernels.cpp
   plan/Moments.cpp
@@ -25,6 +28,7 @@ add_library(debug_print_instrumenter STATIC
   syntax/Annotation.cpp
   syntax/Declarations.cpp
   syntax/Diagnostics.cpp
+  syntax/Outline.cpp
   syntax/Places.cpp
   syntax/Syntax.cpp
   syntax/Tokens.cpp)

@@ -72,6 +72,9 @@ add_library(debug_print SHARED
   torch_stream.cpp
   trace/reserved_frame.cpp
   trace/writer.cpp
+  watch/heap.cpp
+  watch/held_values.cpp
+  watch/kept_watch.cpp
   ${ptx}.cpp)
 set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -34,6 +34,7 @@ USES: dict[str, list[str]] = {
     "runtime/cuda/launch": ["runtime/cuda/device", "runtime/cuda/driver", "runtime/process"],
     "runtime/cuda/intercept": ["runtime/cuda/launch"],
     "runtime/cuda": ["runtime/cuda/intercept"],
+    "runtime/watch": ["runtime/cuda"],
     "runtime": ["runtime/cuda", "include/debug_print"],
     "tools/base": [],
     "tools/command_line": ["tools/base"],

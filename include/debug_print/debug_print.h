@@ -20,6 +20,8 @@
 #include "adapters/torch.h"
 #include "adapters/wmma.h"
 #include "detail/inject/anchor.h"
+#include "detail/inject/arguments.h"
+#include "detail/inject/guard.h"
 #include "detail/inject/module.h"
 #include "detail/inject/probe.h"
 #include "detail/inject/statements.h"

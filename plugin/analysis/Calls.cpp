@@ -1,5 +1,7 @@
 #include "analysis/Calls.h"
 
+#include "analysis/Types.h"
+
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -83,14 +85,62 @@ bool isName(const Tokens &T, Span Argument) {
   });
 }
 
-bool mayBeBitField(const Tokens &T, Span Argument) {
-  const Index Field = Argument.last();
-  if (!T.is(Field - 1, tok::period, tok::arrow) || startOfPostfix(T, Field) != Argument.Begin)
+bool mayRefuseReference(const Tokens &T, Span Argument) {
+  while (T.is(Argument.Begin, tok::l_paren) && T.next(Argument.Begin) == Argument.End)
+    Argument = T.inside(Argument.Begin);
+  Index Member = Argument.last();
+  // Any other operator yields a new value.
+  const Index Before = startOfPostfix(T, Member) - 1;
+  if (Before >= Argument.Begin && !isAssignment(T, Before) &&
+      !T.is(Before, tok::colon, tok::plusplus, tok::minusminus))
     return false;
-  return llvm::any_of(llvm::seq(Index{1}, Field), [&](Index I) {
-    return T.is(I + 1, tok::colon) && T.word(I) == T.word(Field) &&
-           T.is(T.parent(I), tok::l_brace) && classifyBrace(T, T.parent(I)) == Brace::Class;
+  // The parts of a packed field are packed too.
+  for (unsigned Quirks = BitField | Packed | Undefined; Member > Before; Quirks = Packed) {
+    const bool IsField = T.is(Member - 1, tok::period, tok::arrow);
+    if (T.is(Member, tok::identifier) && (IsField || !lookUpLocal(T, Member)) &&
+        (quirksOf(T, T.word(Member)) & Quirks) != 0)
+      return true;
+    if (!T.is(Member, tok::r_square) && !T.is(Member - 1, tok::period))
+      break;
+    Member = T.is(Member, tok::r_square) ? T.match(Member) - 1 : Member - 2;
+  }
+  return false;
+}
+
+bool mayHaveToBeConstant(const Tokens &T, Callees &Functions, Span Argument, Index Paren) {
+  const StringRef Callee = T.word(calleeOf(T, Paren));
+  const bool IsBuiltIn = Callee.starts_with("_");
+  for (Index I = Argument.Begin; I < Argument.End; ++I) {
+    if (T.is(I, tok::kw_sizeof, tok::kw_alignof) && T.opens(I + 1))
+      I = T.match(I + 1);
+    if (T.is(I, tok::plusplus, tok::minusminus, tok::kw_new, tok::kw_this, tok::l_square) ||
+        isAssignment(T, I) || (T.is(I, tok::identifier) && !IsBuiltIn))
+      return false;
+    const std::optional<Local> Variable = lookUpLocal(T, I);
+    if (Variable && T.find(Variable->Decl.Specifiers, tok::kw_constexpr) == None &&
+        T.find(Variable->Decl.Specifiers, tok::kw_const) == None)
+      return false;
+    const Index Called = T.is(I, tok::l_paren) && I > Argument.Begin ? calleeOf(T, I) : None;
+    if (T.is(Called, tok::identifier) && !Functions.isConstexpr(T.word(Called)))
+      return false;
+  }
+  return true;
+}
+
+bool canBeUnevaluated(const Tokens &T, Span Argument) {
+  return llvm::none_of(llvm::seq(Argument.Begin, Argument.End), [&](Index I) {
+    return T.is(I, tok::kw_co_await, tok::kw_co_yield) ||
+           (T.is(I, tok::l_brace) &&
+            (capturesOf(T, I) != None || classifyBrace(T, I) == Brace::Code));
   });
+}
+
+bool isTakenByReference(const Tokens &T, Callees &Functions, Span Argument, Index Paren) {
+  const std::vector<Span> All = splitAtCommas(T, T.inside(Paren), Context::Expression);
+  const auto Own = llvm::find_if(All, [&](Span S) { return S.contains(Argument.Begin); });
+  const Index Callee = calleeOf(T, Paren);
+  return Callee != None && !lookUpLocal(T, Callee) &&
+         Functions.takesReference(Callee, static_cast<size_t>(Own - All.begin()));
 }
 
 bool canReadAhead(const Tokens &T, Span Argument, Span Call, Index Paren) {

@@ -16,8 +16,17 @@ std::vector<Span> loggedArguments(const Tokens &T, Callees &Functions, Index Par
 // A variable, its field or address, or a literal.
 bool isName(const Tokens &T, Span Argument);
 
-// No reference can be bound to one.
-bool mayBeBitField(const Tokens &T, Span Argument);
+// Whether it seems to be a bit-field, a packed field, or a constant that has no definition.
+bool mayRefuseReference(const Tokens &T, Span Argument);
+
+// Whether the callee may need it to be a constant, as a built-in or a null pointer does.
+bool mayHaveToBeConstant(const Tokens &T, Callees &Functions, Span Argument, Index Paren);
+
+// Whether decltype accepts it.
+bool canBeUnevaluated(const Tokens &T, Span Argument);
+
+// Whether each function of the callee's name takes the argument by reference.
+bool isTakenByReference(const Tokens &T, Callees &Functions, Span Argument, Index Paren);
 
 // Whether evaluating the argument once more, ahead of the statement, would change nothing.
 bool canReadAhead(const Tokens &T, Span Argument, Span Call, Index Paren);

@@ -1,8 +1,7 @@
 #include "analysis/Effects.h"
 
-#include "analysis/Paths.h"
-
-#include "llvm/ADT/Sequence.h"
+#include "analysis/Types.h"
+#include "analysis/Uses.h"
 
 #include <set>
 
@@ -14,17 +13,13 @@ bool isMention(const Tokens &T, Index I) {
          !T.is(I + 1, tok::coloncolon);
 }
 
-bool hasWordWith(const Tokens &T, Span S, std::initializer_list<StringRef> Parts) {
-  return llvm::any_of(llvm::seq(S.Begin, std::max(S.Begin, S.End)), [&](Index I) {
-    return llvm::any_of(Parts, [&](StringRef Part) { return T.word(I).contains(Part); });
-  });
+bool isFieldOfThis(const Tokens &T, Index I) {
+  return T.is(I, tok::identifier) && T.is(I - 1, tok::arrow) && T.is(I - 2, tok::kw_this);
 }
 
-bool mayReallocate(StringRef Method) {
-  static constexpr StringRef Methods[] = {"resize",       "reserve",  "reset",        "assign",
-                                          "insert",       "erase",    "clear",        "push_back",
-                                          "emplace_back", "pop_back", "shrink_to_fit"};
-  return llvm::is_contained(Methods, Method);
+bool isNull(const Tokens &T, Index I) {
+  return T.is(I + 1, tok::semi, tok::comma, tok::r_paren) &&
+         (T.is(I, tok::kw_nullptr, tok::kw___null) || T.spelling({I, I + 1}) == "0");
 }
 
 // An initializer's expression, without its `=`, colon or brackets.
@@ -47,6 +42,8 @@ struct Handle {
   bool IsSame = true;       // it stands for the variable's own value, not for one derived from it
   bool IsContainer = false; // a source that may move its elements
   StringRef Field = {};     // the only one of a source's fields that matters
+  bool IsNumber = false;
+  bool IsGuessed = false; // a source that only took part in the variable's initializer
 };
 
 class Finder {
@@ -56,11 +53,14 @@ public:
 
   std::vector<Effect> run() {
     Pending = {{Handle::Itself, T.word(Variable.Name), Scope, Variable.Indirection}};
+    Pending.back().IsNumber = hasArithmeticType(T, Variable);
     if (!Variable.Initializer.empty())
       followSources(valueOf(T, Variable.Initializer), Scope.Begin);
     while (!Pending.empty())
       scan(Pending.pop_back_val());
-    llvm::sort(Found, [](const Effect &A, const Effect &B) { return A.At < B.At; });
+    llvm::sort(Found, [](const Effect &A, const Effect &B) {
+      return std::tie(A.At, A.Kind, A.Certainty) < std::tie(B.At, B.Kind, B.Certainty);
+    });
     return Found;
   }
 
@@ -68,37 +68,68 @@ private:
   using Verdict = std::optional<Effect::Kinds>;
 
   void scan(const Handle &H) {
-    for (Index I = H.Scope.Begin; I < H.Scope.End; ++I) {
-      if (T.is(I, tok::l_square) && skipAttributes(T, I) != I) {
-        I = T.match(I);
-      } else if (T.word(I) == H.Name && isMention(T, I)) {
-        if (const std::optional<Local> Shadow = localDeclaredAt(T, I))
-          I = Shadow->ScopeEnd - 1;
-        else
-          examine(H, I);
-      }
+    Index Resume = None; // past a namesake's scope
+    for (const Index I : T.occurrences(H.Name, H.Scope)) {
+      if (I < Resume || isInAttribute(T, I) ||
+          !(isMention(T, I) || (H.Kind == Handle::Source && isFieldOfThis(T, I))))
+        continue;
+      if (const std::optional<Local> Shadow = localDeclaredAt(T, I))
+        Resume = Shadow->ScopeEnd;
+      else if (!followCapture(H, I))
+        examine(H, I);
     }
+  }
+
+  // [&name = path] and [name = path]
+  bool followCapture(const Handle &H, Index I) {
+    const Index List = T.parent(I);
+    const Path P = pathFrom(T, I, H.Indirection, H.IsNumber);
+    const Index Name = P.Range.Begin - 2;
+    const Index Body = T.is(List, tok::l_square) ? bodyAfter(T, List) : None;
+    if (Body == None || capturesOf(T, Body) != List || !T.is(Name + 1, tok::equal))
+      return false;
+    const bool IsReference = T.is(Name - 1, tok::amp);
+    if ((IsReference || P.leadsToElements()) && H.Kind != Handle::Source &&
+        Followed.insert(Name).second && !(IsReference && T.word(Name) == H.Name))
+      Pending.push_back({IsReference || P.IsAddress ? Handle::Alias : Handle::Copy, T.word(Name),
+                         T.inside(Body), P.Indirection, H.IsSame && !P.IsPart && !P.IsAddress});
+    return true;
   }
 
   void examine(const Handle &H, Index I) {
     if (!H.Field.empty() && T.is(I + 1, tok::period, tok::arrow) && T.word(I + 2) != H.Field &&
         !T.is(I + 3, tok::l_paren))
       return;
-    const Path P = pathFrom(T, I, H.Indirection);
+    const Path P = pathFrom(T, I, H.Indirection, H.IsNumber);
     const bool IsReplaced = !P.IsPart && isAssignment(T, P.Range.End);
-    if (IsReplaced && H.Kind == Handle::Itself && startsWithNoAddress() && T.is(I + 1, tok::equal))
+    const bool Assigns = IsReplaced && H.Kind == Handle::Itself && T.is(I + 1, tok::equal);
+    if (Assigns && startsWithNoAddress())
       if (const std::optional<Statement> S = statementAt(T, I); S && S->Range.Begin == I)
         followSources({I + 2, S->Range.last()}, S->Range.End);
 
-    Verdict Result = judge(H, P);
-    if (Result && H.Kind == Handle::Source)
-      Result = judgeSource(H, P, *Result, IsReplaced);
-    else if (Result && H.Kind != Handle::Itself)
-      Result = judgeAlias(H, *Result, IsReplaced);
-    else if (Result == Effect::Return && T.is(Variable.Name - 1, tok::amp))
-      return; // a reference to an lvalue is never moved from
-    if (Result)
-      Found.push_back({*Result, I});
+    std::optional<Effect> Release = releaseBy(T, Functions, P);
+    Verdict Write = Release && Release->Certainty == Fate::Freed ? std::nullopt : judge(H, P);
+    if (Write && P.IsOffset)
+      Write = Effect::Through;
+    if (H.Kind == Handle::Source)
+      judgeSource(H, P, IsReplaced, Write, Release);
+    else if (H.Kind != Handle::Itself)
+      judgeAlias(H, IsReplaced, Write, Release);
+    else if (Release && Release->Kind == Effect::Return && T.is(Variable.Name - 1, tok::amp))
+      Release.reset(); // a reference to an lvalue is never moved from
+    if (Write)
+      Found.push_back({*Write, I, Fate::Freed, Assigns && !(Variable.IsPointer && isNull(T, I + 2)),
+                       H.Kind == Handle::Source});
+    // Only the variable's elements, or the memory that it lies in, can be freed.
+    if (!Release ||
+        (Release->frees() && H.Kind != Handle::Source && isAutomatic(T, Variable) &&
+         !Variable.IsPointer && (hasArithmeticType(T, Variable) || Variable.Indirection > 0)))
+      return;
+    // A field need not be the one that holds the elements.
+    if (Release->Kind == Effect::FreePart)
+      Release->Certainty = std::min(Release->Certainty, Fate::Likely);
+    Release->At = I;
+    Found.push_back(*Release);
   }
 
   // Any other pointer is dumped at the address that it had at first.
@@ -109,71 +140,101 @@ private:
             (Start.size() <= 3 && T.find(valueOf(T, Start), tok::identifier) == None));
   }
 
-  Verdict judgeAlias(const Handle &H, Effect::Kinds Kind, bool IsReplaced) const {
+  static void judgeAlias(const Handle &H, bool IsReplaced, Verdict &Write,
+                         std::optional<Effect> &Release) {
     const bool IsReference = H.Kind == Handle::Alias && H.Indirection == 0;
-    if (Kind == Effect::Return || (IsReplaced && H.Kind == Handle::Copy))
-      return std::nullopt;
-    if (Kind == Effect::Free || Kind == Effect::FreePart)
-      return H.IsSame ? Kind : Effect::Through;
-    if (Kind == Effect::Move || Kind == Effect::Forward)
-      return H.IsSame && IsReference ? Kind : Effect::Through;
-    return H.Kind == Handle::Copy ? Effect::Through : Kind;
+    if (Write && H.Kind == Handle::Copy)
+      Write = IsReplaced ? std::nullopt : Verdict(Effect::Through);
+    if (!Release ||
+        (Release->Kind != Effect::Return && H.IsSame && (Release->frees() || IsReference)))
+      return;
+    if (Release->Kind != Effect::Return && Release->Certainty == Fate::Freed)
+      Write = Effect::Through;
+    Release->Certainty = Fate::Unknown;
+    if (!Release->frees())
+      Release.reset();
   }
 
-  Verdict judgeSource(const Handle &H, const Path &P, Effect::Kinds Kind, bool IsReplaced) const {
+  void judgeSource(const Handle &H, const Path &P, bool IsReplaced, Verdict &Write,
+                   std::optional<Effect> &Release) const {
     const bool IsOtherName = H.IsSame && Variable.IsReference;
-    if (!Effect{Kind, None}.writes() && IsOtherName)
-      return Kind;
-    if (Kind == Effect::Free)
-      return Effect::FreeSource;
-    const bool MayFree =
-        Kind == Effect::FreePart ||
-        (H.IsContainer && (IsReplaced || Kind == Effect::Move || mayReallocate(T.word(P.Method))));
-    // Where the variable is used again, its elements have evidently stayed.
-    if (MayFree && !isUsedAfter(P.Range.Begin))
-      return Effect::FreeSource;
-    if (!Effect{Kind, None}.writes() || (IsReplaced && H.Indirection > 0 && !IsOtherName))
-      return std::nullopt;
-    return Variable.IsReference ? Kind : Effect::Through;
+    const bool Moves = Release && !Release->frees();
+    const bool Invalidates =
+        H.IsContainer && ((IsReplaced && H.Indirection == 0) || invalidatesElements(T, P) ||
+                          (Moves && Release->Kind == Effect::Move));
+    if (H.IsGuessed || (IsReplaced && H.Indirection > 0 && !IsOtherName))
+      Write.reset();
+    else if (Write && !Variable.IsReference)
+      Write = Effect::Through;
+    if (IsOtherName || (!Release && !Invalidates))
+      return;
+    if (Moves && !Invalidates)
+      return Release.reset();
+    Effect Loss{Effect::FreeSource, None, Invalidates ? Fate::Freed : Release->Certainty};
+    Loss.NeedsOwner =
+        Invalidates && H.Indirection == 0 && P.Method != None && lookUpLocal(T, P.Range.Begin);
+    Loss.NeedsOwner |= Invalidates && IsReplaced && lookUpLocal(T, P.Range.Begin);
+    // Where the variable is used again, its elements have evidently stayed, at least on that path.
+    if ((Invalidates || Release->Kind == Effect::FreePart) && isUsedAfter(P.Range.Begin))
+      Loss.Certainty = Fate::Unknown;
+    else if (!Invalidates && Release->Kind == Effect::FreePart)
+      Loss.Certainty = std::min(Loss.Certainty, Fate::Likely);
+    if (H.IsGuessed && !Invalidates)
+      Loss.Certainty = std::min(Loss.Certainty, Variable.IsPointer ? Fate::Named : Fate::Unknown);
+    Release = Loss;
   }
 
   bool isUsedAfter(Index From) const {
-    for (std::optional<Statement> S = statementAt(T, From); S && S->Range.Begin >= Scope.Begin;
-         S = enclosingStatement(T, *S))
-      if (T.is(S->Range.Begin, tok::kw_for, tok::kw_while, tok::kw_do))
-        From = S->Range.Begin;
-    return llvm::any_of(llvm::seq(std::min(From, Scope.End), Scope.End), [&](Index I) {
-      return T.word(I) == T.word(Variable.Name) && isMention(T, I);
-    });
+    if (const Index Loop = From < Scope.End ? outermostLoop(T, From, Scope) : None)
+      From = Loop;
+    return llvm::any_of(T.occurrences(T.word(Variable.Name), {From, Scope.End}),
+                        [&](Index I) { return isMention(T, I); });
   }
 
   // Finds what the variable points into, given the expression that it gets its value from.
-  void followSources(Span Value, Index From) {
+  void followSources(Span Value, Index From, bool IsIndirect = false) {
+    const bool Refers = Variable.IsPointer || Variable.IsReference;
+    if (!Refers && (hasArithmeticType(T, Variable) || Variable.Indirection > 0))
+      return;
     for (Index I = Value.Begin; I < Value.End; ++I) {
       if (T.is(I, tok::l_square) || (T.is(I, tok::l_brace) && capturesOf(T, I) != None))
         I = T.match(I);
-      if (!isMention(T, I) || T.word(I) == T.word(Variable.Name))
+      if (!(isMention(T, I) || isFieldOfThis(T, I)) || T.word(I) == T.word(Variable.Name))
         continue;
-      const std::optional<Local> Source = lookUpLocal(T, I);
+      const std::optional<Local> Source = isMention(T, I) ? lookUpLocal(T, I) : std::nullopt;
       const unsigned Indirection = Source ? Source->Decl.Indirection : 0;
-      const Path P = pathFrom(T, I, Indirection);
-      if ((!Source && T.is(I + 1, tok::l_paren, tok::less)) || !isBorrowed(P, Value) ||
+      const Path P = pathFrom(T, I, Indirection, Source && hasArithmeticType(T, Source->Decl));
+      const bool IsGuessed = IsIndirect || !isBorrowed(P, Value);
+      const bool IsNoSource =
+          P.Method != None ? isObserver(T.word(P.Method)) : !P.leadsToElements() && !IsIndirect;
+      if ((!Source && T.is(I + 1, tok::l_paren, tok::less)) || (IsGuessed && IsNoSource) ||
           !Followed.insert(I).second)
         continue;
-      const bool IsSame = !P.IsPart && !P.IsAddress && !T.is(Value.Begin - 1, tok::colon);
-      const bool IsContainer =
-          Indirection == 0 && (P.IsPart ? !P.IsBare : !Variable.IsPointer && !Variable.IsReference);
+      const bool IsSame =
+          !IsGuessed && !P.IsPart && !P.IsAddress && !T.is(Value.Begin - 1, tok::colon);
       const bool HasField = T.is(I + 1, tok::period, tok::arrow) && !T.is(I + 3, tok::l_paren);
+      const bool IsWhole = P.IsPart ? !P.IsBare : !Refers || T.is(Value.Begin - 1, tok::colon);
+      const bool IsContainer = (Indirection == 0 || HasField) && IsWhole && (Refers || !IsGuessed);
       Pending.push_back({Handle::Source,
                          T.word(I),
                          {From, Scope.End},
                          Indirection,
                          IsSame,
                          IsContainer,
-                         HasField ? T.word(I + 2) : ""});
-      if (Source && Scope.contains(Source->Decl.Name) && !Source->Decl.IsPointer &&
-          isAutomatic(T, Source->Decl) && !isUsedAfter(Source->ScopeEnd))
-        Found.push_back({Effect::Adopt, Source->Decl.Name});
+                         HasField ? T.word(I + 2) : "",
+                         false,
+                         IsGuessed});
+      if (!Source || IsIndirect)
+        continue;
+      // An iterator, a pointer or a reference has a source of its own.
+      if (!IsGuessed && !Source->Decl.Initializer.empty() &&
+          (Source->Decl.IsPointer || Source->Decl.IsReference || T.is(P.Range.Begin, tok::star) ||
+           T.is(I + 1, tok::arrow)))
+        followSources(valueOf(T, Source->Decl.Initializer), From, true);
+      if (!IsGuessed && Scope.contains(Source->Decl.Name) && !Source->Decl.IsPointer &&
+          isAutomatic(T, Source->Decl))
+        Found.push_back({Effect::Adopt, Source->Decl.Name,
+                         isUsedAfter(Source->ScopeEnd) ? Fate::Unknown : Fate::Freed});
     }
   }
 
@@ -197,35 +258,38 @@ private:
   Verdict judge(const Handle &H, const Path &P) {
     const Index Before = P.Range.Begin - 1;
     const Index After = P.Range.End;
+    if (isAssignment(T, After) || T.is(After, tok::plusplus, tok::minusminus) ||
+        T.is(Before, tok::plusplus, tok::minusminus) || callsMutator(H, P))
+      return Effect::Write;
     if (P.Method != None) {
       if (isObserver(T.word(P.Method)))
         return std::nullopt;
       followTargets(H, P);
       return Functions.isConstMethod(T.word(P.Method)) ? Effect::Through : Effect::Write;
     }
-    if (isAssignment(T, After) || T.is(After, tok::plusplus, tok::minusminus) ||
-        T.is(Before, tok::plusplus, tok::minusminus))
-      return Effect::Write;
-    if (isDelete(Before))
-      return P.IsPart ? Effect::FreePart : Effect::Free;
     if (T.is(Before, tok::kw_return, tok::kw_co_return, tok::kw_throw) && T.is(After, tok::semi))
-      return P.IsBare && !P.IsPart ? Verdict(Effect::Return) : std::nullopt;
-    if (isStreamed(P))
+      return std::nullopt;
+    if (isStreamed(T, P))
       return Effect::Write;
-    if (P.IsBare && T.is(P.Range.Begin, tok::kw_static_cast) &&
-        T.is(T.previous(After) - 2, tok::ampamp))
-      return Effect::Forward;
 
     const Index Open = T.parent(P.Range.Begin);
     const std::optional<Declarator> Target = followTargets(H, P);
     if (T.is(Open, tok::l_paren) && controlKeywordOf(T, Open) == None &&
         !(Target && Target->Initializer.Begin == Open && hasArithmeticType(T, *Target)))
-      return judgeArgument(H, P, Open);
+      return judgeArgument(H, P);
+    // A temporary that keeps a reference.
+    if (T.is(Open, tok::l_brace) &&
+        !(Target && Target->Initializer.contains(Open) && Target->Initializer.Begin + 1 >= Open) &&
+        T.is(Before, tok::l_brace, tok::comma) && calleeOf(T, Open) != None &&
+        holdsReference(T, {calleeOf(T, Open), Open}))
+      return Effect::Write;
     if (Target || !P.leadsToElements() || T.is(Open, tok::l_square))
       return std::nullopt;
     // Stored somewhere: by an assignment, or in a braced list.
-    const bool Stored = T.is(Before, tok::equal, tok::l_brace, tok::comma) &&
-                        T.is(After, tok::semi, tok::comma, tok::r_brace, tok::plus, tok::minus);
+    const bool Stored =
+        T.is(Before, tok::equal, tok::l_brace, tok::comma, tok::plus, tok::question, tok::colon) &&
+        (P.Indirection > 0 || !T.is(Before, tok::plus, tok::question, tok::colon)) &&
+        T.is(After, tok::semi, tok::comma, tok::r_brace, tok::plus, tok::minus, tok::colon);
     if (Stored && T.is(Before, tok::equal) && isMention(T, Before - 1) &&
         H.Kind != Handle::Source && T.word(Before - 1) != H.Name && Followed.insert(Before).second)
       Pending.push_back({P.IsAddress ? Handle::Alias : Handle::Copy,
@@ -236,56 +300,39 @@ private:
     return Stored ? Verdict(P.IsAddress ? Effect::Write : Effect::Through) : std::nullopt;
   }
 
-  bool isDelete(Index Last) const {
-    return T.is(Last, tok::kw_delete) ||
-           (T.is(Last, tok::r_square) && T.is(Last - 2, tok::kw_delete));
+  // Whether a call along the path, though named like an accessor, may change the variable.
+  bool callsMutator(const Handle &H, const Path &P) {
+    if (H.Kind != Handle::Itself || H.IsNumber)
+      return false;
+    const Span Type{skipAttributes(T, Variable.Specifiers.Begin), Variable.Specifiers.End};
+    for (Index I = P.Range.Begin; I < P.Range.End; I = T.next(I))
+      if (T.is(I + 1, tok::l_paren) && T.is(I, tok::identifier) &&
+          (T.is(I - 1, tok::period, tok::arrow) ? I != P.Method || isObserver(T.word(I))
+                                                : T.word(I) == H.Name) &&
+          Functions.mayChangeObject(T.word(I) == H.Name ? I + 1 : I, Type))
+        return true;
+    return false;
   }
 
-  // `stream >> x` and Eigen's `m << 1, 2`, as opposed to shifts, are statements or conditions.
-  bool isStreamed(const Path &P) const {
-    const bool IsRead = T.is(P.Range.Begin - 1, tok::greatergreater) &&
-                        T.is(P.Range.End, tok::semi, tok::greatergreater, tok::r_paren);
-    const std::optional<Statement> S =
-        IsRead || T.is(P.Range.End, tok::lessless) ? statementAt(T, P.Range.Begin) : std::nullopt;
-    if (!S || !IsRead)
-      return S && S->Range.Begin == P.Range.Begin;
-    const Index Open = T.parent(P.Range.Begin);
-    const Index First = std::max(S->Range.Begin, Open + 1);
-    for (Index I = First; I < P.Range.Begin; I = T.next(I))
-      if (isAssignment(T, I) || T.is(I, tok::kw_return) || T[I].isLiteral())
-        return false;
-    if (First == S->Range.Begin)
-      return true;
-    const std::optional<Local> Left = lookUpLocal(T, First);
-    return T.word(First + 2) == "cin" || T.word(First) == "cin" ||
-           (Left && hasWordWith(T, Left->Decl.Specifiers, {"stream"}));
-  }
-
-  Verdict judgeArgument(const Handle &H, const Path &P, Index Paren) {
-    const std::vector<Span> Arguments = splitAtCommas(T, T.inside(Paren), Context::Expression);
-    const auto Own = llvm::find_if(Arguments, [&](Span S) { return S.contains(P.Range.Begin); });
-    if (Own == Arguments.end() || !fills(T, P, *Own) ||
-        T.is(Paren - 1, tok::kw_sizeof, tok::kw_decltype))
+  Verdict judgeArgument(const Handle &H, const Path &P) {
+    const std::optional<Argument> Given = argumentOf(T, P);
+    if (!Given)
       return std::nullopt;
+    const Index Paren = Given->Paren;
     const Index Callee = calleeOf(T, Paren);
-    const StringRef Name = Callee != None ? T.word(Callee) : "";
-    if (P.leadsToElements() && (frees(Name) || isDelete(Paren - 1)))
-      return P.IsPart || P.IsAddress ? Effect::FreePart : Effect::Free;
-    if (P.IsBare && Arguments.size() == 1 && (Name == "move" || Name == "forward"))
-      return Name == "move" ? Effect::Move : Effect::Forward;
-
     Passing How = Passing::Mutable;
     if (T[Paren - 1].isLiteral()) { // an operand of inline assembly
       const std::string Constraint = T.spelling({Paren - 1, Paren});
       How = Constraint.find_first_of("=+") == std::string::npos ? Passing::Copied : How;
     } else if (Callee != None && !isFunctor(Callee)) {
-      How = Functions.passingOf(Name, static_cast<size_t>(Own - Arguments.begin()));
+      How = Functions.passingOf(Callee, Given->Position);
     }
     if (How == Passing::ConstReference)
       How = H.Kind == Handle::Itself && ownsElements() ? Passing::ReadOnly : Passing::Copied;
     if (How == Passing::ReadOnly || (How == Passing::Copied && !P.leadsToElements()))
       return std::nullopt;
-    const bool IsLvalue = Own->End == P.Range.End;
+    const bool IsLvalue =
+        !T.is(P.Range.End, tok::plus, tok::minus) && !T.is(P.Range.Begin - 1, tok::plus);
     return P.IsAddress || (How == Passing::Mutable && IsLvalue) ? Effect::Write : Effect::Through;
   }
 
@@ -312,18 +359,29 @@ private:
                            P.Range.Begin == valueOf(T, D.Initializer).Begin;
       const bool IsSame = H.IsSame && IsWhole && !P.IsPart && !D.IsBinding;
       if (IsSame && hasWordWith(T, D.Specifiers, {"unique_ptr", "shared_ptr"}) && !P.IsAddress)
-        Found.push_back({Effect::Adopt, D.Name});
+        Found.push_back({Effect::Adopt, D.Name, Fate::Likely});
       // Another pointer into the source is most likely one to other elements.
-      if (H.Kind != Handle::Source && (D.IsReference || P.leadsToElements() || P.Method != None))
-        follow(D, IsSame && P.Range.End == valueOf(T, D.Initializer).End);
+      Declarator Alias = D;
+      const Span Type{skipAttributes(T, D.Specifiers.Begin), D.Specifiers.End};
+      Alias.IsReference |= !D.IsPointer && !hasArithmeticType(T, D) &&
+                           (mayHideReference(T, Type) || holdsReference(T, Type));
+      // A pointer whose type is deduced, or has a name.
+      if (!Alias.IsReference && D.Indirection == 0 && IsWhole && P.IsAddress) {
+        Alias.IsPointer = true;
+        Alias.Indirection = 1;
+      }
+      if (H.Kind != Handle::Source &&
+          (Alias.IsReference || P.leadsToElements() || P.Method != None))
+        follow(Alias, IsSame && P.Range.End == valueOf(T, D.Initializer).End,
+               D.Indirection > 0 || D.IsReference);
     }
     return Last;
   }
 
-  void follow(const Declarator &Alias, bool IsSame) {
+  void follow(const Declarator &Alias, bool IsSame, bool IsSpelt) {
     const std::optional<Local> Declared = localDeclaredAt(T, Alias.Name);
     const bool Refers = Alias.IsReference || Alias.IsPointer;
-    const bool IsConst = hasConstType(T, Alias);
+    const bool IsConst = IsSpelt && hasConstType(T, Alias);
     const bool IsReadOnly =
         hasArithmeticType(T, Alias) ? IsConst || !Refers : IsConst && Alias.IsPointer;
     if (Declared && !IsReadOnly && Followed.insert(Alias.Name).second)

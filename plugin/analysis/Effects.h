@@ -1,7 +1,8 @@
 // What a scope may do to a variable.
 //
 // This reads syntax and the declarations of callees, and errs towards "may write". What it cannot
-// know, whether the variable is a view or a plain value, is left to the injected templates.
+// know, whether the variable is a view or a plain value, is left to the injected templates; whether
+// a callee did free it, to the runtime.
 #ifndef DEBUG_PRINT_PLUGIN_ANALYSIS_EFFECTS_H
 #define DEBUG_PRINT_PLUGIN_ANALYSIS_EFFECTS_H
 
@@ -23,9 +24,14 @@ struct Effect {
   };
   Kinds Kind;
   Index At;
+  Fate Certainty = Fate::Freed; // of a free, or of the end of an owner
+  bool Assigns = false;         // it gives the variable itself a new value, other than null
+  bool IsBySource = false; // it names what the variable points into, and so proves nothing about it
+  bool NeedsOwner = false; // it frees nothing unless the local at `At` has a destructor
 
   bool writes() const { return Kind < Free; }
-  bool changes() const { return Kind < Return; }
+  bool frees() const { return Kind == Free || Kind == FreePart || Kind == FreeSource; }
+  bool changes() const { return Kind < Return && Certainty > Fate::Unknown; }
 };
 
 std::vector<Effect> findEffects(const Tokens &T, Callees &Functions, const Declarator &Variable,

@@ -5,7 +5,7 @@ namespace {
 
 void dereference(Path &P) {
   P.Indirection -= P.Indirection > 0 ? 1 : 0;
-  P.IsBare = P.IsAddress = false;
+  P.IsBare = P.IsAddress = P.IsNumber = false;
   P.IsPart = true;
 }
 
@@ -32,6 +32,8 @@ void enterMember(const Tokens &T, Path &P) {
 bool leaveCastOrParentheses(const Tokens &T, Path &P) {
   const Index Before = P.Range.Begin - 1;
   const Index Open = T.parent(P.Range.Begin);
+  const bool IsSum = T.is(Before, tok::plus) || T.is(P.Range.End, tok::plus, tok::minus);
+  const bool IsOffset = P.IsOffset || (IsSum && P.Indirection == 0);
   Index TypeEnd = None;
   if (T.is(Before, tok::r_paren) && T.is(Before - 1, tok::star, tok::amp)) {
     TypeEnd = Before - 1;
@@ -47,6 +49,7 @@ bool leaveCastOrParentheses(const Tokens &T, Path &P) {
   } else {
     return false;
   }
+  P.IsOffset = IsOffset;
   if (T.is(TypeEnd, tok::star))
     becomePointer(P);
   return true;
@@ -54,8 +57,11 @@ bool leaveCastOrParentheses(const Tokens &T, Path &P) {
 
 } // namespace
 
-Path pathFrom(const Tokens &T, Index Mention, unsigned Indirection) {
-  Path P{{Mention, Mention + 1}, Indirection};
+Path pathFrom(const Tokens &T, Index Mention, unsigned Indirection, bool IsNumber) {
+  Path P{{Mention - (T.is(Mention - 2, tok::kw_this) && T.is(Mention - 1, tok::arrow) ? 2 : 0),
+          Mention + 1},
+         Indirection};
+  P.IsNumber = IsNumber;
   while (P.Method == None) {
     const Index Before = P.Range.Begin - 1;
     const Index After = P.Range.End;
@@ -71,7 +77,7 @@ Path pathFrom(const Tokens &T, Index Mention, unsigned Indirection) {
       if (T.is(Before, tok::star))
         dereference(P);
       else
-        P = {P.Range, P.Indirection + 1, false, true, P.IsPart};
+        P = {P.Range, P.Indirection + 1, false, true, P.IsPart, false, P.IsOffset};
       --P.Range.Begin;
     } else if (!leaveCastOrParentheses(T, P)) {
       break;
@@ -81,11 +87,33 @@ Path pathFrom(const Tokens &T, Index Mention, unsigned Indirection) {
 }
 
 bool fills(const Tokens &T, const Path &P, Span S) {
-  const bool StartsIt =
-      P.Range.Begin == S.Begin || T.is(P.Range.Begin - 1, tok::question, tok::colon);
+  const bool StartsIt = P.Range.Begin == S.Begin ||
+                        T.is(P.Range.Begin - 1, tok::question, tok::colon) ||
+                        (P.leadsToElements() && T.is(P.Range.Begin - 1, tok::plus));
   const bool EndsIt = P.Range.End == S.End || T.is(P.Range.End, tok::colon);
   const bool Offset = P.leadsToElements() && T.is(P.Range.End, tok::plus, tok::minus);
   return StartsIt && (EndsIt || Offset) && splitAtCommas(T, S, Context::Expression).size() == 1;
+}
+
+std::optional<Argument> argumentOf(const Tokens &T, const Path &P) {
+  const Index Paren = T.parent(P.Range.Begin);
+  if (!T.is(Paren, tok::l_paren) || controlKeywordOf(T, Paren) != None ||
+      T.is(Paren - 1, tok::kw_sizeof, tok::kw_decltype))
+    return std::nullopt;
+  const std::vector<Span> All = splitAtCommas(T, T.inside(Paren), Context::Expression);
+  const auto Own = llvm::find_if(All, [&](Span S) { return S.contains(P.Range.Begin); });
+  if (Own == All.end() || !fills(T, P, *Own))
+    return std::nullopt;
+  return Argument{Paren, static_cast<size_t>(Own - All.begin()), *Own};
+}
+
+bool isDeleted(const Tokens &T, const Path &P) {
+  const auto IsDelete = [&](Index Last) {
+    return T.is(Last, tok::kw_delete) ||
+           (T.is(Last, tok::r_square) && T.is(Last - 2, tok::kw_delete));
+  };
+  const Index Before = P.Range.Begin - 1;
+  return IsDelete(Before) || (T.is(Before, tok::l_paren) && IsDelete(Before - 1));
 }
 
 } // namespace debug_print::plugin

@@ -16,7 +16,8 @@ public:
   Index enclosingLambda(Index I) const;
 
   // What a named lambda does out of the watch's reach is followed where the lambda is used.
-  std::vector<Index> occasionsOf(Index I) const;
+  // With `LeavesLambdas`, no lambda counts as in reach.
+  std::vector<Index> occasionsOf(Index I, bool LeavesLambdas = false) const;
 
   // Tries the statement at a token, then those around it, until one is outside macros and in reach.
   bool tryAround(Index I, llvm::function_ref<bool(const Statement &)> Add) const;

@@ -162,6 +162,10 @@ std::vector<InstrumentedFile> Edits::apply() {
   Result.reserve(Files.size());
   for (const auto &[Entry, F] : Files)
     Result.push_back({SM.getFileEntryRefForID(SM.getFileID(F.Start))->getName().str(), rewrite(F)});
+  // GCC would no longer know a copy of a header that is changed.
+  for (const auto &[Copy, Original] : T.skippedCopies())
+    if (Files.count(&Original.getFileEntry()) != 0)
+      Result.push_back({Copy.getName().str(), ""});
   llvm::sort(Result, [](const auto &A, const auto &B) { return A.Path < B.Path; });
   return Result;
 }

@@ -96,14 +96,8 @@ private:
         Prefix = Outer;
         continue;
       }
-      // What a reference leads to may be incomplete, or the struct itself.
-      const bool ByAddress = D.IsReference && !hasArithmeticType(T, D);
       Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", Name));
-      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})",
-                              D.IsBitField ? "BIT_"
-                              : ByAddress  ? "REFERENCE_"
-                                           : "",
-                              Name);
+      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})", D.IsBitField ? "BIT_" : "", Name);
       for (const Index I : llvm::seq(D.Specifiers.Begin, D.Specifiers.End))
         Result.Mentions.push_back(T.word(I));
     }

@@ -1,5 +1,7 @@
 #include "emit/WatchText.h"
 
+#include "analysis/Types.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::formatv;
@@ -8,15 +10,16 @@ namespace debug_print::plugin {
 namespace {
 
 StringRef nameOf(ExitRule Rule) {
-  static constexpr StringRef Names[] = {"", "if_written_through", "if_written", "unless_synced",
-                                        "always"};
+  static constexpr StringRef Names[] = {
+      "", "never", "if_changed", "if_written_through", "if_written", "unless_synced", "always"};
   return Names[static_cast<size_t>(Rule)];
 }
 
 } // namespace
 
 WatchText::WatchText(Unit &U, const Subject &Variable, Writer &W)
-    : U(U), Variable(Variable), W(W), ArrayRank(variableLengthRank(U.T, Variable.Decl)) {}
+    : U(U), Variable(Variable), W(W), ArrayRank(variableLengthRank(U.T, Variable.Decl)),
+      IsUnbindable(bindsQuirkyField(U.T, Variable.Decl)) {}
 
 std::string WatchText::variable(const Place &At) const {
   const Index Name = Variable.Decl.Name;
@@ -33,8 +36,11 @@ std::string WatchText::make(const Place &At) const {
   std::vector<std::string> Flags;
   if (ArrayRank > 0)
     Flags = W.extentsOfArray(variable(At), ArrayRank);
-  else if (isAutomatic(U.T, D))
+  else if (isAutomatic(U.T, D) &&
+           !mayHideReference(U.T, {skipAttributes(U.T, D.Specifiers.Begin), D.Specifiers.End}))
     Flags.push_back(injected("local()"));
+  else if (D.IsReference && !Variable.IsParameter)
+    Flags.push_back(injected("refers()"));
   if (Variable.Implied)
     Flags.push_back(injected("lenient()"));
   if (Variable.SharesTitle)
@@ -45,6 +51,9 @@ std::string WatchText::make(const Place &At) const {
   if (D.IsPack)
     return formatv("{0}({1}, {2}, 0, {3}, {4}...)", injected("dump_pack"), Site,
                    injected("moment::init"), W.options(At, Flags), variable(At));
+  if (IsUnbindable)
+    return formatv("{0}({1}, {2}, {3}, {4})", injected("dump_now"), Site, injected("moment::init"),
+                   W.options(At, Flags), variable(At));
   return formatv("{0}{1}<{2}>({3}, {4}, {5})",
                  U.Changes.appearAt(At, W.places().fileLocation(D.Name)), injected("watch"),
                  Variable.IsParameter || !D.Initializer.empty(), Site, W.options(At, Flags),
@@ -57,8 +66,13 @@ std::string WatchText::declareFirstElement(const Place &At) const {
                  Writer::firstOfArray(variable(At), ArrayRank));
 }
 
-std::string WatchText::leave(ExitRule Rule) {
-  return "template leave<" + injected("at_exit::" + nameOf(Rule)) + ">()";
+std::string WatchText::leave(ExitRule Rule, StringRef Line) {
+  return "template leave<" + injected("at_exit::" + nameOf(Rule)) + ">(" + Line.str() + ")";
+}
+
+std::string WatchText::release(ExitRule Rule, StringRef Event, StringRef Line) {
+  return formatv("template release<{0}, {1}>({2})", injected("at_exit::" + nameOf(Rule)),
+                 injected("look::" + Event), Line);
 }
 
 std::string WatchText::guard(const Place &At, ExitRule Rule) const {
@@ -69,6 +83,14 @@ std::string WatchText::innerGuard(const Place &At, ExitRule Rule) const {
   const Place Name{U.T.loc(Variable.Decl.Name), false, false};
   return formatv("auto& DEBUG_PRINT_WATCH({0}_{1}) = {2}; DEBUG_PRINT_ON_EXIT({0}_{1}, {3});",
                  W.step(Name), W.step(At), watch(At), nameOf(Rule));
+}
+
+std::string WatchText::releaseGuard(const Place &At, ExitRule Rule, StringRef Event,
+                                    StringRef Line) const {
+  const Place Name{U.T.loc(Variable.Decl.Name), false, false};
+  return formatv("DEBUG_PRINT_ON_BLOCK_END({0}_{1}, {2}<{3}, {4}, {5}>({6}));", W.step(Name),
+                 W.step(At), injected("release_guard"), injected("at_exit::" + nameOf(Rule)),
+                 injected("look::" + Event), Line, watch(At));
 }
 
 std::string WatchText::leaveNow(const Place &At, ExitRule Rule) const {

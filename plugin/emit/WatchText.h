@@ -15,7 +15,15 @@ struct Subject {
 };
 
 // From the weakest to the strongest. All but the first are detail::at_exit's.
-enum class ExitRule { Never, IfWrittenThrough, IfWritten, UnlessSynced, Always };
+enum class ExitRule {
+  NoGuard,
+  Never,
+  IfChanged,
+  IfWrittenThrough,
+  IfWritten,
+  UnlessSynced,
+  Always
+};
 
 class WatchText {
 public:
@@ -24,18 +32,24 @@ public:
   std::string variable(const Place &At) const;
   std::string watch(const Place &At) const;
 
-  // An expression that yields the watch. A pack has none, and is dumped at once.
+  // Neither a pack nor a binding of a bit-field can be watched. They are dumped at once.
+  bool hasWatch() const { return !Variable.Decl.IsPack && !IsUnbindable; }
+
+  // An expression that yields the watch, or that dump.
   std::string make(const Place &At) const;
 
   // A variable-length array is watched through a pointer, which this declares.
   bool isVariableLength() const { return ArrayRank > 0; }
   std::string declareFirstElement(const Place &At) const;
 
-  // The member call that dumps `exit`.
-  static std::string leave(ExitRule Rule);
+  // The member calls that dump `exit`, and that have it held; `Event` is a detail::look.
+  static std::string leave(ExitRule Rule, StringRef Line = "");
+  static std::string release(ExitRule Rule, StringRef Event, StringRef Line);
   // Dump `exit` when the block around `At` ends: the watch's own block, or an inner one.
   std::string guard(const Place &At, ExitRule Rule) const;
   std::string innerGuard(const Place &At, ExitRule Rule) const;
+  // Has `exit` held when the block around `At` ends, at `Line`.
+  std::string releaseGuard(const Place &At, ExitRule Rule, StringRef Event, StringRef Line) const;
   // Where no guard is allowed: dump `exit` at once, or at the end of the expression.
   std::string leaveNow(const Place &At, ExitRule Rule) const;
   std::string leaveAfterExpression(const Place &At, ExitRule Rule) const;
@@ -45,6 +59,7 @@ private:
   const Subject &Variable;
   Writer &W;
   unsigned ArrayRank;
+  bool IsUnbindable;
 };
 
 } // namespace debug_print::plugin

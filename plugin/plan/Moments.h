@@ -15,6 +15,10 @@ struct Watched {
   Watched(const Watched &) = delete;
   Watched &operator=(const Watched &) = delete;
 
+  // Whether `exit` is dumped without the runtime's help.
+  bool showsExit() const { return Exit > ExitRule::IfChanged; }
+  bool isHostPass() const;
+
   // Warns that the variable is not dumped at a write, a barrier or an exit.
   void reportHidden(Index At, StringRef Moment) const;
 
@@ -29,7 +33,7 @@ struct Watched {
   std::vector<Effect> Effects;
   std::vector<Barrier> Barriers;
   Moments When;
-  ExitRule Exit = ExitRule::Never;
+  ExitRule Exit = ExitRule::NoGuard;
 };
 
 } // namespace debug_print::plugin

@@ -1,5 +1,6 @@
 #include "plan/Planner.h"
 
+#include "plan/Captures.h"
 #include "plan/Statements.h"
 #include "plan/Variables.h"
 
@@ -18,6 +19,7 @@ public:
   explicit Planner(Unit &U) : U(U), T(U.T) {}
 
   void run(llvm::ArrayRef<Annotation> Annotations) {
+    keepCaptures(U, Annotations);
     for (const Annotation &A : Annotations)
       if (A.Valid)
         attach(A);

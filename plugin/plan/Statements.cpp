@@ -142,27 +142,34 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     return;
   Writer W(U, A);
   const Span Call{A.Range.End, T.is(S.Range.last(), tok::semi) ? S.Range.last() : S.Range.End};
-  const auto Log = [&](StringRef Function, Span Argument, const Place &At) {
+  const Index Paren = findLoggedCall(T, A.Start, Call);
+  // The comma is overloaded where the value can be passed on unchanged, and else the language's own.
+  const auto LogInPlace = [&](Span Argument, const Place &At) {
     std::vector<std::string> Flags = flagsFor(U, A, Argument);
+    if (A.has(Attribute::When))
+      Flags = {W.condition(At)};
     Flags.push_back(injected("lenient()"));
-    if (A.has(Attribute::When) && Function == "passed")
-      Flags = {injected("lenient()"), W.condition(At)};
-    return formatv("{0}({1}, {2}, ", injected(Function), W.site(Argument, At), W.options(At, Flags))
+    if (!At.inMacroBody() && isTakenByReference(T, U.Functions, Argument, Paren))
+      Flags.push_back(injected("taken_by_reference()"));
+    return formatv("({0}<{1}>({2}, {3}), ", injected("log_argument"),
+                   !At.inMacroBody() && canBeUnevaluated(T, Argument)
+                       ? "DEBUG_PRINT_TYPE_OF(" + W.places().text(Argument, At) + ")"
+                       : "void",
+                   W.site(Argument, At), W.options(At, Flags))
         .str();
   };
 
   std::vector<Span> Ahead; // logged before the call, which then receives them untouched
-  const Index Paren = findLoggedCall(T, A.Start, Call);
   for (Span Argument : loggedArguments(T, U.Functions, Paren)) {
     const Span Whole = Argument;
     Argument.End -= T.is(Argument.last(), tok::ellipsis) ? 1 : 0;
-    if (!isName(T, Argument) && !mayBeBitField(T, Argument) &&
+    const bool IsConstant = mayHaveToBeConstant(T, U.Functions, Argument, Paren);
+    if (!isName(T, Argument) && !IsConstant && !mayRefuseReference(T, Argument) &&
         W.wrap(
-            Argument, A.Start, "passed",
-            [&](const Place &At) { return Log("passed", Argument, At); },
+            Argument, A.Start, "passed", [&](const Place &At) { return LogInPlace(Argument, At); },
             [](const Place &) { return ")"; }))
       continue;
-    if (canReadAhead(T, Argument, Call, Paren))
+    if (IsConstant || canReadAhead(T, Argument, Call, Paren))
       Ahead.push_back(Whole);
     else
       U.Report.report(Argument.Begin, Diag::HiddenArgument);
@@ -176,8 +183,13 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     std::vector<std::string> Calls{formatv("{0}({1}, {2}, {3})", injected("mark"), W.site(Call, At),
                                            W.options(At, Flags), injected("record_kind::call"))};
     W.setTitle({});
-    for (const Span Argument : Ahead)
-      Calls.push_back(Log("argument", Argument, At) + W.expression(Argument, At) + ")");
+    for (const Span Argument : Ahead) {
+      Flags = flagsFor(U, A, Argument);
+      Flags.push_back(injected("lenient()"));
+      Calls.push_back(formatv("{0}({1}, {2}, {3}, {4})", injected("dump_now"), W.site(Argument, At),
+                              injected("moment::argument"), W.options(At, Flags),
+                              W.expression(Argument, At)));
+    }
     return guarded(W, A, At, Calls) + ";";
   });
   if (!Placed)

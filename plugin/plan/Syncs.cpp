@@ -9,6 +9,7 @@ namespace {
 
 void followBarrier(Watched &V, const Barrier &B) {
   const Tokens &T = V.T;
+  const StringRef Member = B.SpansCluster ? "sync_cluster" : "sync";
   const auto Open = [&](const Place &At) {
     return B.HasResult ? formatv("{0}.sync({1}, ", V.Text.watch(At), V.W.step(At)).str() : "(";
   };
@@ -16,7 +17,7 @@ void followBarrier(Watched &V, const Barrier &B) {
     if (B.HasResult)
       return ")";
     if (B.Group.empty())
-      return formatv(", {0}.sync({1}))", V.Text.watch(At), V.W.step(At));
+      return formatv(", {0}.{1}({2}))", V.Text.watch(At), Member, V.W.step(At));
     return formatv(", {0}.template sync_group<decltype({1})>({2}))", V.Text.watch(At),
                    V.W.places().text(B.Group, At), V.W.step(At));
   };
@@ -28,7 +29,7 @@ void followBarrier(Watched &V, const Barrier &B) {
       T.spelling(T.inside(Tail + 3)).find_first_not_of("0false") == std::string::npos &&
       V.InReach.includes(Tail) && statementAt(T, B.Call.Begin)->InBlock &&
       V.W.addAfter(*statementAt(T, Tail + 2), V.Name, "sync", [&](const Place &At) {
-        return formatv("{0}.sync({1});", V.Text.watch(At), V.W.step(At));
+        return formatv("{0}.{1}({2});", V.Text.watch(At), Member, V.W.step(At));
       }))
     return;
   V.reportHidden(B.Call.Begin, "barrier");

@@ -1,7 +1,6 @@
 #include "plan/Variables.h"
 
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/ADT/Sequence.h"
 
 #include <deque>
 
@@ -19,13 +18,14 @@ void watchAt(Unit &U, llvm::ArrayRef<Subject> Variables, const Anchor &Where, Sp
   }
 }
 
+bool hasGoto(const Tokens &T, Index InFunction) {
+  return mentions(T, outermostFunction(T, InFunction - 1), "goto");
+}
+
 // A goto from outside the scope to one of these labels.
 Index findJumpTo(const Tokens &T, Span Labels, Span Scope) {
-  Span Function = Scope;
-  for (std::optional<Statement> S = statementAt(T, Scope.Begin); S; S = enclosingStatement(T, *S))
-    Function = T.inside(T.parent(S->Range.Begin));
-  for (const Index I : llvm::seq(Function.Begin, Function.End))
-    if (T.is(I, tok::kw_goto) && !Scope.contains(I) && mentions(T, Labels, T.word(I + 1)))
+  for (const Index I : T.occurrences("goto", outermostFunction(T, Scope.Begin - 1)))
+    if (!Scope.contains(I) && mentions(T, Labels, T.word(I + 1)))
       return I;
   return None;
 }
@@ -38,6 +38,8 @@ bool isEntry(const Tokens &T, Span Labels, Span Scope) {
 
 // A goto from outside the scope into one of its inner blocks, which no watch can be kept clear of.
 Index findJumpInto(const Tokens &T, Span Scope) {
+  if (!hasGoto(T, Scope.Begin))
+    return None;
   for (Index I = Scope.Begin; I < Scope.End; ++I)
     if (T.is(I, tok::identifier) && T.is(I + 1, tok::colon) && T.parent(I) >= Scope.Begin &&
         T.is(I - 1, tok::semi, tok::l_brace, tok::r_brace))
@@ -49,6 +51,12 @@ Index findJumpInto(const Tokens &T, Span Scope) {
 // Cuts the rest of a block at the labels that a jump from outside could land on.
 std::vector<Span> splitAtEntries(const Tokens &T, Span Scope) {
   std::vector<Span> Parts{Scope};
+  const auto HasLabel = [&](StringRef Keyword) {
+    return llvm::any_of(T.occurrences(Keyword, Scope),
+                        [&](Index I) { return T.parent(I) < Scope.Begin; });
+  };
+  if (!hasGoto(T, Scope.Begin) && !HasLabel("case") && !HasLabel("default"))
+    return Parts;
   for (Index I = Scope.Begin; I < Scope.End;) {
     const Index Begin = skipLabels(T, I);
     if (Begin != I && isEntry(T, {I, Begin}, Scope)) {

@@ -21,13 +21,14 @@ void Watch::followInitializers(Span Initializers) {
   // member(x) copies x, although nothing says so.
   const auto First = llvm::find_if(Early, [&](const Effect &E) {
     const Index Open = T.parent(E.At);
-    return E.Kind != Effect::Through && T.word(E.At) == T.word(D.Name) &&
+    return E.Kind != Effect::Through && E.Certainty > Fate::Unknown &&
+           T.word(E.At) == T.word(D.Name) &&
            !(Open == E.At - 1 && T.closes(E.At + 1) &&
              T.parent(Open) == T.parent(Initializers.Begin));
   });
   if (First == Early.end())
     return;
-  const bool IsLast = !First->writes() && Effects.empty() && Exit != ExitRule::Never;
+  const bool IsLast = !First->writes() && Effects.empty() && showsExit();
   Index Start = First->At;
   bool IsConditional = false;
   for (; T.parent(Start) != T.parent(Initializers.Begin); Start = T.previous(Start))
@@ -46,15 +47,17 @@ void Watch::followInitializers(Span Initializers) {
     U.Report.report(First->At, Diag::MovedBeforeBody, {T.word(D.Name).str()});
   }
   When.Init = false;
-  Exit = IsLast ? ExitRule::Never : Exit;
+  Exit = IsLast ? ExitRule::NoGuard : Exit;
 }
 
 void Watch::declare(const Anchor &Where, bool ForProbes) {
   if (ForProbes && wantsProbe())
     W.setProbed();
   const Place &At = Where.At;
-  if (Variable.Decl.IsPack) {
-    if (!Variable.Implied && (When.Exit || When.Write || When.Sync))
+  if (!Text.hasWatch()) {
+    if (!Variable.Decl.IsPack && (showsExit() || When.Write || When.Sync))
+      U.Report.report(Name, Diag::UnwatchedBinding, {T.word(Name).str()});
+    else if (!Variable.Implied && (When.Exit || When.Write || When.Sync))
       U.Report.report(Variable.Attributes.argumentsOf(Attribute::At).Begin - 2, Diag::NotApplicable,
                       {"at", "a pack"});
     if (When.Init)
@@ -67,7 +70,7 @@ void Watch::declare(const Anchor &Where, bool ForProbes) {
 }
 
 void Watch::start(const Anchor &Where, bool AfterProbes) {
-  if (Variable.Decl.IsPack)
+  if (!Text.hasWatch())
     return;
   const std::string Init = When.Init ? Text.watch(Where.At) + ".init();" : "{}";
   if (AfterProbes && wantsProbe())
@@ -75,16 +78,16 @@ void Watch::start(const Anchor &Where, bool AfterProbes) {
         formatv("if (!{0}({1})) {2}", injected("left_to_probes"), Text.watch(Where.At), Init));
   else if (When.Init)
     add(Where, "init", Init);
-  if (Exit != ExitRule::Never && lacksGuards(*this) && Scope.empty())
+  if (Exit != ExitRule::NoGuard && lacksGuards(*this) && Scope.empty())
     add(Where, "exit", Text.leaveNow(Where.At, Exit));
-  else if (Exit != ExitRule::Never && lacksGuards(*this))
+  else if (Exit != ExitRule::NoGuard && lacksGuards(*this))
     followExits(*this, Scope, Exit);
-  else if (Exit != ExitRule::Never)
+  else if (Exit != ExitRule::NoGuard)
     add(Where, "exit", Text.guard(Where.At, Exit), static_cast<int>(Exit));
 }
 
 void Watch::followScope() {
-  if (Variable.Decl.IsPack)
+  if (!Text.hasWatch())
     return;
   followReleases(*this);
   if (When.Write)

@@ -2,9 +2,6 @@
 
 #include "plan/Exits.h"
 
-#include "clang/Lex/Preprocessor.h"
-#include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::formatv;
@@ -12,25 +9,10 @@ using llvm::formatv;
 namespace debug_print::plugin {
 namespace {
 
-// The last statement of ({ ... }) gives it its value.
-bool yieldsValue(const Tokens &T, const Statement &S) {
-  return S.InBlock && T.is(S.Range.End, tok::r_brace) &&
-         T.is(T.match(S.Range.End) - 1, tok::l_paren);
-}
-
 // Whether an OpenMP directive gives the statement copies of this variable, or hides others from it.
 bool isPrivateIn(const Tokens &T, Index Begin, StringRef Name) {
-  const clang::SourceManager &SM = T.preprocessor().getSourceManager();
-  return llvm::any_of(T.pragmasBefore(Begin), [&](const Pragma &P) {
-    const char *const Start = SM.getCharacterData(P.Loc);
-    const char *End = Start;
-    for (bool Continued = false; *End != '\0' && (*End != '\n' || Continued); ++End)
-      Continued = *End == '\\' || (Continued && *End == '\r');
-    llvm::SmallVector<StringRef> Words;
-    llvm::SplitString(StringRef(Start, End - Start), Words, " \t\r\n\"(),:[");
-    return llvm::is_contained(Words, "omp") &&
-           (llvm::is_contained(Words, Name) || llvm::is_contained(Words, "default"));
-  });
+  const llvm::SmallVector<StringRef> Words = openMPWords(T, Begin);
+  return llvm::is_contained(Words, Name) || llvm::is_contained(Words, "default");
 }
 
 // A condition, and a loop's increment, are statements in all but name.
@@ -76,7 +58,7 @@ void followWrite(Watched &V, Effect::Kinds Kind, Index I) {
     // Nothing runs after a return but the ends of scopes, so its effect is shown as an exit.
     if (V.InReach.enclosingLambda(S.Range.Begin) != None)
       return false;
-    if (V.Exit != ExitRule::Never)
+    if (V.showsExit())
       return true;
     const ExitRule Rule = Kind == Effect::Write ? ExitRule::IfWritten : ExitRule::IfWrittenThrough;
     if (lacksGuards(V))
@@ -92,7 +74,7 @@ void followWrite(Watched &V, Effect::Kinds Kind, Index I) {
 
 void followWrites(Watched &V) {
   std::vector<Span> Private; // where OpenMP gives each thread a copy
-  for (const Index I : llvm::seq(V.Scope.Begin, V.Scope.End))
+  for (const Index I : V.T.afterPragmas(V.Scope))
     if (isPrivateIn(V.T, I, V.T.word(V.Name)))
       Private.push_back({I, endOfStatement(V.T, I)});
   for (const Effect &E : V.Effects) {

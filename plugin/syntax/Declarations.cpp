@@ -255,14 +255,14 @@ std::optional<Local> localDeclaredAt(const Tokens &T, Index I) {
 std::optional<Local> lookUpLocal(const Tokens &T, Index Use) {
   if (!T.is(Use, tok::identifier))
     return std::nullopt;
-  Index Function = None;
-  for (Index Open = T.parent(Use); Open != None; Open = T.parent(Open))
-    if (T.is(Open, tok::l_brace) && classifyBrace(T, Open) == Brace::Code)
-      Function = Open;
-  for (Index I = Use - 1, First = Function ? startOfDeclaration(T, Function) : Use; I >= First; --I)
-    if (T.word(I) == T.word(Use))
-      if (std::optional<Local> Found = localDeclaredAt(T, I); Found && Use < Found->ScopeEnd)
-        return Found;
+  const Span Function = outermostFunction(T, Use);
+  const auto [Entry, IsNew] = T.memo().Declarers.try_emplace({Function.Begin, T.word(Use)});
+  if (IsNew)
+    llvm::copy_if(T.occurrences(T.word(Use), Function), std::back_inserter(Entry->second),
+                  [&](Index I) { return localDeclaredAt(T, I).has_value(); });
+  for (auto I = llvm::lower_bound(Entry->second, Use); I != Entry->second.begin();)
+    if (std::optional<Local> Found = localDeclaredAt(T, *--I); Use < Found->ScopeEnd)
+      return Found;
   return std::nullopt;
 }
 

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_SYNTAX_DECLARATIONS_H
 #define DEBUG_PRINT_PLUGIN_SYNTAX_DECLARATIONS_H
 
-#include "syntax/Syntax.h"
+#include "syntax/Outline.h"
 
 namespace debug_print::plugin {
 

@@ -1,7 +1,5 @@
 #include "syntax/Syntax.h"
 
-#include "llvm/ADT/Sequence.h"
-
 namespace debug_print::plugin {
 namespace {
 
@@ -56,6 +54,11 @@ Index endOfAngles(const Tokens &T, Index Less, Context Where, bool EveryLessOpen
   return I;
 }
 
+bool bracesAreValue(const Tokens &T, Index Open) {
+  return capturesOf(T, Open) != None || T.is(Open - 1, tok::identifier) ||
+         anglesClosedBy(T, Open - 1) != 0;
+}
+
 bool holdsStatements(const Tokens &T, Index Open) {
   for (Index I = Open + 1; I < T.match(Open); I = T.next(I))
     if (T.is(I, tok::semi, tok::kw_if, tok::kw_for, tok::kw_while, tok::kw_switch, tok::kw_try) ||
@@ -73,69 +76,18 @@ Index bodyAfterInitializers(const Tokens &T, Index Colon) {
   return None;
 }
 
-// The starts of a control statement's bodies, and its end.
-struct Outline {
-  llvm::SmallVector<Index, 2> Bodies;
-  Index End;
-};
-
-Outline outline(const Tokens &T, Index Begin) {
-  Outline Result;
-  const auto AddBody = [&](Index Start) {
-    Result.Bodies.push_back(Start);
-    return Result.End = endOfStatement(T, skipLabels(T, Start));
-  };
-  Index I = skipAttributes(T, Begin);
-  if (T.is(I, tok::kw_if, tok::kw_for, tok::kw_while, tok::kw_switch)) {
-    const bool IsIf = T.is(I++, tok::kw_if);
-    while (T.is(I, tok::kw_constexpr, tok::kw_consteval, tok::exclaim, tok::kw_co_await))
-      ++I;
-    I = AddBody(T.is(I, tok::l_paren) ? T.next(I) : I);
-    if (IsIf && T.is(I, tok::kw_else))
-      AddBody(I + 1);
-  } else if (T.is(I, tok::kw_do)) {
-    Result.End = T.next(AddBody(I + 1) + 1) + 1;
-  } else if (T.is(I, tok::kw_try)) {
-    for (I = AddBody(I + 1); T.is(I, tok::kw_catch);)
-      I = AddBody(T.next(I + 1));
-  } else if (T.is(I, tok::l_brace)) {
-    Result.End = T.next(I);
-  } else {
-    while (I < T.end() && !T.is(I, tok::semi) && !T.closes(I))
-      I = T.next(I);
-    Result.End = T.is(I, tok::semi) || I == Begin ? I + 1 : I;
+Brace readBrace(const Tokens &T, Index Open) {
+  if (T.is(Open - 2, tok::kw_extern) && T[Open - 1].isLiteral())
+    return Brace::Namespace;
+  for (Index I = startOfDeclaration(T, Open); I < Open;
+       I = nextOutsideAngles(T, I, Context::Type)) {
+    if (T.is(I, tok::kw_namespace))
+      return Brace::Namespace;
+    if (T.is(I, tok::kw_struct, tok::kw_class, tok::kw_union, tok::kw_enum) &&
+        classBodyAfter(T, I) == Open)
+      return Brace::Class;
   }
-  return Result;
-}
-
-// The innermost statement of a block that holds the whole span and is larger than it.
-std::optional<Statement> statementAround(const Tokens &T, Span Inner) {
-  Index Block = T.parent(Inner.Begin);
-  while (Block != None && !(T.is(Block, tok::l_brace) && classifyBrace(T, Block) == Brace::Code))
-    Block = T.parent(Block);
-  if (Block == None)
-    return std::nullopt;
-
-  const auto At = [&](Index Start, bool InBlock) {
-    const Index Begin = skipLabels(T, Start);
-    return Statement{{Begin, endOfStatement(T, Begin)}, InBlock};
-  };
-  const auto Surrounds = [&](const Statement &S) {
-    return S.Range.contains(Inner.Begin) && Inner.End <= S.Range.End &&
-           S.Range.size() > Inner.size();
-  };
-  Statement Found = At(Block + 1, true);
-  while (Found.Range.End <= Inner.Begin)
-    Found = At(Found.Range.End, true);
-  if (!Surrounds(Found))
-    return statementAround(T, {Block, Block});
-  for (bool Descended = true; std::exchange(Descended, false);)
-    for (const Index Body : outline(T, Found.Range.Begin).Bodies)
-      if (const Statement Child = At(Body, false); !Descended && Surrounds(Child)) {
-        Found = Child;
-        Descended = true;
-      }
-  return Found;
+  return holdsStatements(T, Open) ? Brace::Code : Brace::List;
 }
 
 } // namespace
@@ -160,6 +112,13 @@ bool hasCudaAttribute(const Tokens &T, Span S, StringRef Name) {
   for (Index I = S.Begin; I < S.End; ++I)
     if (T.word(I).trim('_') == Name &&
         (T.word(I) != Name || T.is(T.parent(T.parent(I)) - 1, tok::kw___attribute)))
+      return true;
+  return false;
+}
+
+bool isInAttribute(const Tokens &T, Index I) {
+  for (Index Open = T.parent(I); Open != None; Open = T.parent(Open))
+    if (isStandardAttribute(T, Open))
       return true;
   return false;
 }
@@ -194,9 +153,7 @@ std::vector<Span> splitAtCommas(const Tokens &T, Span S, Context Where) {
   return Pieces;
 }
 
-bool mentions(const Tokens &T, Span S, StringRef Name) {
-  return llvm::any_of(llvm::seq(S.Begin, S.End), [&](Index I) { return T.word(I) == Name; });
-}
+bool mentions(const Tokens &T, Span S, StringRef Name) { return !T.occurrences(Name, S).empty(); }
 
 bool isAssignment(const Tokens &T, Index I) {
   return T.is(I, tok::equal, tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal,
@@ -207,6 +164,8 @@ bool isAssignment(const Tokens &T, Index I) {
 bool endsOperand(const Tokens &T, Index I) {
   if (T.is(I, tok::r_paren)) // but not a control statement's head, nor a cast to a pointer
     return controlKeywordOf(T, T.match(I)) == None && !T.is(I - 1, tok::star, tok::amp);
+  if (T.is(I, tok::r_brace)) // of a temporary or a lambda that is called
+    return T.is(I + 1, tok::l_paren) && bracesAreValue(T, T.match(I));
   if (T.is(I, tok::r_square))
     return !isStandardAttribute(T, T.match(I));
   return T[I].isLiteral() || T.is(I, tok::identifier, tok::kw_this, tok::kw_true, tok::kw_false);
@@ -285,17 +244,10 @@ Index startOfDeclaration(const Tokens &T, Index I) {
 }
 
 Brace classifyBrace(const Tokens &T, Index Open) {
-  if (T.is(Open - 2, tok::kw_extern) && T[Open - 1].isLiteral())
-    return Brace::Namespace;
-  for (Index I = startOfDeclaration(T, Open); I < Open;
-       I = nextOutsideAngles(T, I, Context::Type)) {
-    if (T.is(I, tok::kw_namespace))
-      return Brace::Namespace;
-    if (T.is(I, tok::kw_struct, tok::kw_class, tok::kw_union, tok::kw_enum) &&
-        classBodyAfter(T, I) == Open)
-      return Brace::Class;
-  }
-  return holdsStatements(T, Open) ? Brace::Code : Brace::List;
+  llvm::DenseMap<Index, int> &Kinds = T.memo().BraceKinds;
+  if (!Kinds.contains(Open))
+    Kinds[Open] = static_cast<int>(readBrace(T, Open));
+  return static_cast<Brace>(Kinds[Open]);
 }
 
 Index parametersOf(const Tokens &T, Index Begin) {
@@ -348,38 +300,6 @@ Index capturesOf(const Tokens &T, Index Open) {
       return I;
   }
   return None;
-}
-
-Index skipLabels(const Tokens &T, Index I) {
-  for (;;) {
-    Index Colon = skipAttributes(T, I);
-    if (T.is(Colon, tok::kw_case)) {
-      int Conditionals = 0;
-      for (; Colon < T.end() && (!T.is(Colon, tok::colon) || Conditionals-- > 0);
-           Colon = T.next(Colon))
-        Conditionals += static_cast<int>(T.is(Colon, tok::question));
-    } else if (T.is(Colon, tok::identifier, tok::kw_default) && T.is(Colon + 1, tok::colon)) {
-      ++Colon;
-    } else {
-      return I;
-    }
-    I = Colon + 1;
-  }
-}
-
-Index endOfStatement(const Tokens &T, Index Begin) { return outline(T, Begin).End; }
-
-bool leavesFunction(const Tokens &T, const Statement &S) {
-  return T.is(skipAttributes(T, S.Range.Begin), tok::kw_return, tok::kw_co_return, tok::kw_throw);
-}
-
-std::optional<Statement> statementAt(const Tokens &T, Index I) {
-  // An empty span, so that a statement of one token surrounds it.
-  return statementAround(T, {I, I});
-}
-
-std::optional<Statement> enclosingStatement(const Tokens &T, const Statement &S) {
-  return statementAround(T, S.Range);
 }
 
 } // namespace debug_print::plugin

@@ -1,4 +1,4 @@
-// The outline of C++ that placement needs: brackets' roles, statements and functions.
+// The outline of C++ that placement needs: brackets' roles, expressions and functions.
 #ifndef DEBUG_PRINT_PLUGIN_SYNTAX_SYNTAX_H
 #define DEBUG_PRINT_PLUGIN_SYNTAX_SYNTAX_H
 
@@ -12,6 +12,7 @@ namespace debug_print::plugin {
 Index skipAttributes(const Tokens &T, Index I);
 // The first token of the attributes that end just before `I`, or `I`.
 Index startOfAttributes(const Tokens &T, Index I);
+bool isInAttribute(const Tokens &T, Index I);
 
 // Whether the span has __attribute__((Name)), or CUDA's __Name__.
 bool hasCudaAttribute(const Tokens &T, Span S, StringRef Name);
@@ -65,21 +66,6 @@ Index bodyAfter(const Tokens &T, Index Paren);
 
 // The bracket of the captures, if `Open` is a lambda's body.
 Index capturesOf(const Tokens &T, Index Open);
-
-struct Statement {
-  Span Range;          // with its attributes, without its labels
-  bool InBlock = true; // else it is the body of a control statement, and has no braces
-};
-
-Index skipLabels(const Tokens &T, Index I);
-Index endOfStatement(const Tokens &T, Index Begin);
-bool leavesFunction(const Tokens &T, const Statement &S);
-
-// The innermost statement that a token is part of.
-std::optional<Statement> statementAt(const Tokens &T, Index I);
-
-// The statement that another is part of.
-std::optional<Statement> enclosingStatement(const Tokens &T, const Statement &S);
 
 } // namespace debug_print::plugin
 

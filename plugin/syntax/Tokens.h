@@ -5,10 +5,12 @@
 #ifndef DEBUG_PRINT_PLUGIN_SYNTAX_TOKENS_H
 #define DEBUG_PRINT_PLUGIN_SYNTAX_TOKENS_H
 
+#include "clang/Basic/FileEntry.h"
 #include "clang/Basic/IdentifierTable.h"
 #include "clang/Basic/SourceLocation.h"
 #include "clang/Lex/Token.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 #include <string>
@@ -87,14 +89,37 @@ public:
   // The first token of this kind outside any brackets within the span.
   Index find(Span S, tok::TokenKind Kind) const;
 
+  // The positions of an identifier or keyword, in order.
+  llvm::ArrayRef<Index> occurrences(StringRef Word) const { return occurrences(Word, {1, end()}); }
+  llvm::ArrayRef<Index> occurrences(StringRef Word, Span Within) const;
+
+  bool isInSystemHeader(Index I) const;
+
   std::string spelling(Span S) const;
 
   llvm::ArrayRef<Pragma> pragmasBefore(Index I) const;
+  // The tokens that follow a pragma.
+  std::vector<Index> afterPragmas(Span Within) const;
 
   const FragileArguments &fragileArguments() const { return Fragile; }
 
-  // Whether the token lies under an #if on __CUDA_ARCH__.
-  bool dependsOnArchitecture(Index I) const { return at(I).UnderArchitectureTest; }
+  // Whether the token lies under an #if on __CUDA_ARCH__, or comes from a macro that does.
+  bool dependsOnArchitecture(Index I) const;
+
+  // The headers that GCC passes over, as copies of one with #pragma once; each with that one.
+  using Copy = std::pair<clang::FileEntryRef, clang::FileEntryRef>;
+  llvm::ArrayRef<Copy> skippedCopies() const { return Copies; }
+
+  // Answers that would take a scan of a block, a function or all tokens each time they are asked for.
+  struct Memo {
+    std::map<Index, std::vector<Index>> StatementStarts;                 // by a block's brace
+    std::map<std::pair<Index, StringRef>, std::vector<Index>> Declarers; // by function and name
+    std::map<StringRef, std::vector<Index>> ClassBodies;
+    std::map<Index, bool> HiddenReferences; // by a declaration's first token
+    std::map<StringRef, unsigned> FieldQuirks;
+    llvm::DenseMap<Index, int> BraceKinds;
+  };
+  Memo &memo() const { return Known; }
 
 private:
   class Listener;
@@ -112,7 +137,11 @@ private:
   std::vector<Entry> All;
   std::map<Index, std::vector<Pragma>> Pragmas;
   FragileArguments Fragile;
+  mutable llvm::DenseMap<const clang::IdentifierInfo *, std::vector<Index>> Positions;
+  mutable Memo Known;
   std::vector<bool> Conditionals; // for each open #if, whether it or an outer one tests the GPU
+  llvm::StringSet<> ArchitectureMacros; // the user's that are defined under such a test
+  std::vector<Copy> Copies;
 };
 
 } // namespace debug_print::plugin

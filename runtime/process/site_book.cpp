@@ -86,6 +86,15 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   return std::nullopt;
 }
 
+bool site_book::has_room(u64 id, moment when, u32 step, u64 records) const {
+  const std::scoped_lock lock(mutex_);
+  const auto site = sites_.find(id);
+  const auto counts = host_passes_.find(mix(mix(id, step), static_cast<u64>(when)));
+  return (site == sites_.end() || !site->second.muted) &&
+         (counts == host_passes_.end() ||
+          counts->second.admitted + records <= options_.capture_limit());
+}
+
 std::vector<const site_book::entry*> site_book::in_source_order() const {
   std::vector<const entry*> sorted;
   sorted.reserve(sites_.size());

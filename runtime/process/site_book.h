@@ -30,6 +30,9 @@ public:
   // Counts a pass of host code through a site. Returns its number if the record is wanted.
   std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
 
+  // Whether this many more records of host code at that moment would be within the limit.
+  bool has_room(u64 id, moment when, u32 step, u64 records) const;
+
   // The lines to show at exit.
   std::vector<std::string> closing_report() const;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace debug_print::runtime::cuda {
 namespace {
@@ -93,6 +94,9 @@ u64 library_loads() {
 }
 
 void import_slot::redirect(void* function) const {
+  // Slots share pages, whose protection is lifted for a moment.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   void* page = bit_copy<void*>(page_start(reinterpret_cast<u64>(slot)));
   if (*slot == function || (read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0))
     return;

@@ -99,9 +99,6 @@ void redirect(const open_object& object, const import_slot& import) {
     return;
   any_function* const replacement =
       hook_for(*call, real, call->is_drivers() ? std::nullopt : std::optional(runtime_of(object)));
-  // Slots share pages, whose protection is lifted for a moment.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
   import.redirect(reinterpret_cast<void*>(replacement));
 }
 

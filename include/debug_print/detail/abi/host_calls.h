@@ -26,6 +26,35 @@ struct host_request {
   CUstream_st* stream;
 };
 
+// What the runtime knows of a variable between its dumps.
+struct kept_watch;
+
+enum class exit_record : u8 { never, if_changed, always };
+
+struct watch_facts {
+  const void* object; // null if it lives as long as its scope
+  exit_record exit;
+  bool borrows;          // it points to elements that it does not own
+  bool follows_elements; // they may be freed while the variable still points to them
+};
+
+// What is about to happen to a variable, or has just happened.
+enum class look : u8 {
+  start,
+  write,
+  exit,
+  exit_if_changed,
+  used,       // a statement has written it, which shows that it is still there
+  reassigned, // it has a new value
+  is_lost,    // only asks whether its values are gone
+  moved,
+  freed,
+  replaced,     // moved or freed by a statement that assigns to it
+  likely_freed, // under a condition, or by a callee whose body frees
+  named_freed,  // by a callee that is known only by a name such as pool_free
+  maybe_freed,  // by any other callee
+};
+
 // An annotation that the plugin saw, whether or not it ever runs.
 struct known_site {
   site where;
@@ -45,6 +74,19 @@ extern "C" {
 DEBUG_PRINT_EXPORT void debug_print_dump_v1(debug_print::detail::host_request* request) noexcept;
 DEBUG_PRINT_EXPORT void
 debug_print_register_v1(const debug_print::detail::module_facts* facts) noexcept;
+
+// Null if the runtime is off.
+DEBUG_PRINT_EXPORT debug_print::detail::kept_watch*
+debug_print_keep_v1(const debug_print::detail::watch_facts* facts) noexcept;
+DEBUG_PRINT_EXPORT bool
+debug_print_object_is_freed_v1(const debug_print::detail::kept_watch* watch) noexcept;
+// Returns whether the caller is to dump the variable now.
+DEBUG_PRINT_EXPORT bool
+debug_print_look_v1(debug_print::detail::kept_watch* watch, debug_print::detail::look event,
+                    const debug_print::detail::host_request* request) noexcept;
+// Ahead of a look at a release, where the variable's `when` does not hold.
+DEBUG_PRINT_EXPORT void debug_print_decline_v1(debug_print::detail::kept_watch* watch) noexcept;
+DEBUG_PRINT_EXPORT void debug_print_drop_v1(debug_print::detail::kept_watch* watch) noexcept;
 }
 
 #endif

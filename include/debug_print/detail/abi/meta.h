@@ -38,6 +38,10 @@ template <class T> struct unqualified : identity<T> {};
 template <class T> struct unqualified<const T> : identity<T> {};
 template <class T> struct unqualified<volatile T> : identity<T> {};
 template <class T> struct unqualified<const volatile T> : identity<T> {};
+template <class T> struct unqualified<T* __restrict__> : identity<T*> {};
+template <class T> struct unqualified<T* const __restrict__> : identity<T*> {};
+template <class T> struct unqualified<T* volatile __restrict__> : identity<T*> {};
+template <class T> struct unqualified<T* const volatile __restrict__> : identity<T*> {};
 
 template <class T> struct unreferenced : identity<T> {};
 template <class T> struct unreferenced<T&> : identity<T> {};
@@ -50,12 +54,10 @@ template <class T> using bare = typename unqualified<remove_reference<T>>::type;
 // An array of unknown bound, such as dynamic shared memory, counts as a pointer.
 template <class> struct pointee : identity<none> {};
 template <class T> struct pointee<T*> : identity<T> {};
-template <class T> struct pointee<T* __restrict__> : identity<T> {};
 template <class T> struct pointee<T[]> : identity<T> {};
-template <class T> struct pointee<T* const> : identity<T> {};
-template <class T> struct pointee<T* const __restrict__> : identity<T> {};
-template <class T> struct pointee<T* volatile> : identity<T> {};
-template <class T> using pointee_of = typename pointee<remove_reference<T>>::type;
+template <class T>
+using pointee_of = typename choice<is_same<typename pointee<remove_reference<T>>::type, none>,
+                                   pointee<bare<T>>, pointee<remove_reference<T>>>::type::type;
 template <class T> inline constexpr bool is_pointer = !is_same<pointee_of<T>, none>;
 
 template <class T> DEBUG_PRINT_HOST_DEVICE T&& declval();
@@ -71,6 +73,11 @@ template <int N> using indices_to = typename count_up<N>::type;
 
 DEBUG_PRINT_FN const void* untyped(const volatile void* pointer) {
   return const_cast<const void*>(pointer);
+}
+
+// No other cast drops `restrict` in every compiler.
+template <class T> DEBUG_PRINT_FN const void* untyped(T* pointer) {
+  return (const void*)pointer; // NOLINT(*-casting, *-cstyle-cast, *-c-style-cast)
 }
 
 } // namespace debug_print::detail

@@ -34,8 +34,9 @@ template <class Options> host_request start_host_request(const request& r, const
 }
 
 DEBUG_PRINT_ANY_SIDE
-template <class View, class Options>
-void dump_from_host(const request& r, const Options& options, const View& view, bool is_object) {
+template <class View, class Options, class Send = decltype(&debug_print_dump_v1)>
+auto dump_from_host(const request& r, const Options& options, const View& view, bool is_object,
+                    Send send = debug_print_dump_v1) {
   using reader = items<View>;
   host_request host = start_host_request(r, options);
   reader::describe(view, host.header, host.axes);
@@ -58,7 +59,7 @@ void dump_from_host(const request& r, const Options& options, const View& view, 
     };
   }
   host.is_object = is_object;
-  debug_print_dump_v1(&host);
+  return send(&host);
 }
 
 } // namespace debug_print::detail

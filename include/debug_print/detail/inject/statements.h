@@ -12,6 +12,13 @@ template <class T>
 inline constexpr bool is_number =
     !is_class<T> && !is_fixed_array<T> && !is_pointer<T> && is_element<T>;
 
+template <class T> DEBUG_PRINT_FN constexpr bool moves_trivially() {
+  if constexpr (is_class<T>)
+    return __is_trivially_constructible(T, T&&);
+  else
+    return true;
+}
+
 template <class Options, class... T>
 DEBUG_PRINT_FN constexpr void dump_each(const site& where, moment when, u8 first,
                                         const Options& options, const T&... objects) {
@@ -79,25 +86,26 @@ DEBUG_PRINT_FN constexpr void dump_list(const site& where, const Options& option
     dump_pack(where, now, 1, extend(options, computed_title(first), prefix{}), rest...);
 }
 
-// An argument of a logged call, where evaluating it twice could be wrong.
-template <class Options, class T>
-DEBUG_PRINT_FN constexpr T&& passed(const site& where, const Options& options, T&& value) {
-  dump_each(where, moment::argument, 0, options, value);
-  return static_cast<T&&>(value);
-}
-
-// Any other argument, which the call itself then receives untouched.
+// What no reference may be bound to, and an argument that the call itself then receives untouched.
 template <class Options, class... T>
 DEBUG_PRINT_FN constexpr enable_if<sizeof...(T) != 1 || !(is_number<T> && ...)>
-argument(const site& where, const Options& options, const T&... values) {
-  dump_each(where, moment::argument, 0, options, values...);
+dump_now(const site& where, moment when, const Options& options, const T&... values) {
+  dump_each(where, when, 0, options, values...);
 }
 
 template <class Options, class T>
-DEBUG_PRINT_FN constexpr enable_if<is_number<T>> argument(const site& where, const Options& options,
-                                                          T number) {
-  dump_each(where, moment::argument, 0, options, number);
+DEBUG_PRINT_FN constexpr enable_if<is_number<T>> dump_now(const site& where, moment when,
+                                                          const Options& options, T number) {
+  dump_each(where, when, 0, options, number);
 }
+
+// The lambda would not capture this variable without its annotation.
+template <class T>
+DEBUG_PRINT_FN constexpr enable_if<moves_trivially<bare<T>>()> note_added_capture() {}
+template <class T>
+[[deprecated("debug_print copies a variable into this lambda that it does not use otherwise; "
+             "capture that by reference")]]
+DEBUG_PRINT_FN constexpr enable_if<!moves_trivially<bare<T>>()> note_added_capture() {}
 
 // A temporary is returned by value, so that the result may be bound to a reference.
 template <class T>

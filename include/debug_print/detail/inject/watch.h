@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_DETAIL_INJECT_WATCH_H
 
 #include "dump.h"
+#include "last_bits.h"
 
 namespace debug_print::detail {
 
@@ -12,6 +13,8 @@ enum class at_exit : u8 {
   if_written,         // the scope may assign to it, or to what it points to
   if_written_through, // the scope hands its value on, which matters unless it is a plain value
   unless_synced,      // shared memory whose only barriers may turn out not to be block-wide
+  if_changed,         // no write is in sight, so the values are compared with those last shown
+  never,              // the runtime only has to know when the scope ends
 };
 
 struct watch_base {};
@@ -24,12 +27,36 @@ DEBUG_PRINT_FN constexpr bool is_off() {
 #endif
 }
 
+// A type with nothing to destroy cannot own its elements.
+#if defined(__clang__) && !defined(__NVCC__)
+template <class T> inline constexpr bool has_no_destructor = __is_trivially_destructible(T);
+#else
+template <class T> inline constexpr bool has_no_destructor = __has_trivial_destructor(T);
+#endif
+template <class T>
+inline constexpr bool owns_nothing = has_no_destructor<conditional<is_pointer<T>, int, bare<T>>>;
+
+// Whether a statement that looks as if it releases a variable of this declared type does so.
+template <class T> inline constexpr bool can_be_freed = is_pointer<T> || has_traits<T>;
+template <class T> inline constexpr bool can_dangle = can_be_freed<T> && owns_nothing<T>;
+template <class T>
+inline constexpr bool is_emptied_by_move =
+    !is_const<remove_reference<T>> &&
+    !__is_trivially_copyable(conditional<is_pointer<T>, int, bare<T>>);
+template <class T> inline constexpr bool is_emptied_by_forward = is_emptied_by_move<T>;
+template <class T> inline constexpr bool is_emptied_by_forward<T&> = false;
+
+// An option: the variable is a local reference, perhaps to an element of a container.
+struct refers {};
+
 // A literal type, so that it can live in a constexpr function.
 template <class T, class Options, bool Initialized> struct watched : watch_base {
   static constexpr bool keeps_pointer = Initialized && is_pointer<T> && is_element<T>;
   static constexpr bool is_view = !shows_itself<T, Options>;
   static constexpr bool is_immutable =
       is_pointer<T> && is_view ? is_const<pointee_of<T>> : is_const<T> && !is_view;
+  static constexpr bool is_local = has_option<Options, local>;
+  static constexpr bool borrows = is_view && owns_nothing<T>;
   // With [[debug_print]] on a function, a parameter that cannot be printed is passed over.
   static constexpr bool is_active = is_printable<T, Options>;
   static constexpr bool is_ungrouped = gather_for<T, Options>() == gather_scope::none;
@@ -39,9 +66,15 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   T* object;
   conditional<keeps_pointer, pointee_of<T>*, none> first; // dumped in its place, unless null
   bool is_freed = false;
+  bool is_released = false; // as far as is known without the runtime
   bool has_left = false;
   bool has_synced = false;
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
+#ifdef __CUDA_ARCH__
+  last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
+#else
+  kept_watch* kept = nullptr;
+#endif
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
     return with_unwritten<T, Options>(
@@ -66,42 +99,127 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
   DEBUG_PRINT_FN constexpr void init() const { show(moment::init, where.line, 0); }
 
-  DEBUG_PRINT_FN constexpr void write(u32 line, u32 step) const {
-    if (!is_freed)
+  DEBUG_PRINT_FN constexpr void write(u32 line, u32 step) {
+    if (!is_freed && !is_released && look_at(look::write, moment::write, line, step))
       show(moment::write, line, step);
+#ifdef __CUDA_ARCH__
+    shown.refresh(*object);
+#endif
   }
 
   // After a statement that only hands the variable's value on.
   DEBUG_PRINT_FN constexpr void write_through([[maybe_unused]] u32 line,
-                                              [[maybe_unused]] u32 step) const {
+                                              [[maybe_unused]] u32 step) {
     if constexpr (exits<at_exit::if_written_through>())
       write(line, step);
   }
 
   // After a condition, whose result it passes on.
   template <bool Through>
-  DEBUG_PRINT_FN constexpr bool write_in_head(u32 line, u32 step, bool result) const {
+  DEBUG_PRINT_FN constexpr bool write_in_head(u32 line, u32 step, bool result) {
     if constexpr (!Through || exits<at_exit::if_written_through>())
       write(line, step);
     return result;
   }
 
-  DEBUG_PRINT_FN constexpr void forget() { is_freed = true; }
-  DEBUG_PRINT_FN constexpr void resume() { is_freed = has_left = false; }
-
-  template <at_exit Rule> DEBUG_PRINT_FN static constexpr bool exits() {
-    if (Rule == at_exit::if_written_through && !is_view && !is_fixed_array<T> && !has_traits<T>)
-      return false;
-    return Rule == at_exit::always || Rule == at_exit::unless_synced || !is_immutable;
+  template <at_exit Rule> DEBUG_PRINT_FN static constexpr exit_record record_at() {
+    if (Rule == at_exit::always || Rule == at_exit::unless_synced)
+      return exit_record::always;
+    if (Rule == at_exit::never || is_immutable)
+      return exit_record::never;
+    const bool is_plain_value = !is_view && !is_fixed_array<T> && !has_traits<T>;
+    return Rule == at_exit::if_changed || (Rule == at_exit::if_written_through && is_plain_value)
+               ? exit_record::if_changed
+               : exit_record::always;
   }
 
-  template <at_exit Rule> DEBUG_PRINT_FN constexpr void leave() {
+  template <at_exit Rule> DEBUG_PRINT_FN static constexpr bool exits() {
+    return record_at<Rule>() == exit_record::always;
+  }
+
+  // `line` is that of a statement after which the values would be gone.
+  template <at_exit Rule> DEBUG_PRINT_FN constexpr void leave(u32 line = 0) {
+    line = line != 0 ? line : where.line;
     if constexpr (exits<Rule>()) {
-      if (!has_left && !(Rule == at_exit::unless_synced && has_synced))
-        show(moment::exit, where.line, 0);
+      if (!has_left && !is_released && !(Rule == at_exit::unless_synced && has_synced) &&
+          look_at(look::exit, moment::exit, line))
+        show(moment::exit, line, 0);
+      has_left = true;
+    }
+    if constexpr (record_at<Rule>() == exit_record::if_changed) {
+      if (!has_left && has_changed(line))
+        show(moment::exit, line, 0);
       has_left = true;
     }
   }
+
+  DEBUG_PRINT_FN constexpr void forget() { is_freed = true; }
+
+  // Ahead of a statement that may take the values away, where that may not be the end of them. The
+  // runtime holds a copy until the scope ends. Without it, `exit` is dumped here.
+  template <at_exit Rule, look Event> DEBUG_PRINT_FN constexpr void release(u32 line) {
+    if (at_compile_time() || has_left)
+      return;
+#ifndef __CUDA_ARCH__
+    keep<Rule>();
+    if (kept != nullptr) {
+      if (has_option<Options, when_tag> && !look_at(look::is_lost) && !is_wanted_now())
+        debug_print_decline_v1(kept);
+      if (look_at(Event, moment::exit, line))
+        show(moment::exit, line, 0);
+      return;
+    }
+#endif
+    if constexpr (Event != look::maybe_freed) {
+      if constexpr (exits<Rule>() && Event != look::replaced) {
+        if (!is_released)
+          show(moment::exit, line, 0);
+      }
+      is_released = true;
+      is_freed = is_freed || Event == look::freed;
+    }
+  }
+
+  // After a statement that writes the variable, and so shows that it is still there.
+  DEBUG_PRINT_FN constexpr void used() {
+    is_freed = is_freed && borrows;
+    is_released = is_released && is_freed;
+    look_at(look::used);
+  }
+
+  // After an assignment. A pointer whose first buffer is gone follows the new one.
+  DEBUG_PRINT_FN constexpr void reassigned() {
+    if constexpr (is_pointer<T> && is_view) {
+      if (*object == nullptr)
+        return;
+    }
+    if constexpr (keeps_pointer) {
+      if (is_released || (is_kept() && look_at(look::is_lost)))
+        first = *object;
+    }
+    is_freed = is_released = false;
+    look_at(look::reassigned);
+  }
+
+  // What a guard calls first and last.
+  template <at_exit Rule> DEBUG_PRINT_FN constexpr watched& open() {
+#ifdef __CUDA_ARCH__
+    if constexpr (record_at<Rule>() == exit_record::if_changed)
+      shown.start(*object);
+#else
+    if constexpr (borrows || !is_local || record_at<Rule>() == exit_record::if_changed)
+      keep<Rule>();
+#endif
+    return *this;
+  }
+
+#ifndef __CUDA_ARCH__
+  DEBUG_PRINT_FN void close() {
+    if (kept != nullptr)
+      debug_print_drop_v1(kept);
+    kept = nullptr;
+  }
+#endif
 
   // Directly after a block barrier. The second barrier holds writers back until the dump is taken.
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
@@ -118,13 +236,84 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
     return result;
   }
 
-  // After `group.sync()`, which is a block barrier only for some types of group.
+  // Directly after a cluster's barrier. Other blocks may write here too, so all of them are held back.
+  DEBUG_PRINT_FN constexpr void sync_cluster([[maybe_unused]] u32 step) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    has_synced = true;
+    if (__builtin_expect(!is_off(), 0)) {
+      show(moment::sync, where.line, step);
+      wait_for_cluster();
+    }
+#endif
+  }
+
+  // After `group.sync()`, which is such a barrier only for some types of group.
   template <class Group> DEBUG_PRINT_FN constexpr void sync_group([[maybe_unused]] u32 step) {
     if constexpr (is_named<bare<Group>>("cooperative_groups::thread_block"))
       sync(step);
+    else if constexpr (is_named<bare<Group>>("cooperative_groups::cluster_group"))
+      sync_cluster(step);
   }
 
 private:
+#ifdef __CUDA_ARCH__
+  DEBUG_PRINT_FN static constexpr bool is_kept() { return false; }
+  DEBUG_PRINT_FN constexpr bool has_changed(u32 /*line*/) const { return shown.differ(*object); }
+  template <class... Any> DEBUG_PRINT_FN static constexpr bool look_at(Any... /*any*/) {
+    return true;
+  }
+#else
+  DEBUG_PRINT_FN constexpr bool is_kept() const { return kept != nullptr; }
+  DEBUG_PRINT_FN constexpr bool has_changed(u32 line) const {
+    return kept != nullptr && look_at(look::exit_if_changed, moment::exit, line);
+  }
+
+  DEBUG_PRINT_ANY_SIDE
+  DEBUG_PRINT_FN constexpr bool is_wanted_now() const {
+    if constexpr (has_option<Options, when_tag>)
+      return options.condition();
+    else
+      return true;
+  }
+
+  template <at_exit Rule> DEBUG_PRINT_FN constexpr void keep() {
+    if constexpr (is_active && !is_dynamic<T>) {
+      if (at_compile_time() || kept != nullptr)
+        return;
+      const watch_facts facts{is_local ? nullptr : untyped(object), record_at<Rule>(), borrows,
+                              borrows || has_option<Options, refers>};
+      kept = debug_print_keep_v1(&facts);
+      look_at(look::start);
+    }
+  }
+
+  // Returns whether to dump now. The runtime may have dumped a held copy instead.
+  DEBUG_PRINT_FN constexpr bool look_at([[maybe_unused]] look event,
+                                        [[maybe_unused]] moment when = moment::exit,
+                                        [[maybe_unused]] u32 line = 0,
+                                        [[maybe_unused]] u32 step = 0) const {
+    if constexpr (is_active && !is_dynamic<T>)
+      return kept == nullptr || ask_runtime(event, request_for(when, line, step));
+    else
+      return true;
+  }
+
+  DEBUG_PRINT_ANY_SIDE
+  DEBUG_PRINT_FN bool ask_runtime(look event, const request& r) const {
+    const auto send = [&](host_request* host) { return debug_print_look_v1(kept, event, host); };
+    if constexpr (!is_local) {
+      if (debug_print_object_is_freed_v1(kept))
+        return dump_from_host(r, options, natural_view(nothing{view_status::not_allocated}), true,
+                              send);
+    }
+    if constexpr (keeps_pointer && is_view)
+      return dump_from_host(r, options, view_of(first != nullptr ? first : *object, options), false,
+                            send);
+    else
+      return dump_from_host(r, options, view_of(*object, options), !is_view, send);
+  }
+#endif
+
 #ifdef __CUDA_ARCH__
   DEBUG_PRINT_DEVICE_FN static bool barrier_or(bool vote) {
     u32 any;
@@ -134,6 +323,10 @@ private:
                  : "r"(u32{vote})
                  : "memory");
     return any != 0;
+  }
+
+  DEBUG_PRINT_DEVICE_FN static void wait_for_cluster() {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory");
   }
 #endif
 };
@@ -149,73 +342,6 @@ DEBUG_PRINT_FN constexpr auto watch(const site& where, const Options& options, T
     return result{{}, where, options, __builtin_addressof(object), {}};
 }
 
-#if defined(__NVCC__) && defined(__CUDA_ARCH__)
-
-// nvcc ignores cleanup functions on the device.
-template <at_exit Rule, class Watch> struct exit_guard {
-  Watch& watch;
-#if __cplusplus >= 202002L
-  constexpr
-#endif
-      DEBUG_PRINT_FN ~exit_guard() {
-    watch.template leave<Rule>();
-  }
-};
-
-#define DEBUG_PRINT_GUARD(name, rule)                                                              \
-  ::debug_print::detail::exit_guard<                                                               \
-      ::debug_print::detail::at_exit::rule,                                                        \
-      ::debug_print::detail::bare<decltype(DEBUG_PRINT_WATCH(name))>>
-#define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  [[maybe_unused]] const DEBUG_PRINT_GUARD(name, rule) DEBUG_PRINT_JOIN(debug_print_exit_, name) { \
-    DEBUG_PRINT_WATCH(name)                                                                        \
-  }
-
-// A C++17 constexpr function may have no guard, so the plugin puts one of these on each way out. The
-// first may be unreachable. The second dumps at the end of the expression that it is part of.
-#define DEBUG_PRINT_LEAVE(name, rule)                                                              \
-  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111") DEBUG_PRINT_WATCH(name)            \
-      .template leave<::debug_print::detail::at_exit::rule>();                                     \
-  _Pragma("nv_diagnostic pop") static_assert(true)
-#define DEBUG_PRINT_LEAVE_AFTER(name, rule)                                                        \
-  (::debug_print::detail::at_compile_time()                                                        \
-       ? void()                                                                                    \
-       : void(DEBUG_PRINT_GUARD(name, rule){DEBUG_PRINT_WATCH(name)}))
-
-#else
-
-// A cleanup function, unlike a destructor, may stand in a C++17 constexpr function. It runs on every
-// path out, exceptions included. It cannot be a template, so the watch's type is erased.
-struct exit_guard {
-  void (*leave)(watch_base&);
-  watch_base* watch;
-};
-
-template <at_exit Rule, class Watch> DEBUG_PRINT_FN void leave_as(watch_base& watch) {
-  static_cast<Watch&>(watch).template leave<Rule>();
-}
-
-template <at_exit Rule, class Watch> DEBUG_PRINT_FN constexpr exit_guard guard(Watch& watch) {
-  return {leave_as<Rule, Watch>, &watch};
-}
-
-DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
-  if (!at_compile_time())
-    guard->leave(*guard->watch);
-}
-
-#define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  using ::debug_print::detail::end_scope;                                                          \
-  [[maybe_unused]] ::debug_print::detail::exit_guard DEBUG_PRINT_JOIN(                             \
-      debug_print_exit_, name) __attribute__((cleanup(end_scope))) =                               \
-      ::debug_print::detail::guard<::debug_print::detail::at_exit::rule>(DEBUG_PRINT_WATCH(name))
-
-#endif
-
 } // namespace debug_print::detail
-
-// A variable's name is unique in its scope, also where one macro declares several.
-#define DEBUG_PRINT_WATCH(name) DEBUG_PRINT_JOIN(debug_print_watch_, name)
-#define DEBUG_PRINT_JOIN(first, second) first##second
 
 #endif

@@ -261,6 +261,22 @@ template <class T> struct alignas(16) packed_values {
   }
 };
 
+// What a reference leads to may be incomplete, or the struct itself, and shows as its address.
+template <class T> DEBUG_PRINT_FN constexpr bool is_shown_through_reference() {
+  if constexpr (is_class<T>)
+    return false;
+  else
+    return is_element<T>;
+}
+
+template <class Declared, class T> DEBUG_PRINT_FN constexpr decltype(auto) shown_field(T* field) {
+  if constexpr (is_same<Declared, remove_reference<Declared>> ||
+                is_shown_through_reference<bare<T>>())
+    return *field;
+  else
+    return untyped(field);
+}
+
 // GCC cannot mangle the built-in in a signature. A base of the struct's own name cannot be named.
 template <class T, class Base>
 inline constexpr bool derives_from = __is_base_of(Base, T) && !is_same<T, bare<Base>>;
@@ -285,10 +301,9 @@ DEBUG_PRINT_FN constexpr void list_base(Out& out, Name /*name*/, long /*fallback
     template <class T, class Out> DEBUG_PRINT_FN static constexpr void list(Out & out)
 // GCC would bind a reference to a copy of a packed field.
 #define DEBUG_PRINT_FIELD(name)                                                                    \
-  out.field(#name,                                                                                 \
-            [](const auto& object) -> const auto& { return *__builtin_addressof(object.name); });
-#define DEBUG_PRINT_REFERENCE_FIELD(name)                                                          \
-  out.field(#name, [](const auto& object) { return untyped(__builtin_addressof(object.name)); });
+  out.field(#name, [](const auto& object) -> decltype(auto) {                                      \
+    return shown_field<decltype(object.name)>(__builtin_addressof(object.name));                   \
+  });
 #define DEBUG_PRINT_BIT_FIELD(name)                                                                \
   out.field(#name, [](const auto& object) { return object.name; });
 #define DEBUG_PRINT_BASE(name)                                                                     \

@@ -139,15 +139,6 @@ DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
   }
 }
 
-// Whether a statement that looks as if it releases a variable of this declared type does so.
-template <class T> inline constexpr bool can_be_freed = is_pointer<T> || has_traits<T>;
-template <class T>
-inline constexpr bool is_emptied_by_move =
-    !is_const<remove_reference<T>> &&
-    !__is_trivially_copyable(conditional<is_pointer<T>, int, bare<T>>);
-template <class T> inline constexpr bool is_emptied_by_forward = is_emptied_by_move<T>;
-template <class T> inline constexpr bool is_emptied_by_forward<T&> = false;
-
 enum class misuse : u8 { no, type, needs_memory, stride_count, rank, own_rank };
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
