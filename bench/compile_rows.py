@@ -38,10 +38,11 @@ def resources(tools: Toolchain) -> Iterator[Row]:
         used = []
         for instrumented in (True, False):
             log = compile_object(tools, f"docs/examples/{example}.cu", instrumented, *verbose)
-            kernel = r"entry function (?!.*(?:debug_print_marker|EmptyKernel))(?:.*\n){3}"
+            name = r".*_debug_print_traced'" if instrumented else "(?!.*EmptyKernel)"
+            kernel = rf"entry function {name}(?:.*\n){{3}}"
             registers, stack = re.findall(kernel + r".*Used (\d+)(?:.* (\d+) bytes cumul)?", log)[0]
             used.append(f"{registers} registers, {stack or 0} B of stack")
-        yield Row(f"the kernel of `{example}.cu`", used[0], used[1])
+        yield Row(f"the traced kernel of `{example}.cu`", used[0], used[1])
 
 
 ROWS = [compile_time, resources]

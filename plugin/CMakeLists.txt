@@ -37,9 +37,25 @@ target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
 # LLVM's style gives a constructor's parameters the names of the members.
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
+# Joins a file's plain and traced PTX. It needs LLVM's Support library, and nothing of Clang.
+add_library(debug_print_ptx STATIC
+  ptx/Bodies.cpp
+  ptx/Importer.cpp
+  ptx/Module.cpp
+  ptx/Reach.cpp
+  ptx/Registers.cpp
+  ptx/Stack.cpp
+  ptx/Table.cpp
+  ptx/Twins.cpp)
+target_include_directories(debug_print_ptx PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(debug_print_ptx PUBLIC debug_print_llvm_headers)
+target_compile_options(debug_print_ptx PRIVATE -Wno-shadow)
+
 # Clang's own symbols come from the compiler that loads it.
-add_library(debug_print_plugin MODULE UnhandledAttribute.cpp Plugin.cpp PinArithmetic.cpp)
-target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter ${CMAKE_DL_LIBS})
+add_library(debug_print_plugin MODULE
+  PinArithmetic.cpp Plugin.cpp TracedPass.cpp UnhandledAttribute.cpp)
+target_compile_options(debug_print_plugin PRIVATE -Wno-shadow)
+target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter debug_print_ptx ${CMAKE_DL_LIBS})
 set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
 install(TARGETS debug_print_plugin LIBRARY DESTINATION lib/debug_print)

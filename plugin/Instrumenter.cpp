@@ -100,17 +100,22 @@ private:
     if (IsDeviceOnly && !Annotations.empty())
       Report.report(Annotations.front().Start, Diag::NoHostCode);
 
-    std::string Code = llvm::formatv("#define DEBUG_PRINT_PLUGIN_INTERFACE {0}\n"
-                                     "#include <debug_print/debug_print.h>\n",
-                                     DEBUG_PRINT_INTERFACE);
     std::vector<Index> Starts;
     Starts.reserve(Annotations.size());
     for (const Annotation &A : Annotations)
       Starts.push_back(A.Start);
+    // In relocatable code the host's pass must name the anchor, and may not see every annotation.
+    Result.HasDeviceSites =
+        Language.CUDA &&
+        (Found.IncludesHeader || PP.getIdentifierInfo("__CUDACC_RDC__")->hasMacroDefinition() ||
+         llvm::any_of(Starts, [&](Index I) { return mayRunOnDevice(T, I); }));
+    std::string Code = llvm::formatv(
+        "#define DEBUG_PRINT_PLUGIN_INTERFACE {0}\n{1}{2}"
+        "#include <debug_print/debug_print.h>\n",
+        DEBUG_PRINT_INTERFACE, Result.HasDeviceSites ? "#define DEBUG_PRINT_HAS_TWINS\n" : "",
+        Result.HasDeviceSites && !IsDeviceOnly ? "#define DEBUG_PRINT_HAS_ANCHOR\n" : "");
     if (U.MayPrintStructs || Found.IncludesHeader)
       Code += describeStructs(T, Starts);
-    if (Language.CUDA)
-      Code += markKernels(U, Starts, Found.IncludesHeader);
     if (!U.Sites.empty())
       Code += "DEBUG_PRINT_REGISTER(\n" + llvm::join(U.Sites, ",\n") + ")\n";
     Result.Preamble = shieldFromMacros(PP.getPreprocessorOpts(), Code);

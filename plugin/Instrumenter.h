@@ -23,6 +23,7 @@ struct Instrumentation {
   // Goes ahead of the main file, and includes <debug_print/debug_print.h>. It is empty if the
   // translation unit needs nothing of debug_print.
   std::string Preamble;
+  bool HasDeviceSites = false; // so the device code is compiled twice; see ptx/Twins.h
   bool Failed = false;
 };
 

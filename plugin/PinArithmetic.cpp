@@ -31,7 +31,7 @@ bool hasSite(const Function &F) {
     return any_of(Block, [](const Instruction &I) {
       const auto *Load = dyn_cast<LoadInst>(&I);
       return Load != nullptr &&
-             Load->getPointerOperand()->stripPointerCasts()->getName() == "debug_print_channel_v1";
+             Load->getPointerOperand()->stripPointerCasts()->getName() == "debug_print_module";
     });
   });
 }

@@ -1,6 +1,7 @@
 // The Clang plugin: instruments the sources in memory, just before Clang parses them.
 #include "Instrumenter.h"
 #include "PinArithmetic.h"
+#include "TracedPass.h"
 #include "UnhandledAttribute.h"
 #include "syntax/Diagnostics.h"
 
@@ -111,11 +112,15 @@ public:
     // Each file that uses a precompiled header gets a preamble of its own.
     if (!Applies || CI.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
       return;
+    const bool IsPlain = isPlainPass(CI);
+    if (IsPlain && Result.HasDeviceSites && !Result.Failed)
+      startTracedPass(CI);
     replaceSources(CI, Result);
-    if (CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
+    if (!IsPlain && CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
       pinArithmetic(CI.getCodeGenOpts());
     if (!Result.Preamble.empty())
-      PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" + Result.Preamble +
+      PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" +
+                       (IsPlain ? "" : "#define DEBUG_PRINT_TRACED_PASS 1\n") + Result.Preamble +
                        "# 1 \"<built-in>\" 2\n");
   }
 

@@ -62,6 +62,9 @@ add_library(debug_print SHARED
   cuda/launch/kernel_names.cpp
   cuda/launch/kernels.cpp
   cuda/launch/launch.cpp
+  cuda/launch/module_table.cpp
+  cuda/launch/modules.cpp
+  cuda/launch/twin.cpp
   cuda/queued_dump.cpp
   entry_points.cpp
   process/host_memory.cpp

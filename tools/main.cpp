@@ -43,6 +43,8 @@ void print_usage(std::FILE* to) {
 
 int dispatch(const arguments& all) {
   const std::string program = std::filesystem::path(all.at(0)).filename();
+  if (program == "cicc")
+    return run_cicc(all);
   if (const std::optional<int> status = run_as_link(program, {all.begin() + 1, all.end()}))
     return *status;
   if (all.size() < 2) {

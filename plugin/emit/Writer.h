@@ -17,7 +17,6 @@ struct Unit {
   Callees Functions{T};
   std::set<std::string> Sites = {}; // initializers of detail::known_site
   bool MayPrintStructs = false;
-  std::map<StringRef, size_t> ProbedKernels = {}; // with the fewest parameters of any of the name
 };
 
 // The qualified name of something in the injected headers.

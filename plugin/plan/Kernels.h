@@ -1,13 +1,13 @@
-// Tells the runtime which kernels can reach an annotation, so that it leaves the others alone.
+// Tells whether a file's device code needs a second compilation, with its sites.
 #ifndef DEBUG_PRINT_PLUGIN_PLAN_KERNELS_H
 #define DEBUG_PRINT_PLUGIN_PLAN_KERNELS_H
 
-#include "emit/Writer.h"
+#include "syntax/Tokens.h"
 
 namespace debug_print::plugin {
 
-// The markers of detail/device/thread_dump.h. `Anywhere` says that dumps may occur outside annotations.
-std::string markKernels(const Unit &U, llvm::ArrayRef<Index> Annotations, bool Anywhere);
+// False only if the function that holds the annotation is surely the host's.
+bool mayRunOnDevice(const Tokens &T, Index Annotation);
 
 } // namespace debug_print::plugin
 

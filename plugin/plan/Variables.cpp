@@ -331,15 +331,9 @@ bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Pare
     if (IsKernel && W.wantsProbe())
       Probes += (Probes.empty() ? "" : " ") + W.probeCall(*At);
   }
-  if (!Probes.empty()) {
+  if (!Probes.empty())
     U.Changes.insert(
         {*At, Entry.Part, Entry.Beside, "DEBUG_PRINT_PROBE(" + Probes + ")", Body, "probe"});
-    const std::vector<Declarator> All = parseParameters(T, Paren);
-    const auto Count = static_cast<size_t>(
-        llvm::find_if(All, [](const Declarator &D) { return D.IsPack; }) - All.begin());
-    size_t &Fewest = U.ProbedKernels.try_emplace(functionName(T, Paren), Count).first->second;
-    Fewest = std::min(Fewest, Count);
-  }
   for (Watch &W : Watches) {
     W.start(Entry, IsKernel);
     W.followScope();

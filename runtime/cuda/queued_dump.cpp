@@ -11,23 +11,18 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-constexpr u64 elements_per_block = 4096;
-constexpr u64 copying_blocks = 12; // enough to fill the bus; more only scatter its traffic
-
 bool is_empty(const host_request& request) {
   return std::ranges::any_of(std::span(request.axes, request.header.rank),
                              [](const axis& a) { return a.extent <= 0; });
 }
 
-u32 blocks_for(const host_request& request, const option_values& options, u64 multiprocessors) {
+u32 blocks_for(const host_request& request, const option_values& options, u32 multiprocessors) {
   record_header header = request.header;
   auto axes = std::to_array(request.axes);
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
   const bool only_copies = counts.dense && request.read == nullptr &&
                            request.layout.item_bits >= 8 && !options.trigger.active;
-  return static_cast<u32>(
-      std::min((counts.selected / elements_per_block) + 1,
-               only_copies ? copying_blocks : multiprocessors * dump_blocks_per_sm));
+  return detail::blocks_for(counts.selected, only_copies, multiprocessors * dump_blocks_per_sm);
 }
 
 strided_dump package(const host_request& request) {
@@ -36,7 +31,7 @@ strided_dump package(const host_request& request) {
   dump.header.flags |= has_pass;
   std::ranges::copy(request.axes, dump.axes);
   dump.layout = request.layout;
-  dump.has_plain_strides = request.read == nullptr;
+  dump.layout.count = request.read == nullptr ? 0 : dump.layout.count;
   u32 used = 0;
   for (int i = 0; i < text_slots; ++i) {
     const text& words = request.texts[i];

@@ -114,13 +114,18 @@ VALUE(capture_mode_relaxed, CU_STREAM_CAPTURE_MODE_RELAXED);
 VALUE(capture_active, CU_STREAM_CAPTURE_STATUS_ACTIVE);
 VALUE(multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 VALUE(pageable_memory_access, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+VALUE(stack_limit, CU_LIMIT_STACK_SIZE);
 VALUE(max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 VALUE(local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
 VALUE(register_count, CU_FUNC_ATTRIBUTE_NUM_REGS);
 VALUE(max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-VALUE(required_cluster_width, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
-VALUE(required_cluster_width + 1, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
-VALUE(required_cluster_width + 2, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+static_assert(cu::copied_attributes ==
+              std::array<int, 6>{CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                 CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+                                 CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+                                 CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+                                 CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+                                 CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE});
 VALUE(pointer_context, CU_POINTER_ATTRIBUTE_CONTEXT);
 VALUE(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
 VALUE(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
@@ -147,6 +152,8 @@ VALUE(launch_programmatic_event, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT);
 VALUE(launch_programmatic_event, cudaLaunchAttributeProgrammaticEvent);
 VALUE(launch_completion_event, CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT);
 VALUE(launch_completion_event, cudaLaunchAttributeLaunchCompletionEvent);
+VALUE(launch_device_updatable, CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE);
+VALUE(launch_device_updatable, cudaLaunchAttributeDeviceUpdatableKernelNode);
 // A cast from a pointer is no constant expression, but the compilers fold it here.
 #define HANDLE(ours, theirs)                                                                       \
   static_assert(__builtin_constant_p((u64)theirs) ? (u64)theirs == cu::ours : false)

@@ -24,7 +24,6 @@ __global__ void recursive(int* out) { *out = descend(*out - 2); }
 __global__ void bystander(int* out) { ++*out; }
 
 int main() {
-  must(cudaDeviceSetLimit(cudaLimitStackSize, 12288)); // an inline site takes 10 KiB at -O0
   int* out = ramp<int>(1);
   // CHECK: value = 1 (
   // CHECK-NEXT: value = 2 ({{.*}} kernel=indirect, launch=0)

@@ -5,7 +5,7 @@
 // GPU: %t driver 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
 // GPU: %t driver-any 2>&1 | FileCheck %s --check-prefix=EDIT --implicit-check-not=name=
 // GPU: %t build 2>&1 | FileCheck %s --check-prefix=UNSEEN
-// UNSEEN-DAG: a kernel's annotations were skipped, because its launch could not be followed
+// UNSEEN-DAG: add prints nothing from a graph node that was built by hand
 // UNSEEN-DAG: sum: 6
 #include "Inputs/module.cu" // NOLINT(bugprone-suspicious-include)
 #include "gpu_test.h"

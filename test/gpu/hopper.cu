@@ -3,7 +3,7 @@
 // REDEFINE: %{sm} = 90a
 // RUN: %cuda %s -o %t 2>&1 | FileCheck %s --check-prefix=PTXAS --allow-empty
 // GPU: %t | FileCheck %s --implicit-check-not=" = "
-// PTXAS-NOT: {{C75[0-9][0-9]|serialized|setmaxnreg}}
+// PTXAS-NOT: {{(C75[0-9][0-9]|serialized).*_debug_print_traced|setmaxnreg}}
 #include "gpu_test.h"
 
 #include <cstdint>

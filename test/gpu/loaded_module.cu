@@ -51,6 +51,10 @@ int main(int argc, char** argv) {
   }
   from_driver<decltype(cuModuleLoad)>("cuModuleLoad")(&module, argv[1]);
   from_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&function, module, "add");
+  // CHECK: kernels: 1
+  unsigned kernels = 0;
+  cuModuleGetFunctionCount(&kernels, module);
+  std::printf("kernels: %u\n", kernels);
 
   const auto run = [&](launcher* launch) {
     launch(function, 2, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);

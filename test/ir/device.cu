@@ -1,10 +1,11 @@
-// For sm_90a device code is inline. It adds a barrier only after the user's own.
+// A site adds a barrier only after the user's own. As IR, a kernel is the traced one.
 // RUN: %clang %stub_cuda -std=c++17 -O2 -S -emit-llvm --cuda-device-only --offload-arch=sm_90a %plugin %s -o - \
+// RUN:   -DDEBUG_PRINT_INLINE=1 \
 // RUN:   | FileCheck %s --implicit-check-not=vprintf --implicit-check-not=malloc --implicit-check-not=barrier \
 // RUN:     --implicit-check-not='call {{[^@]*}}@_Z'
 
 // CHECK-LABEL: define {{.*}} @_Z9registersPf
-// CHECK: load ptr, {{.*}} @debug_print_channel_v1
+// CHECK: load ptr, {{.*}} @debug_print_module
 __global__ void registers(float* data) {
   [[debug_print]] float sums[2] = {data[0], data[1]};
   sums[0] += 1;

@@ -1,30 +1,36 @@
-// What a dump costs a kernel: whole 16-byte stores, no shared memory, and few enough registers for a
-// block of 1024 threads. Targets with wgmma and setmaxnreg get no call.
+// What the sites cost a twin, under both compilers: no shared memory, and no more registers than the
+// plain kernel's occupancy leaves. Only a kernel with wgmma or setmaxnreg gets no call.
 // REQUIRES: cuda
-// DEFINE: %{compile} = debug-print clang++ -std=c++17 -O2 -S --cuda-device-only %s -o %t.ptx
-// RUN: %{compile} --offload-arch=sm_90
-// RUN: FileCheck %s --implicit-check-not='.shared .' < %t.ptx
-// RUN: ptxas -arch=sm_90 -v %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefix=REGISTERS
-// RUN: %{compile} --offload-arch=sm_90a
-// RUN: FileCheck %s --implicit-check-not=call.uni --implicit-check-not='.shared .' < %t.ptx
-// RUN: ptxas -arch=sm_90a -v %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefix=REGISTERS
+// DEFINE: %{clang} = debug-print clang++ -std=c++17 -O2 -c %s -o %t.o -Xcuda-ptxas -v
+// DEFINE: %{nvcc} = debug-print nvcc -c %s -o %t.o -Xptxas -v -gencode arch=compute_90a,code=sm_90a
+// DEFINE: %{check} = FileCheck %s --implicit-check-not=smem --implicit-check-not=C75
+// RUN: %{clang} --offload-arch=sm_90a 2>&1 | grep -E 'Compiling|Used|C75' | paste - - | %{check}
+// RUN: %{nvcc} 2>&1 | grep -E 'Compiling|Used|C75' | paste - - | %{check}
 
-// The example's GEMM has no launch bounds, and must still fit 1024 threads.
-// RUN: debug-print clang++ -std=c++17 -O2 --offload-arch=sm_90a --cuda-device-only -c -Xcuda-ptxas -v \
-// RUN:   -I%source/test/support %source/docs/examples/gemm.cu -o %t.o 2>&1 | FileCheck %s --check-prefix=GEMM
-// GEMM: Compiling entry function '_Z4gemm
-// GEMM-NEXT: Function properties
-// GEMM-NEXT: spill stores
-// GEMM-NEXT: Used {{[345][0-9]|6[0-4]}} registers
+// RUN: debug-print nvcc -arch=sm_90a -ptx %s -o %t.ptx
+// RUN: FileCheck %s --check-prefix=PTX < %t.ptx
+// PTX: .entry small(
+// PTX: call.uni
+// PTX: .entry specialised(
+// PTX-NOT: call.uni
+// PTX: membar.sys
+// PTX-NOT: call.uni
 
-// CHECK: .const {{.*}} debug_print_channel_v1
-// CHECK-DAG: st.v2.u64
-// CHECK-DAG: membar.sys
-// REGISTERS: Compiling entry function '_Z6kernel
-// REGISTERS-NEXT: Function properties
-// REGISTERS-NEXT: 0 bytes spill stores
-// REGISTERS-NEXT: Used {{[345][0-9]}} registers
-__global__ void kernel([[debug_print::shape(m, n)]] float* data, int m, int n) {
+// CHECK-DAG: 'small_debug_print_traced' {{.*}} Used {{[12][0-9]|3[0-2]}} registers
+extern "C" __global__ void small(float* data) {
   [[debug_print]] const float own = data[threadIdx.x];
   data[threadIdx.x] = own + 1;
+}
+
+// CHECK-DAG: 'specialised_debug_print_traced' {{.*}} Used 168 registers
+extern "C" __global__ void __launch_bounds__(384, 1) specialised(float* data) {
+#ifdef __CUDA_ARCH__
+  if (threadIdx.x < 128) {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+    [[debug_print(data[0])]];
+  } else {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+    data[threadIdx.x] = 0;
+  }
+#endif
 }

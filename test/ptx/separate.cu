@@ -5,10 +5,11 @@
 // RUN:   | FileCheck %s --implicit-check-not=warning
 // CHECK: cumulative stack size
 
-// The markers outlive nvlink, although no host code launches them.
+// The twins outlive nvlink, although no host code launches them.
 // RUN: debug-print nvcc -arch=sm_90 -rdc=true -dlink -cubin %s -o %t.linked
 // RUN: llvm-nm %t.linked | FileCheck %s --check-prefix=LINKED
-// LINKED-COUNT-2: debug_print_marker_v1
+// LINKED-DAG: debug_print_anchor{{.*}}_table
+// LINKED-DAG: _Z7boundedPKf_debug_print_traced
 
 __device__ __noinline__ void shown(float* data) { [[debug_print(data[0])]]; }
 __device__ __noinline__ void cleared(float* data) { data[0] = 0; }

@@ -22,10 +22,5 @@ TEST(kernel_names, are_shortened) {
   EXPECT_EQ(short_kernel_name("plain"), "plain");
 }
 
-TEST(kernel_names, lead_to_the_variable_of_a_probe) {
-  EXPECT_EQ(probe_marker_of("_ZL5localPi"), "_ZZL5localPiE17debug_print_probe");
-  EXPECT_EQ(probe_marker_of("plain"), "_ZZ5plainE17debug_print_probe");
-}
-
 } // namespace
 } // namespace debug_print::runtime::cuda

@@ -1,12 +1,14 @@
 # What the nvcc and g++ launchers need beside the debug-print program.
 
-add_library(debug_print_overlay MODULE compile/overlay.cpp)
-set_target_properties(debug_print_overlay PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/debug_print)
-# It is loaded into a compiler, which has its own C++ library.
-target_link_options(debug_print_overlay PRIVATE LINKER:--as-needed)
-add_dependencies(debug-print debug_print_overlay)
-install(TARGETS debug_print_overlay LIBRARY DESTINATION lib/debug_print)
+foreach(preloaded overlay cicc_hook)
+  add_library(debug_print_${preloaded} MODULE compile/${preloaded}.cpp)
+  set_target_properties(debug_print_${preloaded} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/debug_print)
+  # It is loaded into a compiler, which has its own C++ library.
+  target_link_options(debug_print_${preloaded} PRIVATE LINKER:--as-needed)
+  add_dependencies(debug-print debug_print_${preloaded})
+  install(TARGETS debug_print_${preloaded} LIBRARY DESTINATION lib/debug_print)
+endforeach()
 
 # Links rather than scripts, so that a compiler cache sees the launcher change.
 function(debug_print_stand_in folder name target)

@@ -119,9 +119,7 @@ std::string list_shadows(const std::string& source, plugin::Instrumentation resu
 
 void preload_overlay(const std::string& shadows) {
   setenv(shadows_variable, shadows.c_str(), 1);
-  // By name, since LD_PRELOAD cannot hold a path with a space.
-  prepend_to("LD_LIBRARY_PATH", install_prefix() + "/lib/debug_print");
-  prepend_to("LD_PRELOAD", "libdebug_print_overlay.so");
+  preload("libdebug_print_overlay.so");
   // A cache between here and the compiler would not know of the shadows.
   setenv("CCACHE_DISABLE", "1", 1);
 }

@@ -15,6 +15,8 @@ std::optional<int> run_compiler(const std::string& compiler, const arguments& ar
 std::optional<int> run_as_link(const std::string& name, const arguments& args);
 
 int run_gcc(const std::string& compiler, const arguments& args);
+// `command` is cicc's own, with its path.
+int run_cicc(arguments command);
 int run_nvcc(const std::string& compiler, const arguments& args);
 int run_env(const arguments& args);
 

@@ -65,4 +65,10 @@ void prepend_to(const char* variable, const std::string& item, char separator) {
   setenv(variable, (rest.empty() ? item : item + separator + rest).c_str(), 1);
 }
 
+void preload(const std::string& library) {
+  // By name, since LD_PRELOAD cannot hold a path with a space.
+  prepend_to("LD_LIBRARY_PATH", install_prefix() + "/lib/debug_print");
+  prepend_to("LD_PRELOAD", library);
+}
+
 } // namespace debug_print::tools

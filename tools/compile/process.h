@@ -39,6 +39,9 @@ std::string environment(const char* variable);
 // Puts `item` first in a variable that holds a list.
 void prepend_to(const char* variable, const std::string& item, char separator = ':');
 
+// Has the programs that start from here on load one of our libraries first.
+void preload(const std::string& library);
+
 inline arguments operator+(arguments first, const arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

@@ -41,33 +41,52 @@ DEBUG_PRINT_DEVICE_FN u32 claim_slot(channel& ch, u64 expected) {
     if (machine::claim(&ch.announcements[index].marker, grid_id()) == 0)
       return index;
   }
+  machine::raise_to(&ch.last_refused, grid_id());
   report_unseen_launch(ch);
   return max_launches;
 }
 
-// The slot that this marker's partner opened: that of the open marker with the highest id below this
-// one's. Instances of one graph share a token. Each warp searches for itself.
+// The slot that was opened for this token. Instances of one graph share one, so it is that of the
+// marker with the highest id below this kernel's. Each warp searches for itself.
 DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
   u64 best = 0; // a marker's id, and its index below that
   DEBUG_PRINT_UNROLLED
   for (u32 i = 0; i < max_launches; i += 32)
     if (const u64 marker = machine::load(&ch.announcements[i + machine::lane()].marker);
-        marker < grid_id())
+        machine::load(&ch.tokens[i + machine::lane()]) == token && marker < grid_id())
       best = larger(best, (marker * max_launches) + i + machine::lane());
   for (u32 distance = 16; distance > 0; distance /= 2)
     best = larger(best, machine::wide_from_lane(~0U, best, machine::lane() ^ distance));
-  const u32 index = best < max_launches ? max_launches : best % max_launches;
-  return index != max_launches && ch.slots[index].plan.token == token ? index : max_launches;
+  return best < max_launches ? max_launches : best % max_launches;
+}
+
+template <class Description>
+DEBUG_PRINT_DEVICE_FN void start_from(outgoing_record_of_rank<max_rank>& record,
+                                      const Description& tensor, channel& ch, launch_slot& launch) {
+  record.front.header = tensor.header;
+  for (int i = 0; i < tensor.header.rank; ++i)
+    record.axes[i] = tensor.axes[i];
+  record.front.to = &ch.records;
+  record.front.sender.launch = &launch;
+}
+
+DEBUG_PRINT_DEVICE_FN u32 blocks_for_job(const scan_job& job, const settings& options) {
+  u64 elements = 1;
+  bool is_dense = job.item_bits >= 8;
+  for (int i = job.header.rank - 1; i >= 0; elements *= static_cast<u64>(job.axes[i--].extent))
+    is_dense = is_dense && static_cast<u64>(job.axes[i].stride) == elements;
+  const bool only_copies = is_dense && elements <= options.elements.threshold &&
+                           !options.elements.sliced && !options.trigger.active;
+  return smaller(blocks_for(elements, only_copies, nctaid_x()), nctaid_x());
 }
 
 } // namespace
 
-// One warp, before a launch. The kernel follows after `probes` other launches. A captured launch has
-// a counter of its replays.
+// One warp, before a launch. A captured launch has a counter of its replays.
 DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
-                                     u64* counter, u32 probes) {
-  const u64 expected = grid_id() + 1 + probes;
+                                     u64* counter) {
+  const u64 expected = grid_id() + 1 + leading_launches(plan);
   const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
   if (index == max_launches)
     return;
@@ -83,6 +102,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
     slot.plan.label = label;
     slot.muted = (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
+    ch->tokens[index] = plan.token;
     ch->announcements[index].expected = expected;
   }
   // A dependent launch may start before this kernel's stores would be flushed.
@@ -125,29 +145,60 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
     machine::raise_to(&records.host->horizon, machine::load(&records.head));
   }
   slot.trouble = 0;
+  slot.job_count = 0;
+  ch->tokens[index] = 0;
   ch->announcements[index].expected = 0;
   asm volatile("membar.gl;" : : : "memory");
   machine::store(&ch->announcements[index].marker, 0);
 }
 
+DEBUG_PRINT_KERNEL debug_print_idle() {}
+
 // Between the two markers.
 DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, dump_blocks_per_sm)))
-debug_print_dump(channel* ch, const __attribute__((grid_constant)) strided_dump dump) {
-  launch_slot* launch = find_launch(*ch, this_thread(0));
-  if (launch == nullptr || launch->muted)
+debug_print_dump(channel* ch, u64 token, const __attribute__((grid_constant)) strided_dump dump) {
+  const u32 index = find_own_slot(*ch, token);
+  if (index == max_launches || ch->slots[index].muted)
     return;
   outgoing_record_of_rank<max_rank> record;
-  record.front.header = dump.header;
-  for (int i = 0; i < dump.header.rank; ++i)
-    record.axes[i] = dump.axes[i];
+  start_from(record, dump, *ch, ch->slots[index]);
   text* const texts = record.front.texts;
   const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
-  record.front.view = &dump;
-  record.front.to = &ch->records;
-  record.front.sender.launch = launch;
-  send_from_grid<scanning_reader>(record.front);
+  record.front.view = &dump.layout;
+  send_from_grid<scanning_reader>(record.front, nctaid_x());
+}
+
+// Before or after a kernel, for the parameters that have been described.
+DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, dump_blocks_per_sm)))
+debug_print_scan(channel* ch, u64 token, moment when) {
+  const u32 index = find_own_slot(*ch, token);
+  if (index == max_launches)
+    return;
+  launch_slot& launch = ch->slots[index];
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < launch.job_count; ++i) {
+    const scan_job& job = launch.jobs[i];
+    const u32 blocks = blocks_for_job(job, ch->options);
+    if (ctaid_x() >= blocks || !(when == moment::init ? job.at_init : job.at_exit))
+      continue;
+    outgoing_record_of_rank<max_rank> record;
+    outgoing_record& d = record.front;
+    start_from(record, job, *ch, launch);
+    d.header.when = when;
+    d.header.flags &= when == moment::exit ? ~may_be_unwritten : ~0;
+    for (int slot = 0; slot < text_slots; ++slot)
+      d.texts[slot] = job.texts[slot];
+    linear_layout layout;
+    layout.count = 0;
+    layout.item_bits = job.item_bits;
+    layout.first_bit = job.first_bit;
+    d.view = &layout;
+    check_bounds(d, job.item_bits);
+    if (admit_grid(d))
+      send_from_grid<scanning_reader>(d, blocks);
+  }
 }
 
 } // namespace debug_print::detail

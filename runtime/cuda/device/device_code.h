@@ -19,10 +19,17 @@ struct strided_dump {
 
   record_header header;
   axis axes[max_rank];
-  linear_layout layout;
-  bool has_plain_strides; // one part for each axis
+  linear_layout layout; // with no parts if the axes' strides tell all
   char texts[text_capacity];
 };
+
+// How many of `most` blocks share a tensor. A few fill the bus, and more only scatter its traffic.
+DEBUG_PRINT_FN u32 blocks_for(u64 elements, bool only_copies, u32 most) {
+  constexpr u64 elements_per_block = 4096;
+  constexpr u32 copying_blocks = 12;
+  return static_cast<u32>(
+      smaller<u64>((elements / elements_per_block) + 1, only_copies ? copying_blocks : most));
+}
 
 // The PTX of device_code.cu.
 extern const char device_code_ptx[];

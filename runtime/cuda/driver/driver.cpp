@@ -43,12 +43,14 @@ const driver_api* loaded_driver() {
   return driver;
 }
 
+const char* error_name(int status) {
+  const char* name = nullptr;
+  return api().cuGetErrorName(status, &name) == cu::success ? name : "an unknown error";
+}
+
 void check(int status, std::string_view what) {
-  if (status == cu::success)
-    return;
-  const char* name = "an unknown error";
-  api().cuGetErrorName(status, &name);
-  throw std::runtime_error(fmt::format("cannot {}: {}", what, name));
+  if (status != cu::success)
+    throw std::runtime_error(fmt::format("cannot {}: {}", what, error_name(status)));
 }
 
 context_scope::context_scope(context_handle context) {
@@ -64,6 +66,12 @@ int attribute_of(function_handle function, int attribute) {
   int value = 0;
   api().cuFuncGetAttribute(&value, attribute, function);
   return value;
+}
+
+int launch_node(const kernel_node& launch, stream_handle stream) {
+  const auto& [function, grid, block, shared_bytes, arguments, extra] = launch;
+  return api().cuLaunchKernel(bit_copy<function_handle>(function), grid[0], grid[1], grid[2],
+                              block[0], block[1], block[2], shared_bytes, stream, arguments, extra);
 }
 
 graph_handle capturing_graph(stream_handle stream) {

@@ -17,9 +17,11 @@ namespace debug_print::runtime::cuda {
   X(cuCtxGetCurrent, , context_handle*)                                                            \
   X(cuCtxGetDevice, , int*)                                                                        \
   X(cuCtxGetId, , context_handle, unsigned long long*)                                             \
+  X(cuCtxGetLimit, , size_t*, int)                                                                 \
   X(cuCtxPopCurrent, _v2, context_handle*)                                                         \
   X(cuCtxPushCurrent, _v2, context_handle)                                                         \
   X(cuCtxRecordEvent, , context_handle, event_handle)                                              \
+  X(cuCtxSetLimit, , int, size_t)                                                                  \
   X(cuCtxWaitEvent, , context_handle, event_handle)                                                \
   X(cuDeviceGetAttribute, , int*, int, int)                                                        \
   X(cuDevicePrimaryCtxGetState, , int, unsigned*, int*)                                            \
@@ -35,8 +37,14 @@ namespace debug_print::runtime::cuda {
   X(cuFuncSetAttribute, , function_handle, int, int)                                               \
   X(cuGetErrorName, , int, const char**)                                                           \
   X(cuGetProcAddress, _v2, const char*, void**, int, u64, int*)                                    \
+  X(cuGraphAddKernelNode, _v2, void**, graph_handle, const void*, size_t,                          \
+    const driver_kernel_node*)                                                                     \
+  X(cuGraphCreate, , graph_handle*, unsigned)                                                      \
+  X(cuGraphDestroy, , graph_handle)                                                                \
+  X(cuGraphExecKernelNodeSetParams, _v2, void*, void*, const driver_kernel_node*)                  \
   X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
   X(cuGraphKernelNodeGetParams, _v2, void*, driver_kernel_node*)                                   \
+  X(cuGraphKernelNodeSetParams, _v2, void*, const driver_kernel_node*)                             \
   X(cuGraphMemAllocNodeGetParams, , void*, allocation_node*)                                       \
   X(cuGraphNodeGetDependencies, _v2, void*, void**, void*, size_t*)                                \
   X(cuGraphNodeGetDependentNodes, _v2, void*, void**, void*, size_t*)                              \
@@ -44,9 +52,11 @@ namespace debug_print::runtime::cuda {
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, stream_handle, void**, void**)                                                       \
+  X(cuLaunchKernelEx, , const driver_extended_launch*, function_handle, void**, void**)            \
   X(cuMemAlloc, _v2, u64*, size_t)                                                                 \
   X(cuMemHostGetDevicePointer, _v2, u8**, void*, unsigned)                                         \
   X(cuMemHostRegister, _v2, void*, size_t, unsigned)                                               \
+  X(cuMemcpyDtoHAsync, _v2, void*, u64, size_t, stream_handle)                                     \
   X(cuMemcpyHtoDAsync, _v2, u64, const void*, size_t, stream_handle)                               \
   X(cuMemsetD8Async, , u64, unsigned char, size_t, stream_handle)                                  \
   X(cuModuleEnumerateFunctions, , function_handle*, unsigned, module_handle)                       \
@@ -54,6 +64,7 @@ namespace debug_print::runtime::cuda {
   X(cuModuleGetFunctionCount, , unsigned*, module_handle)                                          \
   X(cuModuleGetGlobal, _v2, u64*, size_t*, module_handle, const char*)                             \
   X(cuModuleLoadData, , module_handle*, const void*)                                               \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int*, function_handle, int, size_t)             \
   X(cuPointerGetAttribute, , void*, int, u64)                                                      \
   X(cuPointerGetAttributes, , unsigned, const int*, void**, u64)                                   \
   X(cuStreamCreate, , stream_handle*, unsigned)                                                    \
@@ -75,6 +86,8 @@ const driver_api* loaded_driver();
 
 // For code that runs only once there is one.
 inline const driver_api& api() { return *loaded_driver(); }
+
+const char* error_name(int status);
 
 // Throws if a call failed.
 void check(int status, std::string_view what);
@@ -104,6 +117,8 @@ private:
 graph_handle capturing_graph(stream_handle stream);
 
 int attribute_of(function_handle function, int attribute);
+
+int launch_node(const kernel_node& launch, stream_handle stream);
 
 } // namespace debug_print::runtime::cuda
 

@@ -44,11 +44,13 @@ constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
 constexpr int multiprocessor_count = 16;
 constexpr int pageable_memory_access = 88;
+constexpr int stack_limit = 0;
 constexpr int max_threads_per_block = 0;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;
 constexpr int max_dynamic_shared_bytes = 8;
-constexpr int required_cluster_width = 11; // then height and depth
+// The shared memory's carveout; and the cluster's three extents, its portability and its scheduling.
+constexpr std::array copied_attributes{9, 11, 12, 13, 14, 15};
 constexpr int pointer_context = 1;
 constexpr int pointer_memory_type = 2;
 constexpr int pointer_on_device = 3;
@@ -69,6 +71,7 @@ constexpr int launch_cluster_dimensions = 4;
 constexpr int launch_programmatic_serialization = 6;
 constexpr int launch_programmatic_event = 7;
 constexpr int launch_completion_event = 12;
+constexpr int launch_device_updatable = 13;
 } // namespace cu
 
 // CUlaunchAttribute and cudaLaunchAttribute, which also agree on each id and its value.

@@ -18,7 +18,7 @@
 // clang-format off
 #define DEBUG_PRINT_RUNTIME_CALLS(X) \
   X(cudaLaunchKernel, _ptsz, launch_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
-  X(__cudaLaunchKernel, _ptsz, launch_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
+  X(__cudaLaunchKernel, _ptsz, launch_from_stub, DEBUG_PRINT_RUNTIME_LAUNCH) \
   X(cudaLaunchCooperativeKernel, _ptsz, launch_cooperative_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
   X(cudaLaunchKernelExC, _ptsz, launch_extended, const runtime_extended_launch*, const void*, void**) \
   X(cudaGetFuncBySymbol, , expose_kernel_of_stub, void**, const void*) \

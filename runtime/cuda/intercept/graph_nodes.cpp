@@ -5,56 +5,67 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-// The part of `all` that a call with these parameters takes.
-template <class Parameters> Parameters* part_of(any_node& all) {
-  if constexpr (std::is_same_v<Parameters, any_node>)
-    return &all;
-  else if constexpr (std::is_same_v<Parameters, const driver_kernel_node>)
-    return &all.kernel;
-  else
-    return &all.kernel.launch;
+// A node that was not captured with its markers has none, and runs the plain code.
+void warn_of_bare_node(const std::shared_ptr<const annotated_kernel>& kernel) {
+  if (!kernel || kernel->is_muted)
+    return;
+  kernel->count->is_awaited = false;
+  warn_once(fmt::format("{} prints nothing from a graph node that was built by hand; add it by "
+                        "stream capture instead",
+                        kernel->name));
 }
 
-// `forward` makes the program's own call, for the given node and parameters.
-template <class Parameters, class Forward>
-void edit(intercepted_call& call, void* node, Parameters* given, const Forward& forward) {
-  std::optional<any_node> wanted =
+// `forward` makes the program's own call, for the given node.
+template <class Parameters>
+void edit(intercepted_call& call, void* executable, void* node, Parameters* given,
+          const std::function<int(void*)>& forward) {
+  const std::optional<any_node> wanted =
       read_node_parameters(given, std::is_same_v<Parameters, any_node>,
                            std::is_same_v<Parameters, const driver_kernel_node>);
-  const std::shared_ptr<const annotated_kernel> kernel =
-      wanted ? find_kernel(call.owner(), wanted->kernel.name(), call.runtime()) : nullptr;
-  if (!kernel)
+  if (!wanted || loaded_driver() == nullptr)
     return;
-  for (const node_edit& one : spread_edit(*kernel, node, wanted->kernel.launch)) {
-    wanted->kernel.launch = one.parameters;
-    if (forward(one.node, part_of<Parameters>(*wanted)) != cu::success)
-      return;
-  }
+  const std::shared_ptr<const annotated_kernel> kernel =
+      find_kernel(call.owner(), wanted->kernel.name(), call.runtime());
+  if (const std::optional<int> status = edit_launch(
+          call.owner(), {executable, node, wanted->kernel.launch, kernel.get()}, forward))
+    call.answer(*status);
+  else if (call.forward() == cu::success)
+    warn_of_bare_node(kernel);
 }
+
+kernel_node& launch_in(kernel_node& node) { return node; }
+kernel_node& launch_in(driver_kernel_node& node) { return node.launch; }
 
 } // namespace
 
 void add_node(intercepted_call& call, void** node) {
   if (call.forward() == cu::success && loaded_driver() != nullptr)
-    find_kernel(call.owner(), kernel_of_node(*node), nullptr);
+    warn_of_bare_node(find_kernel(call.owner(), kernel_of_node(*node), nullptr));
 }
 
+// Programs find their nodes by the kernel, and may change the arguments where they lie.
 template <class Parameters>
-void read_node(typed_call<void*, Parameters*>& call, void* /*node*/, Parameters* /*parameters*/) {
-  call.forward();
+void read_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters) {
+  if (loaded_driver() == nullptr)
+    return;
+  const plain_node plain(node);
+  if (plain.get() == nullptr || call.forward_with(plain.get(), parameters) != cu::success)
+    return;
+  launch_in(*parameters).arguments = plain.traced().arguments;
+  launch_in(*parameters).extra = plain.traced().extra;
 }
 
 template <class Parameters>
 void edit_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters) {
-  edit(call, node, parameters,
-       [&](void* one, Parameters* wanted) { return call.forward_with(one, wanted); });
+  edit(call, nullptr, node, parameters,
+       [&](void* own) { return call.forward_with(own, parameters); });
 }
 
 template <class Parameters>
 void edit_instantiated_node(typed_call<void*, void*, Parameters*>& call, void* executable,
                             void* node, Parameters* parameters) {
-  edit(call, node, parameters,
-       [&](void* one, Parameters* wanted) { return call.forward_with(executable, one, wanted); });
+  edit(call, executable, node, parameters,
+       [&](void* own) { return call.forward_with(executable, own, parameters); });
 }
 
 template void read_node(typed_call<void*, kernel_node*>&, void*, kernel_node*);

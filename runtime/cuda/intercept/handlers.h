@@ -7,26 +7,25 @@
 namespace debug_print::runtime::cuda {
 
 // launches.cpp
-void launch_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
-                   dimensions grid, dimensions block, void** arguments, size_t shared_bytes,
-                   stream_handle stream);
-void launch_cooperative_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
-                               dimensions grid, dimensions block, void** arguments,
-                               size_t shared_bytes, stream_handle stream);
-void launch_extended(typed_call<const runtime_extended_launch*, const void*, void**>& call,
-                     const runtime_extended_launch* config, const void* kernel, void** arguments);
-void launch_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH, void**>& call, function_handle kernel,
-                     unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                     unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                     stream_handle stream, void** arguments, void** extra);
-void launch_cooperative_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH>& call,
-                                 function_handle kernel, unsigned grid_x, unsigned grid_y,
-                                 unsigned grid_z, unsigned block_x, unsigned block_y,
-                                 unsigned block_z, unsigned shared_bytes, stream_handle stream,
-                                 void** arguments);
-void launch_function_extended(
-    typed_call<const driver_extended_launch*, function_handle, void**, void**>& call,
-    const driver_extended_launch* config, function_handle kernel, void** arguments, void** extra);
+void launch_kernel(intercepted_call& call, const void* kernel, dimensions grid, dimensions block,
+                   void** arguments, size_t shared_bytes, stream_handle stream);
+void launch_from_stub(intercepted_call& call, const void* kernel, dimensions grid, dimensions block,
+                      void** arguments, size_t shared_bytes, stream_handle stream);
+void launch_cooperative_kernel(intercepted_call& call, const void* kernel, dimensions grid,
+                               dimensions block, void** arguments, size_t shared_bytes,
+                               stream_handle stream);
+void launch_extended(intercepted_call& call, const runtime_extended_launch* config,
+                     const void* kernel, void** arguments);
+void launch_function(intercepted_call& call, function_handle kernel, unsigned grid_x,
+                     unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
+                     unsigned block_z, unsigned shared_bytes, stream_handle stream,
+                     void** arguments, void** extra);
+void launch_cooperative_function(intercepted_call& call, function_handle kernel, unsigned grid_x,
+                                 unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                 unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                 stream_handle stream, void** arguments);
+void launch_function_extended(intercepted_call& call, const driver_extended_launch* config,
+                              function_handle kernel, void** arguments, void** extra);
 void launch_by_deprecated_call(intercepted_call& call, function_handle kernel);
 void launch_on_several_devices(intercepted_call& call, launch_on_one_device* launches,
                                unsigned count);

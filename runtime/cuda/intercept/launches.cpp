@@ -7,126 +7,96 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-struct requested_launch {
-  const void* kernel; // as find_kernel() takes it
-  launch_config config;
-  bool is_cooperative = false; // by the call or by an attribute
-  std::span<const launch_attribute> attributes = {};
-};
-
-// `forward` makes the program's own call, with the given amount of dynamic shared memory.
-template <class Forward>
-void launch(intercepted_call& call, requested_launch request, const Forward& forward) {
+// `name` and `has_stub` are as find_kernel() takes them.
+void launch(intercepted_call& call, const void* name, launch_config config, bool has_stub = false) {
   // The driver launches a CUkernel in its stream's context, even if the thread has none.
-  const stream_scope inside(call.runtime() == nullptr ? request.config.stream : nullptr);
+  const stream_scope inside(call.runtime() == nullptr ? config.stream : nullptr);
   const std::shared_ptr<const annotated_kernel> kernel =
-      find_kernel(call.owner(), request.kernel, call.runtime());
+      find_kernel(call.owner(), name, call.runtime(), has_stub);
   if (!kernel)
     return;
   hook_new_objects(); // a library that was loaded since may be the one that waits
-  request.config.stream = call.explicit_stream(request.config.stream);
-  launch_annotated(call.owner(), *kernel, request.config, forward);
-}
-
-void launch_through_runtime(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call,
-                            const requested_launch& request) {
-  const launch_config& given = request.config;
-  launch(call, request, [&](u64 shared_bytes) {
-    call.forward_with(request.kernel, given.grid, given.block, given.arguments, shared_bytes,
-                      given.stream);
-  });
+  config.stream = call.explicit_stream(config.stream);
+  call.answer(launch_annotated(call.owner(), *kernel, config, [&] { return call.forward(); }));
 }
 
 template <class Size>
-requested_launch request_of(const extended_launch<Size>& given, const void* kernel,
-                            void** arguments, void** extra) {
-  const std::span attributes(given.attributes,
-                             given.attributes != nullptr ? given.attribute_count : 0);
-  const auto makes_cooperative = [](const launch_attribute& attribute) {
-    return attribute.id == cu::launch_cooperative && attribute.value[0] != 0;
-  };
-  return {kernel,
-          {given.grid, given.block, given.shared_bytes, given.stream, arguments, extra},
-          std::ranges::any_of(attributes, makes_cooperative),
-          attributes};
+launch_config config_of(const extended_launch<Size>& given, void** arguments, void** extra) {
+  launch_config config{given.grid, given.block, given.shared_bytes, given.stream, arguments, extra};
+  config.attributes = {given.attributes, given.attributes != nullptr ? given.attribute_count : 0};
+  config.is_cooperative = config.sets(cu::launch_cooperative);
+  return config;
+}
+
+void await(const std::shared_ptr<const annotated_kernel>& kernel) {
+  if (kernel)
+    await_launch(*kernel);
 }
 
 } // namespace
 
-void launch_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
-                   dimensions grid, dimensions block, void** arguments, size_t shared_bytes,
-                   stream_handle stream) {
-  launch_through_runtime(call, {kernel, {grid, block, shared_bytes, stream, arguments, nullptr}});
+void launch_kernel(intercepted_call& call, const void* kernel, dimensions grid, dimensions block,
+                   void** arguments, size_t shared_bytes, stream_handle stream) {
+  launch(call, kernel, {grid, block, shared_bytes, stream, arguments, nullptr});
 }
 
-void launch_cooperative_kernel(typed_call<DEBUG_PRINT_RUNTIME_LAUNCH>& call, const void* kernel,
-                               dimensions grid, dimensions block, void** arguments,
-                               size_t shared_bytes, stream_handle stream) {
-  launch_through_runtime(call,
-                         {kernel, {grid, block, shared_bytes, stream, arguments, nullptr}, true});
+void launch_from_stub(intercepted_call& call, const void* kernel, dimensions grid, dimensions block,
+                      void** arguments, size_t shared_bytes, stream_handle stream) {
+  launch(call, kernel, {grid, block, shared_bytes, stream, arguments, nullptr}, true);
 }
 
-void launch_extended(typed_call<const runtime_extended_launch*, const void*, void**>& call,
-                     const runtime_extended_launch* config, const void* kernel, void** arguments) {
-  if (config == nullptr)
-    return;
-  launch(call, request_of(*config, kernel, arguments, nullptr), [&](u64 shared_bytes) {
-    runtime_extended_launch changed = *config;
-    changed.shared_bytes = shared_bytes;
-    call.forward_with(&changed, kernel, arguments);
-  });
+void launch_cooperative_kernel(intercepted_call& call, const void* kernel, dimensions grid,
+                               dimensions block, void** arguments, size_t shared_bytes,
+                               stream_handle stream) {
+  launch(call, kernel, {grid, block, shared_bytes, stream, arguments, nullptr, true});
 }
 
-void launch_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH, void**>& call, function_handle kernel,
-                     unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                     unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                     stream_handle stream, void** arguments, void** extra) {
-  const launch_config config{{grid_x, grid_y, grid_z},
-                             {block_x, block_y, block_z},
-                             shared_bytes,
-                             stream,
-                             arguments,
-                             extra};
-  launch(call, {kernel, config}, [&](u64 bytes) {
-    call.forward_with(kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-                      static_cast<unsigned>(bytes), stream, arguments, extra);
-  });
+void launch_extended(intercepted_call& call, const runtime_extended_launch* config,
+                     const void* kernel, void** arguments) {
+  if (config != nullptr)
+    launch(call, kernel, config_of(*config, arguments, nullptr));
 }
 
-void launch_cooperative_function(typed_call<DEBUG_PRINT_DRIVER_LAUNCH>& call,
-                                 function_handle kernel, unsigned grid_x, unsigned grid_y,
-                                 unsigned grid_z, unsigned block_x, unsigned block_y,
-                                 unsigned block_z, unsigned shared_bytes, stream_handle stream,
-                                 void** arguments) {
-  const launch_config config{{grid_x, grid_y, grid_z},
-                             {block_x, block_y, block_z},
-                             shared_bytes,
-                             stream,
-                             arguments,
-                             nullptr};
-  launch(call, {kernel, config, true}, [&](u64 bytes) {
-    call.forward_with(kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-                      static_cast<unsigned>(bytes), stream, arguments);
-  });
+void launch_function(intercepted_call& call, function_handle kernel, unsigned grid_x,
+                     unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
+                     unsigned block_z, unsigned shared_bytes, stream_handle stream,
+                     void** arguments, void** extra) {
+  launch(call, kernel,
+         {{grid_x, grid_y, grid_z},
+          {block_x, block_y, block_z},
+          shared_bytes,
+          stream,
+          arguments,
+          extra});
 }
 
-void launch_function_extended(
-    typed_call<const driver_extended_launch*, function_handle, void**, void**>& call,
-    const driver_extended_launch* config, function_handle kernel, void** arguments, void** extra) {
-  if (config == nullptr)
-    return;
-  launch(call, request_of(*config, kernel, arguments, extra), [&](u64 shared_bytes) {
-    driver_extended_launch changed = *config;
-    changed.shared_bytes = static_cast<unsigned>(shared_bytes);
-    call.forward_with(&changed, kernel, arguments, extra);
-  });
+void launch_cooperative_function(intercepted_call& call, function_handle kernel, unsigned grid_x,
+                                 unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                 unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                 stream_handle stream, void** arguments) {
+  launch(call, kernel,
+         {{grid_x, grid_y, grid_z},
+          {block_x, block_y, block_z},
+          shared_bytes,
+          stream,
+          arguments,
+          nullptr,
+          true});
+}
+
+void launch_function_extended(intercepted_call& call, const driver_extended_launch* config,
+                              function_handle kernel, void** arguments, void** extra) {
+  if (config != nullptr)
+    launch(call, kernel, config_of(*config, arguments, extra));
 }
 
 void launch_by_deprecated_call(intercepted_call& call, function_handle kernel) {
-  if (const auto annotated = find_kernel(call.owner(), kernel, nullptr))
+  if (const auto annotated = find_kernel(call.owner(), kernel, nullptr)) {
+    ++annotated->count->launches;
     warn_once(fmt::format("{} prints nothing when it is launched by cuLaunch, cuLaunchGrid or "
                           "cuLaunchCooperativeKernelMultiDevice; use cuLaunchKernel",
                           annotated->name));
+  }
 }
 
 void launch_on_several_devices(intercepted_call& call, launch_on_one_device* launches,
@@ -136,15 +106,15 @@ void launch_on_several_devices(intercepted_call& call, launch_on_one_device* lau
       launch_by_deprecated_call(call, one.function);
 }
 
-// With its module bound, a launch that we miss can at least report itself.
+// So that a launch that we miss is at least reported: by its own sites, or at the exit.
 void expose_kernel(intercepted_call& call, void** kernel) {
   if (call.forward() == cu::success)
-    find_kernel(call.owner(), *kernel, nullptr);
+    await(find_kernel(call.owner(), *kernel, nullptr));
 }
 
 void expose_kernel_of_stub(intercepted_call& call, void** /*kernel*/, const void* stub) {
   if (call.forward() == cu::success)
-    find_kernel(call.owner(), stub, call.runtime());
+    await(find_kernel(call.owner(), stub, call.runtime()));
 }
 
 } // namespace debug_print::runtime::cuda

@@ -100,6 +100,8 @@ device_channel::device_channel(session& s)
   check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
   check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
   check(cu.cuModuleGetFunction(&dump_, module, "debug_print_dump"), "load a kernel");
+  check(cu.cuModuleGetFunction(&scan_, module, "debug_print_scan"), "load a kernel");
+  check(cu.cuModuleGetFunction(&idle_, module, "debug_print_idle"), "load a kernel");
   for (stream_handle* stream : {&setup_stream_, &dump_stream_})
     check(cu.cuStreamCreate(stream, cu::stream_non_blocking), "create a stream");
   for (event_handle* event : {&order_event_, &wait_event_})
@@ -124,7 +126,15 @@ void device_channel::copy_in(u64 to, const void* from, size_t size) {
   check(api().cuStreamSynchronize(setup_stream_), "write to the device");
 }
 
-void device_channel::bind(u64 module_variable) {
+std::vector<u8> device_channel::read(u64 address, size_t size) {
+  std::vector<u8> bytes(size);
+  check(api().cuMemcpyDtoHAsync(bytes.data(), address, size, setup_stream_),
+        "read from the device");
+  check(api().cuStreamSynchronize(setup_stream_), "read from the device");
+  return bytes;
+}
+
+void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
   const relaxed_capture_scope relaxed;
   // The module's sites were registered when it was loaded, perhaps after this channel was made.
   if (const std::vector<u64> muted = session_.sites().muted(); !muted.empty()) {
@@ -133,7 +143,8 @@ void device_channel::bind(u64 module_variable) {
       buckets[id % muted_buckets] = id;
     copy_in(state_ + offsetof(channel, muted_sites), buckets.data(), sizeof(channel::muted_sites));
   }
-  copy_in(module_variable, &state_, sizeof state_);
+  const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U};
+  copy_in(module_variable, &state, sizeof state);
 }
 
 // A counter is never reused. The way to learn that a graph has gone, a user object, makes the driver
@@ -152,14 +163,14 @@ u64 device_channel::new_replay_counter() {
   return std::exchange(next_counter_, next_counter_ + sizeof(u64));
 }
 
-void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probes,
+void device_channel::announce(stream_handle stream, launch_plan& plan,
                               const std::function<void()>& launch) {
   static std::atomic<u64> tokens{0};
   plan.token = ++tokens;
   plan.label.replay = not_replayed;
   const std::scoped_lock lock(launch_mutex_);
   u64 counter = capturing_graph(stream) != nullptr ? new_replay_counter() : 0;
-  std::array<void*, 4> opening{&state_, &plan, &counter, &probes};
+  std::array<void*, 3> opening{&state_, &plan, &counter};
   check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),
         "announce the launch");
@@ -169,14 +180,25 @@ void device_channel::announce(stream_handle stream, launch_plan& plan, u32 probe
   api().cuLaunchKernel(end_, 1, 1, 1, end_kernel_threads, 1, 1, 0, stream, closing.data(), nullptr);
 }
 
+int device_channel::launch_scan(stream_handle stream, const launch_plan& plan, moment when) {
+  u64 token = plan.token;
+  std::array<void*, 3> arguments{&state_, &token, &when};
+  return api().cuLaunchKernel(scan_, multiprocessors() * dump_blocks_per_sm, 1, 1, dump_threads, 1,
+                              1, 0, stream, arguments.data(), nullptr);
+}
+
+kernel_node device_channel::idle_launch() {
+  return {idle_, {1, 1, 1}, {1, 1, 1}, 0, nullptr, nullptr};
+}
+
 void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 blocks) {
   launch_plan plan{};
   plan.label.number = dump.header.pass;
   std::ranges::copy(std::array{blocks, 1U, 1U}, plan.grid);
   std::ranges::copy(std::array{dump_threads, 1U, 1U}, plan.block);
   int status = cu::success;
-  announce(stream, plan, 0, [&] {
-    std::array<void*, 2> arguments{&state_, &dump};
+  announce(stream, plan, [&] {
+    std::array<void*, 3> arguments{&state_, &plan.token, &dump};
     status = api().cuLaunchKernel(dump_, blocks, 1, 1, dump_threads, 1, 1, 0, stream,
                                   arguments.data(), nullptr);
   });

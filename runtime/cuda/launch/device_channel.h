@@ -24,12 +24,20 @@ public:
 
   explicit device_channel(session& s);
 
-  // Points a module's debug_print_channel_v1 at this channel.
-  void bind(u64 module_variable);
+  // Points a module's module_state at this channel.
+  void bind(u64 module_variable, bool has_sites_in_place);
 
-  // Runs `launch`, which makes `probes` launches, the kernel's, and any others, between the markers.
-  void announce(stream_handle stream, launch_plan& plan, u32 probes,
-                const std::function<void()>& launch);
+  // Copies device memory without waiting for the program's work.
+  std::vector<u8> read(u64 address, size_t size);
+
+  // Runs `launch`, which makes the kernel's launch and those around it, between the markers.
+  void announce(stream_handle stream, launch_plan& plan, const std::function<void()>& launch);
+
+  // Dumps the parameters that the launch's kernel `before` has described.
+  int launch_scan(stream_handle stream, const launch_plan& plan, moment when);
+
+  // A launch that does nothing, to take the place of a graph node that is no longer wanted.
+  kernel_node idle_launch();
 
   void launch_dump(stream_handle stream, strided_dump& dump, u32 blocks);
 
@@ -61,6 +69,8 @@ private:
   function_handle begin_ = nullptr;
   function_handle end_ = nullptr;
   function_handle dump_ = nullptr;
+  function_handle scan_ = nullptr;
+  function_handle idle_ = nullptr;
 
   std::recursive_mutex launch_mutex_; // keeps each kernel's grid id next to its marker's
   std::mutex wait_mutex_;

@@ -7,7 +7,7 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-constexpr size_t longest_launch = 5; // two markers, two probes and the kernel
+constexpr size_t longest_launch = 7; // the kernel, and on each side a marker and two for parameters
 
 std::optional<driver_kernel_node> parameters_of(void* node) {
   int type = -1;
@@ -27,7 +27,7 @@ template <class Query> void* only_neighbour(Query query, void* node) {
                                                                                       : nullptr;
 }
 
-// The nodes between the two markers that `node` is one of, or lies between.
+// The nodes from the first marker on, of the launch that `node` is a part of, without the last.
 std::vector<void*> launch_around(const device_channel& channel, void* node) {
   for (size_t steps = 0; !channel.is_begin_kernel(kernel_of_node(node)); ++steps) {
     node =
@@ -35,14 +35,49 @@ std::vector<void*> launch_around(const device_channel& channel, void* node) {
     if (node == nullptr || channel.is_end_kernel(kernel_of_node(node)))
       return {};
   }
-  std::vector<void*> inner;
-  while (node != nullptr && inner.size() < longest_launch) {
+  std::vector<void*> nodes{node};
+  while (node != nullptr && nodes.size() < longest_launch) {
     node = only_neighbour(api().cuGraphNodeGetDependentNodes, node);
     if (channel.is_end_kernel(kernel_of_node(node)))
-      return inner;
-    inner.push_back(node);
+      return nodes;
+    nodes.push_back(node);
   }
   return {};
+}
+
+int set_node(void* executable, void* node, const kernel_node& launch) {
+  const driver_kernel_node parameters{launch, nullptr, nullptr};
+  return executable != nullptr ? api().cuGraphExecKernelNodeSetParams(executable, node, &parameters)
+                               : api().cuGraphKernelNodeSetParams(node, &parameters);
+}
+
+void set_twin(const node_edit& edit, void* node, const launch_plan& plan) {
+  if (edit.kernel == nullptr || edit.kernel->twin == nullptr)
+    return;
+  kernel_node launch = edit.wanted;
+  launch.function = edit.kernel->twin;
+  const std::string obstacle =
+      prepare_twin(edit.kernel->function, edit.kernel->twin,
+                   {launch.grid, launch.block, launch.shared_bytes, nullptr, nullptr, nullptr},
+                   u64{plan.block[0]} * plan.block[1] * plan.block[2]);
+  if (obstacle.empty() && set_node(edit.executable, node, launch) == cu::success)
+    return;
+  warn_once(fmt::format("{} runs without its dumps in an edited graph node{}{}", edit.kernel->name,
+                        obstacle.empty() ? "" : ": ", obstacle));
+}
+
+// The kernels `before` and `after` take the arguments too. Where the new kernel has others, they and
+// its dumps of parameters are left out.
+void set_parameter_node(const node_edit& edit, device_channel& channel, void* node,
+                        const launch_plan& plan, const kernel_node& own, moment when) {
+  kernel_node launch = channel.idle_launch();
+  if (edit.kernel != nullptr && !edit.kernel->is_muted &&
+      (edit.kernel->listed.flags & dumps_parameters) == plan.parameter_flags) {
+    launch = parameter_launch(*edit.kernel, plan, when);
+    launch.arguments = own.arguments;
+    launch.extra = own.extra;
+  }
+  check(set_node(edit.executable, node, launch), "edit the dumps around a graph node");
 }
 
 } // namespace
@@ -67,37 +102,60 @@ std::optional<any_node> read_node_parameters(const void* given, bool of_any_type
   return copy.type == cu::kernel_node_type ? std::optional(copy) : std::nullopt;
 }
 
-std::vector<node_edit> spread_edit(const annotated_kernel& kernel, void* node,
-                                   const kernel_node& wanted) {
-  const std::vector<void*> inner = launch_around(*kernel.channel, node);
-  if (inner.size() % 2 == 0)
-    return {};
-  void* const own = inner[inner.size() / 2];
-  const auto with_layout_of = [&](void* other) {
-    const kernel_node old = parameters_of(other).value().launch;
-    kernel_node result = wanted;
-    result.grid = old.grid;
-    result.shared_bytes = old.shared_bytes;
-    return result;
-  };
-  std::vector<node_edit> edits;
-  for (void* probe : inner) {
-    if (probe == own)
-      continue;
-    // A kernel with no probe of its own would simply run.
-    if (kernel.probed_parameters != 0)
-      edits.push_back({probe, with_layout_of(probe)});
-    else
-      warn_once(fmt::format("a graph node now runs {}, but the dumps around it still show the "
-                            "parameters of the kernel that was captured",
-                            kernel.name));
+plain_node::plain_node(void* node) {
+  const std::optional<driver_kernel_node> found = parameters_of(node);
+  function_handle function =
+      found ? plain_form_of(bit_copy<function_handle>(found->launch.function)) : nullptr;
+  if (!found || function == nullptr)
+    return;
+  traced_ = found->launch;
+  driver_kernel_node plain{traced_, nullptr, nullptr};
+  plain.launch.function = function;
+  graph_handle graph = nullptr;
+  check(api().cuGraphCreate(&graph, 0), "read a graph node");
+  graph_ = {graph, api().cuGraphDestroy};
+  check(api().cuGraphAddKernelNode(&node_, graph, nullptr, 0, &plain), "read a graph node");
+}
+
+std::optional<int> edit_launch(session& s, const node_edit& edit,
+                               const std::function<int(void* node)>& own_edit) {
+  const std::shared_ptr<device_channel> channel =
+      device_channel::find(current_context_id().value_or(0));
+  const std::vector<void*> nodes =
+      channel ? launch_around(*channel, edit.node) : std::vector<void*>();
+  if (nodes.empty())
+    return std::nullopt;
+  kernel_node marker = parameters_of(nodes.front()).value().launch;
+  auto plan = bit_copy<launch_plan>(*static_cast<const u8*>(marker.arguments[1]));
+  const size_t own = 1 + leading_launches(plan);
+  // A program that sets each node to what it has read there also names the runtime's own kernels.
+  if (plan.label.kernel == 0 ||
+      (edit.node != nodes.at(own) && edit.wanted.function == kernel_of_node(edit.node)))
+    return std::nullopt;
+
+  // The program's own call also checks the edit. It may free the arguments that it was given.
+  if (const int status = own_edit(nodes.at(own)); status != cu::success)
+    return status;
+  const kernel_node given =
+      edit.executable != nullptr ? edit.wanted : parameters_of(nodes[own]).value().launch;
+  if (edit.kernel != nullptr) {
+    plan.label.kernel = edit.kernel->number;
+    plan_dimensions(plan, s.options(), *edit.kernel, given.grid, given.block);
+    if (edit.kernel->has(dumps_parameters) &&
+        (edit.kernel->listed.flags & dumps_parameters) != plan.parameter_flags)
+      warn_once(fmt::format("the tensor parameters of {} are not dumped in a graph node that was "
+                            "captured with another kernel",
+                            edit.kernel->name));
   }
-  // What was read from a probe and is written back says nothing of the kernel's grid.
-  const bool is_probes = node != own && looks_like_probe(wanted.shared_bytes);
-  edits.push_back({own, is_probes ? with_layout_of(own) : wanted});
-  edits.back().parameters.shared_bytes =
-      static_cast<u32>(disguised(edits.back().parameters.shared_bytes));
-  return edits;
+  if ((plan.parameter_flags & needs_before) != 0)
+    set_parameter_node(edit, *channel, nodes[1], plan, given, moment::init);
+  if ((plan.parameter_flags & sends_at_exit) != 0)
+    set_parameter_node(edit, *channel, nodes.at(own + 1), plan, given, moment::exit);
+  std::array<void*, 3> arguments{marker.arguments[0], &plan, marker.arguments[2]};
+  marker.arguments = arguments.data();
+  check(set_node(edit.executable, nodes.front(), marker), "edit the dumps around a graph node");
+  set_twin({edit.executable, edit.node, given, edit.kernel}, nodes[own], plan);
+  return cu::success;
 }
 
 } // namespace debug_print::runtime::cuda

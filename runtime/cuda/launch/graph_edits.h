@@ -4,14 +4,7 @@
 
 #include "cuda/launch/kernels.h"
 
-#include <vector>
-
 namespace debug_print::runtime::cuda {
-
-struct node_edit {
-  void* node;
-  kernel_node parameters;
-};
 
 // The function or kernel that a node launches; null for other nodes.
 const void* kernel_of_node(void* node);
@@ -20,10 +13,31 @@ const void* kernel_of_node(void* node);
 // are a kernel's.
 std::optional<any_node> read_node_parameters(const void* given, bool of_any_type, bool of_driver);
 
-// The edits that give the launch these parameters, the program's own kernel last. The program may
-// have taken any of the launch's nodes for its kernel's. None if the node is no part of such a launch.
-std::vector<node_edit> spread_edit(const annotated_kernel& kernel, void* node,
-                                   const kernel_node& wanted);
+// A node with what the program would have found in this one, if that launches a twin.
+class plain_node {
+public:
+  explicit plain_node(void* node);
+
+  void* get() const { return node_; } // null for any other node
+  const kernel_node& traced() const { return traced_; }
+
+private:
+  std::unique_ptr<CUgraph_st, int (*)(graph_handle)> graph_{nullptr, nullptr};
+  void* node_ = nullptr;
+  kernel_node traced_{};
+};
+
+struct node_edit {
+  void* executable; // null if the graph itself is edited
+  void* node;       // the program may have taken any of a launch's nodes for its kernel's
+  kernel_node wanted;
+  const annotated_kernel* kernel; // null if the wanted one has no annotations
+};
+
+// Gives all of a traced launch's nodes what goes with the edit. `own_edit` makes the program's own
+// call, on the given node. Returns the status, or nothing if the node is no part of such a launch.
+std::optional<int> edit_launch(session& s, const node_edit& edit,
+                               const std::function<int(void* node)>& own_edit);
 
 } // namespace debug_print::runtime::cuda
 

@@ -1,7 +1,6 @@
 #include "cuda/launch/kernel_names.h"
 
 #include <cxxabi.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -41,13 +40,6 @@ std::string short_kernel_name(const std::string& mangled) {
     depth -= (c == '>' || c == ')') && depth > 0 ? 1 : 0;
   }
   return name.empty() ? mangled : name;
-}
-
-std::string probe_marker_of(std::string_view mangled) {
-  const std::string owner = mangled.starts_with("_Z")
-                                ? std::string(mangled.substr(2))
-                                : fmt::format("{}{}", mangled.size(), mangled);
-  return fmt::format("_ZZ{}E17debug_print_probe", owner);
 }
 
 } // namespace debug_print::runtime::cuda

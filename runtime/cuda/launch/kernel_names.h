@@ -14,9 +14,6 @@ std::string_view without_file_tag(std::string_view symbol);
 // "ns::gemm" for the mangled name of void ns::gemm<float>(int).
 std::string short_kernel_name(const std::string& mangled);
 
-// The mangled name of the kernel's static variable debug_print_probe.
-std::string probe_marker_of(std::string_view mangled);
-
 } // namespace debug_print::runtime::cuda
 
 #endif

@@ -1,21 +1,22 @@
 #include "cuda/launch/kernels.h"
 
 #include "cuda/launch/kernel_names.h"
+#include "cuda/launch/modules.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace debug_print::runtime::cuda {
 namespace {
 
-// By the key of a kernel's name, what its marker says; see detail/device/thread_dump.h.
-using module_markers = std::map<u64, u32>;
-
 struct kernel_cache {
   std::mutex mutex;
-  std::map<std::pair<u64, module_handle>, module_markers> modules;
+  std::map<std::pair<u64, module_handle>, std::shared_ptr<const module_table>> modules;
   std::map<std::pair<u64, const void*>, std::shared_ptr<const annotated_kernel>> kernels;
+  std::map<std::string, launch_count> counts;
 };
 
 kernel_cache& cache() {
@@ -48,10 +49,14 @@ void start_context(const runtime_api& runtime) {
     runtime.set_device(device);
 }
 
+bool is_host_stub(const void* name, const runtime_api* runtime) {
+  Dl_info object;
+  return runtime != nullptr && dladdr(name, &object) != 0;
+}
+
 function_handle function_for(const void* name, const runtime_api* runtime) {
   function_handle function = nullptr;
-  Dl_info object;
-  if (runtime != nullptr && dladdr(name, &object) != 0) {
+  if (is_host_stub(name, runtime)) {
     const error_state_guard guard(*runtime);
     void* found = nullptr;
     runtime->get_function(&found, name);
@@ -66,96 +71,98 @@ function_handle function_for(const void* name, const runtime_api* runtime) {
   return function;
 }
 
-std::optional<u64> global_named(module_handle module, const std::string& name) {
-  u64 address = 0;
-  size_t size = 0;
-  if (api().cuModuleGetGlobal(&address, &size, module, name.c_str()) != cu::success)
-    return std::nullopt;
-  return address;
-}
-
-module_markers read_markers(module_handle module) {
-  unsigned count = 0;
-  check(api().cuModuleGetFunctionCount(&count, module), "list a module's kernels");
-  std::vector<function_handle> functions(count);
-  check(api().cuModuleEnumerateFunctions(functions.data(), count, module),
-        "list a module's kernels");
-  module_markers markers;
-  for (function_handle function : functions) {
-    const char* mangled = "";
-    api().cuFuncGetName(&mangled, function);
-    constexpr std::string_view prefix = "21debug_print_marker_v1ILm";
-    const size_t start = std::string_view(mangled).find(prefix);
-    if (start == std::string_view::npos)
-      continue;
-    char* rest = nullptr;
-    const u64 key = std::strtoull(mangled + start + prefix.size(), &rest, 10);
-    const auto parameters =
-        static_cast<u32>(std::strtoul(rest + std::size("ELi") - 1, nullptr, 10));
-    // Files that are linked together may each have one.
-    u32& known = markers[key];
-    known = known == 0 || parameters == 0 ? known + parameters : std::min(known, parameters);
-  }
-  return markers;
-}
-
-// The first time, this also binds the module to the channel.
-module_markers markers_of(session& s, u64 context, module_handle module) {
+std::shared_ptr<const module_table> table_of(session& s, u64 context, module_handle module,
+                                             bool may_lack_host_code) {
   kernel_cache& known = cache();
   {
     const std::scoped_lock lock(known.mutex);
     if (const auto found = known.modules.find({context, module}); found != known.modules.end())
       return found->second;
   }
-  const module_markers markers = read_markers(module);
-  if (!markers.empty()) {
-    const std::optional<u64> variable = global_named(module, "debug_print_channel_v1");
-    if (!variable)
-      throw std::runtime_error("the device linker removed their sites; build without -dlto");
-    device_channel::current(s)->bind(*variable);
-  }
+  auto table = std::make_shared<const module_table>(open_module(s, module, may_lack_host_code));
   const std::scoped_lock lock(known.mutex);
-  return known.modules[{context, module}] = markers;
+  return known.modules[{context, module}] = std::move(table);
 }
 
-// A site needs a stack. CUDA reports none for a kernel with recursion, but counts its registers.
-bool is_too_small_for_a_site(function_handle function) {
-  return attribute_of(function, cu::local_bytes) == 0 &&
-         attribute_of(function, cu::register_count) < 32;
+function_handle function_named(module_handle module, const std::string& symbol) {
+  function_handle function = nullptr;
+  check(api().cuModuleGetFunction(&function, module, symbol.c_str()), "load a kernel that dumps");
+  return function;
 }
 
-std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, function_handle function) {
+bool are_all_muted(session& s, const std::vector<u64>& sites) {
+  const std::vector<u64> muted = s.sites().muted();
+  return !sites.empty() &&
+         std::ranges::all_of(sites, [&](u64 id) { return std::ranges::count(muted, id) != 0; });
+}
+
+void load_companions(session& s, annotated_kernel& kernel, module_handle module,
+                     const std::string& symbol, const std::string& code) {
+  if (kernel.has(has_twin))
+    kernel.twin = function_named(module, symbol + symbols::twin);
+  if (kernel.has(loses_parameters))
+    warn_once(fmt::format("the tensor parameters of {} are not dumped: in a module with no host "
+                          "code, their annotations cannot name device variables",
+                          kernel.name));
+  if (!code.empty())
+    module = load_parameter_code(s, code);
+  if (kernel.has(needs_before))
+    kernel.before = function_named(module, symbol + symbols::before);
+  if (kernel.has(sends_at_exit))
+    kernel.after = function_named(module, symbol + symbols::after);
+}
+
+std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const void* name,
+                                                const runtime_api* runtime, bool has_stub) {
+  function_handle function = function_for(name, runtime);
   module_handle module = nullptr;
   if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
     return nullptr; // the launch will fail too, and say why
-  const module_markers markers = markers_of(s, context, module);
-  if (markers.empty())
+  const std::shared_ptr<const module_table> table =
+      table_of(s, context, module, !has_stub && !is_host_stub(name, runtime));
+  if (table->kernels.empty() && !table->has_sites_in_place)
     return nullptr;
 
   const char* symbol = "";
   check(api().cuFuncGetName(&symbol, function), "find the kernel's name");
-  const std::string mangled(without_file_tag(symbol));
-  const std::string name = short_kernel_name(mangled);
-  const std::string_view own_name = std::string_view(name).substr(name.rfind(':') + 1);
-  const auto marker = markers.find(hash_text(own_name.data(), own_name.size()));
-  // A name that could not be demangled may be any.
-  if (marker == markers.end() && !markers.contains(0) && !name.starts_with("_Z"))
+  // A kernel of a file with no annotations may have been linked to functions that have some.
+  listed_kernel listed;
+  listed.entry.flags = calls_out;
+  if (const auto found = table->kernels.find(symbol); found != table->kernels.end())
+    listed = found->second;
+  auto kernel = std::make_shared<annotated_kernel>();
+  kernel->listed = listed.entry;
+  kernel->has_sites_in_place = table->has_sites_in_place && kernel->has(holds_sites | calls_out);
+  if (!kernel->has(dumps) && !kernel->has_sites_in_place)
     return nullptr;
-  if (marker == markers.end() && is_too_small_for_a_site(function))
-    return nullptr;
-  // An overload may have no probe. Probing it would run it, so its variable has the last word. That
-  // has no tag of its file, so for a kernel that has one, it may belong to a namesake.
-  const bool has_probe = marker != markers.end() && marker->second != 0 && mangled == symbol &&
-                         global_named(module, probe_marker_of(mangled));
-  return std::make_shared<const annotated_kernel>(
-      annotated_kernel{function, device_channel::current(s), name, s.kernel_number(name),
-                       has_probe ? marker->second : 0});
+
+  kernel->function = function;
+  kernel->channel = device_channel::current(s);
+  kernel->name = short_kernel_name(std::string(without_file_tag(symbol)));
+  kernel->number = s.kernel_number(kernel->name);
+  kernel->sites = listed.sites;
+  kernel->is_muted = are_all_muted(s, listed.sites);
+  if (!kernel->is_muted)
+    load_companions(s, *kernel, module, symbol, listed.code);
+  const std::scoped_lock lock(cache().mutex);
+  kernel->count = &cache().counts[kernel->name];
+  return kernel;
+}
+
+void report_unseen_kernels() {
+  const guest_scope guest;
+  const std::scoped_lock lock(cache().mutex);
+  for (const auto& [name, count] : cache().counts)
+    if (count.is_awaited && count.launches == 0)
+      warn(fmt::format("the program looked up {}, but no launch of it was seen; a launch through "
+                       "a function that dlsym found prints nothing",
+                       name));
 }
 
 } // namespace
 
 std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
-                                                    const runtime_api* runtime) {
+                                                    const runtime_api* runtime, bool has_stub) {
   std::optional<u64> context = current_context_id();
   if (!context && runtime != nullptr) {
     start_context(*runtime);
@@ -174,12 +181,24 @@ std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name
   std::shared_ptr<const annotated_kernel> kernel;
   try {
     const relaxed_capture_scope relaxed;
-    kernel = examine(s, *context, function_for(name, runtime));
+    kernel = examine(s, *context, name, runtime, has_stub);
   } catch (const std::exception& error) {
     warn_once(fmt::format("annotated kernels print nothing: {}", error.what()));
   }
   const std::scoped_lock lock(known.mutex);
   return known.kernels[key] = kernel;
+}
+
+void await_launch(const annotated_kernel& kernel) {
+  // Sites in place report such a launch themselves.
+  if (kernel.is_muted || kernel.has_sites_in_place)
+    return;
+  static const pid_t owner = getpid();
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    if (owner == getpid())
+      report_unseen_kernels();
+  });
+  kernel.count->is_awaited = true;
 }
 
 void forget_kernels() {

@@ -7,20 +7,42 @@
 
 namespace debug_print::runtime::cuda {
 
+// Shared by all the kernels of one name.
+struct launch_count {
+  std::atomic<u32> launches{0};
+  std::atomic<bool> is_awaited{false}; // the program has taken a handle of it
+};
+
 // A kernel that may reach an annotation, in one context.
 struct annotated_kernel {
-  function_handle function;
+  function_handle function = nullptr;
   std::shared_ptr<device_channel> channel;
   std::string name;
-  u32 number;
-  u32 probed_parameters; // zero unless it has a probe; see detail/inject/probe.h
+  u32 number = 0;
+  launch_count* count = nullptr;
+
+  table_entry listed{};
+  std::vector<u64> sites;
+  bool is_muted = false;            // DEBUG_PRINT_NAME rules out all of its sites
+  bool has_sites_in_place = false;  // so even its own symbol must be announced
+  function_handle twin = nullptr;   // null if there is none, or it is muted
+  function_handle before = nullptr; // see detail/inject/probe.h
+  function_handle after = nullptr;
+  mutable std::once_flag first_filtered_launch;
+  mutable std::once_flag first_serialised_launch;
+
+  bool has(u32 flags) const { return (listed.flags & flags) != 0; }
 };
 
 // Looks up what a launch call names: a host stub or a kernel handle if `runtime` is given, else a
 // driver handle. The first time, it binds the kernel's module to the channel. Null if the kernel
-// can reach no annotation.
-std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
-                                                    const runtime_api* runtime);
+// can reach no annotation. A kernel that `has_stub` is known to have come with host code.
+std::shared_ptr<const annotated_kernel>
+find_kernel(session& s, const void* name, const runtime_api* runtime, bool has_stub = false);
+
+// A launch that the runtime does not see runs the plain code. So if none of this kernel's is seen,
+// the exit says so.
+void await_launch(const annotated_kernel& kernel);
 
 // For when an address or a handle may have come to mean another kernel.
 void forget_kernels();

@@ -7,13 +7,6 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-u32 next_launch_number(u32 kernel) {
-  static std::mutex mutex;
-  static auto& launches = *new std::unordered_map<u32, u32>;
-  const std::scoped_lock lock(mutex);
-  return launches[kernel]++;
-}
-
 void add_allocation(launch_plan& plan, u64 word) {
   const std::span known(plan.allocations, plan.allocation_count);
   constexpr u64 lowest_address = u64{1} << 20;
@@ -34,75 +27,145 @@ void list_allocations(launch_plan& plan, const annotated_kernel& kernel,
   plan.trust_views = config.arguments == nullptr || capturing_graph(config.stream) != nullptr;
   size_t offset = 0;
   size_t size = 0;
-  for (size_t i = 0; config.arguments != nullptr && i < kernel.probed_parameters &&
+  for (size_t i = 0; config.arguments != nullptr && i < kernel.listed.parameters &&
                      api().cuFuncGetParamInfo(kernel.function, i, &offset, &size) == cu::success;
        ++i)
     for (size_t at = 0; at + sizeof(u64) <= size; at += sizeof(u64))
       add_allocation(plan, bit_copy<u64>(static_cast<const u8*>(config.arguments[i])[at]));
 }
 
-void launch_probe(const annotated_kernel& kernel, const launch_config& config, u32 signature) {
-  const auto [x, y, z] = config.block;
-  // More threads than this cost a small tensor more than they gain a large one.
-  constexpr u32 threads_per_sm = 512;
-  const u32 blocks = kernel.channel->multiprocessors() * threads_per_sm /
-                     std::clamp(x * y * z, 64U, threads_per_sm);
-  std::array<u32, 3> grid{divide_up(blocks, probe_grid_rows), probe_grid_rows, 1};
-  for (int i = 0; i < 3; ++i)
-    grid[static_cast<size_t>(i)] *= static_cast<u32>(
-        std::max(1, attribute_of(kernel.function, cu::required_cluster_width + i)));
-  // The static shared memory may have used up the default allowance.
-  const int allowance = attribute_of(kernel.function, cu::max_dynamic_shared_bytes);
-  if (std::cmp_less(allowance, signature))
-    api().cuFuncSetAttribute(kernel.function, cu::max_dynamic_shared_bytes,
-                             static_cast<int>(exit_probe_shared_bytes));
-  if (api().cuLaunchKernel(kernel.function, grid[0], grid[1], grid[2], x, y, z, signature,
-                           config.stream, config.arguments, config.extra) != cu::success)
-    warn_once(fmt::format("the tensor parameters of {} are not dumped: it cannot be launched in "
-                          "another configuration",
-                          kernel.name));
+u64 threads_of(const launch_plan& plan) {
+  return u64{plan.block[0]} * plan.block[1] * plan.block[2];
 }
 
-void warn_if_too_many_registers(const annotated_kernel& kernel, const launch_config& config) {
-  const u64 threads = u64{config.block[0]} * config.block[1] * config.block[2];
+bool can_dump(session& s, const annotated_kernel& kernel, u32 number, stream_handle stream) {
+  // A replay has a number of its own, which the device counts.
+  const range_filter& launches = s.options().launches;
+  if (!kernel.is_muted && (launches.passes(number) || capturing_graph(stream) != nullptr))
+    return true;
+  std::call_once(kernel.first_filtered_launch, [&] {
+    for (const u64 site : kernel.sites)
+      s.sites().mark_reached(site);
+  });
+  return false;
+}
+
+// A function that is called by pointer or from another file has one symbol, which holds its sites.
+void warn_if_too_many_registers(const annotated_kernel& kernel, u64 threads) {
   if (threads > 256 && threads <= 1024 &&
       std::cmp_greater(threads, attribute_of(kernel.function, cu::max_threads_per_block)))
     warn_once(fmt::format("{} cannot run {} threads a block with {} registers each; if that is "
-                          "due to its annotations, give it __launch_bounds__({})",
-                          kernel.name, threads, attribute_of(kernel.function, cu::register_count),
-                          threads));
+                          "due to annotations in the functions that it calls, compile those with "
+                          "-maxrregcount=64",
+                          kernel.name, threads, attribute_of(kernel.function, cu::register_count)));
+}
+
+void warn_if_serialised(const annotated_kernel& kernel, const launch_config& config, u32 number) {
+  if (config.sets(cu::launch_programmatic_serialization) || kernel.has(triggers_dependents))
+    std::call_once(kernel.first_serialised_launch, [&] {
+      warn(fmt::format("launch {} of {} was serialised, as is each that may dump: it does not "
+                       "overlap with its neighbours in a programmatic dependent launch, which can "
+                       "hide a race between them",
+                       number, kernel.name));
+    });
+}
+
+// The device could give such a node other arguments, and the kernels around it would keep the old.
+bool can_dump_parameters(const annotated_kernel& kernel, const launch_config& config) {
+  if (!kernel.has(dumps_parameters) || kernel.is_muted)
+    return false;
+  if (!config.sets(cu::launch_device_updatable))
+    return true;
+  warn_once(fmt::format("the tensor parameters of {} are not dumped in a device-updatable node",
+                        kernel.name));
+  return false;
+}
+
+void dump_parameters(const annotated_kernel& kernel, const launch_config& config,
+                     const launch_plan& plan, moment when) {
+  int status = cu::success;
+  if (const kernel_node own = parameter_launch(kernel, plan, when); own.function != nullptr)
+    status = launch_node({own.function, own.grid, own.block, 0, config.arguments, config.extra},
+                         config.stream);
+  if (status == cu::success && kernel.has(when == moment::init ? scans_at_init : scans_at_exit))
+    status = kernel.channel->launch_scan(config.stream, plan, when);
+  if (status != cu::success && std::ranges::count(cu::fatal_errors, status) == 0)
+    warn_once(fmt::format("the tensor parameters of {} were not dumped: {}", kernel.name,
+                          error_name(status)));
 }
 
 } // namespace
 
-bool looks_like_probe(u64 shared_bytes) {
-  return shared_bytes == init_probe_shared_bytes || shared_bytes == exit_probe_shared_bytes;
+void plan_dimensions(launch_plan& plan, const option_values& options,
+                     const annotated_kernel& kernel, dimensions grid, dimensions block) {
+  // With __block_size__, a launch may leave the block out, and count clusters.
+  const table_entry& fixed = kernel.listed;
+  for (size_t i = 0; i < 3; ++i) {
+    plan.grid[i] = grid[i] * (kernel.has(grid_counts_clusters) ? fixed.cluster[i] : 1);
+    plan.block[i] = fixed.block[i] != 0 ? fixed.block[i] : block[i];
+  }
+  plan.blocks = options.blocks.within(plan.grid);
+  plan.threads = options.threads.within(plan.block);
 }
 
-u64 disguised(u64 shared_bytes) { return shared_bytes + (looks_like_probe(shared_bytes) ? 1 : 0); }
+kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when) {
+  // More threads than this cost a small tensor more than they gain a large one.
+  constexpr u64 threads_per_sm = 512;
+  const u64 blocks = kernel.has(when == moment::init ? sends_at_init : sends_at_exit)
+                         ? kernel.channel->multiprocessors() * threads_per_sm /
+                               std::clamp<u64>(threads_of(plan), 64, threads_per_sm)
+                         : 1;
+  // An extent may name blockDim.
+  return {when == moment::init ? kernel.before : kernel.after,
+          {static_cast<u32>(blocks), 1, 1},
+          std::to_array(plan.block),
+          0,
+          nullptr,
+          nullptr};
+}
 
-void launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
-                      const std::function<void(u64 shared_bytes)>& launch) {
-  warn_if_too_many_registers(kernel, config);
+int launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
+                     const std::function<int()>& own_call) {
+  const u32 number = kernel.count->launches++;
+  const bool is_wanted = can_dump(s, kernel, number, config.stream);
+  if (!is_wanted && !kernel.has_sites_in_place)
+    return own_call();
+
   launch_plan plan{};
   plan.label.kernel = kernel.number;
-  plan.label.number = next_launch_number(kernel.number);
-  std::ranges::copy(config.grid, plan.grid);
-  std::ranges::copy(config.block, plan.block);
-  plan.blocks = s.options().blocks.within(plan.grid);
-  plan.threads = s.options().threads.within(plan.block);
-  plan.probed = kernel.probed_parameters != 0;
-  if (!plan.probed) {
-    kernel.channel->announce(config.stream, plan, 0, [&] { launch(config.shared_bytes); });
-    return;
+  plan.label.number = number;
+  plan_dimensions(plan, s.options(), kernel, config.grid, config.block);
+  if (kernel.has_sites_in_place)
+    warn_if_too_many_registers(kernel, threads_of(plan));
+  if (is_wanted && can_dump_parameters(kernel, config)) {
+    plan.parameter_flags = kernel.listed.flags & dumps_parameters;
+    list_allocations(plan, kernel, config);
   }
 
-  list_allocations(plan, kernel, config);
-  kernel.channel->announce(config.stream, plan, 1, [&] {
-    launch_probe(kernel, config, init_probe_shared_bytes);
-    launch(disguised(config.shared_bytes));
-    launch_probe(kernel, config, exit_probe_shared_bytes);
+  function_handle twin = is_wanted ? kernel.twin : nullptr;
+  std::string obstacle = make_stack_for(kernel.listed.stack);
+  int status = cu::success;
+  kernel.channel->announce(config.stream, plan, [&] {
+    if (plan.parameter_flags != 0)
+      dump_parameters(kernel, config, plan, moment::init);
+    if (twin != nullptr && obstacle.empty())
+      obstacle = prepare_twin(kernel.function, twin, config, threads_of(plan));
+    if (twin != nullptr && obstacle.empty())
+      if (const int failure = launch_twin(twin, config); failure != cu::success)
+        obstacle = fmt::format("the launch of its twin failed with {}", error_name(failure));
+    // If the launch is at fault, this fails too, and leaves the error where the program looks for it.
+    if (twin == nullptr || !obstacle.empty())
+      status = own_call();
+    if (plan.parameter_flags != 0 && status == cu::success)
+      dump_parameters(kernel, config, plan, moment::exit);
   });
+  if (status == cu::success && !obstacle.empty())
+    warn_once(fmt::format(
+        "{} {}: {}", kernel.name,
+        kernel.has_sites_in_place ? "may fail or miss dumps" : "ran without its dumps", obstacle));
+  if (status == cu::success)
+    warn_if_serialised(kernel, config, number);
+  return status;
 }
 
 } // namespace debug_print::runtime::cuda

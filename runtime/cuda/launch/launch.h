@@ -1,28 +1,23 @@
-// Surrounds the launch of an annotated kernel with its markers and probes.
+// Chooses between a kernel and its twin, and surrounds a launch that may dump with what it needs.
 #ifndef DEBUG_PRINT_CUDA_LAUNCH_LAUNCH_H
 #define DEBUG_PRINT_CUDA_LAUNCH_LAUNCH_H
 
 #include "cuda/launch/kernels.h"
+#include "cuda/launch/twin.h"
 
 namespace debug_print::runtime::cuda {
 
-struct launch_config {
-  std::array<u32, 3> grid;
-  std::array<u32, 3> block;
-  u64 shared_bytes;
-  stream_handle stream;
-  void** arguments;
-  void** extra; // the driver's other way to pass them
-};
+// `own_call` launches the program's own symbol, just as the program asked, and returns the status.
+// It is made at most once. Returns the status that the program is to get.
+int launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
+                     const std::function<int()>& own_call);
 
-// `launch` makes the program's own call, with the given amount of dynamic shared memory. It is
-// called exactly once, unless this throws.
-void launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
-                      const std::function<void(u64 shared_bytes)>& launch);
+// Fills in the dimensions that the kernel will see, and the filters on them.
+void plan_dimensions(launch_plan& plan, const option_values& options,
+                     const annotated_kernel& kernel, dimensions grid, dimensions block);
 
-// A probe is told by the size of its dynamic shared memory. One byte more disguises a real launch.
-bool looks_like_probe(u64 shared_bytes);
-u64 disguised(u64 shared_bytes);
+// The launch of the kernel's `before` or `after`, but for the arguments.
+kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when);
 
 } // namespace debug_print::runtime::cuda
 

@@ -13,6 +13,7 @@ constexpr u32 max_launches = 128; // as many as a GPU runs at once
 constexpr u32 max_sites = 512;    // reached in one launch
 constexpr u32 max_keyed_words = 4096;
 constexpr u32 max_allocations = 48;
+constexpr u32 max_scanned_parameters = 32;
 constexpr u32 muted_buckets = 4096;
 
 struct range {
@@ -43,11 +44,17 @@ struct launch_plan {
   u32 block[3];
   range_filter blocks; // in linear indices
   range_filter threads;
-  bool probed;      // the kernel's parameters are dumped by launches of their own
-  bool trust_views; // some arguments point to memory that a capture has yet to allocate
+  u32 parameter_flags; // the kernel_flags by which there are launches around the kernel's own
+  bool trust_views;    // some arguments point to memory that a capture has yet to allocate
   u32 allocation_count;
   range allocations[max_allocations]; // those that the arguments point into
 };
+
+// How many launches come between the first marker and the kernel.
+DEBUG_PRINT_FN u32 leading_launches(const launch_plan& plan) {
+  return ((plan.parameter_flags & needs_before) != 0 ? 1 : 0) +
+         ((plan.parameter_flags & scans_at_init) != 0 ? 1 : 0);
+}
 
 struct site_entry {
   u64 key;
@@ -63,10 +70,27 @@ struct alignas(16) keyed_word {
   u64 value;
 };
 
+// A tensor parameter, as its kernel describes it for the runtime to scan.
+struct scan_job {
+  static constexpr u32 copied_bytes = 256;
+
+  record_header header; // for `init`
+  axis axes[max_rank];
+  text texts[text_slots];
+  int item_bits;
+  int first_bit;
+  bool at_init;
+  bool at_exit;
+  char title[copied_bytes]; // for the texts that are computed
+  char layout_values[copied_bytes];
+};
+
 struct launch_slot {
   launch_plan plan;
   bool muted; // by DEBUG_PRINT_LAUNCH
   u64 trouble;
+  u32 job_count;
+  scan_job jobs[max_scanned_parameters];
   site_entry sites[max_sites];
   keyed_word keyed_words[max_keyed_words];
 };
@@ -92,16 +116,18 @@ struct channel {
   settings options;
   u64 serials;
   u64 unseen_launch;
+  u64 last_refused; // the id of the latest marker that found no slot
   announcement announcements[max_launches];
+  u64 tokens[max_launches];       // of the slots' plans
   u64 muted_sites[muted_buckets]; // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
   launch_slot slots[max_launches];
 };
 
-// A probe is a launch of the user's kernel that only dumps its parameters. It is recognised by its
-// configuration, which needs no table. The runtime keeps the launches that it sees from having it.
-constexpr u32 init_probe_shared_bytes = 1237;
-constexpr u32 exit_probe_shared_bytes = 1239;
-constexpr u32 probe_grid_rows = 7;
+// In each module's constant memory.
+struct module_state {
+  channel* bound;
+  u64 has_sites_in_place; // so that they may also run in a launch that the runtime has not seen
+};
 
 } // namespace debug_print::detail
 

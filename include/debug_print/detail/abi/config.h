@@ -10,7 +10,7 @@
 #endif
 
 // The version of the calls that the plugin injects.
-#define DEBUG_PRINT_INTERFACE 1
+#define DEBUG_PRINT_INTERFACE 2
 #if defined(DEBUG_PRINT_PLUGIN_INTERFACE) && DEBUG_PRINT_PLUGIN_INTERFACE != DEBUG_PRINT_INTERFACE
 #error "the debug_print plugin and its headers come from different releases; use one install"
 #endif
@@ -36,9 +36,12 @@
 // What only the dumping thread runs is out of line, where it takes no registers from the kernel's
 // loops. But a call breaks under setmaxnreg and serialises wgmma pipelines, so there is none on the
 // targets that have such instructions. Nor is there with relocatable code, whose callees are
-// compiled with no regard to the kernel's limit on registers.
+// compiled with no regard to the kernel's limit on registers. In a twin, plugin/ptx/ inlines the calls
+// just where that is needed.
 #ifndef DEBUG_PRINT_INLINE
-#if defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__) ||                   \
+#ifdef DEBUG_PRINT_PLUGIN_INTERFACE
+#define DEBUG_PRINT_INLINE 0
+#elif defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FAMILY_SPECIFIC__) ||                 \
     defined(__CUDACC_RDC__) || defined(__CLANG_RDC__) || defined(__CUDA_ARCH_FEAT_SM90_ALL) ||     \
     (defined(__clang__) && __CUDA_ARCH__ + 0 > 900)
 #define DEBUG_PRINT_INLINE 1
@@ -72,6 +75,14 @@ using u16 = __UINT16_TYPE__;
 using u32 = __UINT32_TYPE__;
 using u64 = __UINT64_TYPE__;
 using i64 = __INT64_TYPE__;
+
+// Device code is compiled twice: without the sites for the kernels' own symbols, and with them for the
+// twins. Under nvcc, tools/compile/cicc.cpp finds the first of these lines by its text.
+#if defined(__CUDA_ARCH__) && defined(DEBUG_PRINT_HAS_TWINS) && !defined(DEBUG_PRINT_TRACED_PASS)
+constexpr bool sites_are_compiled = false;
+#else
+constexpr bool sites_are_compiled = true;
+#endif
 
 // A constant initializer in a caller does not make this true, and it draws no tautology warning.
 DEBUG_PRINT_FN constexpr bool at_compile_time() { return __builtin_is_constant_evaluated(); }

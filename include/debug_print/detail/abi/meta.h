@@ -12,10 +12,6 @@ template <class T> struct identity {
   using type = T;
 };
 
-template <auto Value> struct constant {
-  static constexpr auto value = Value;
-};
-
 template <bool> struct enable {};
 template <> struct enable<true> : identity<void> {};
 template <bool Condition> using enable_if = typename enable<Condition>::type;

@@ -6,6 +6,7 @@
 #ifndef DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
 #define DEBUG_PRINT_DETAIL_ABI_WIRE_FORMAT_H
 
+#include "module_table.h"
 #include "schema.h"
 
 namespace debug_print::detail {
@@ -170,13 +171,29 @@ struct site {
   u32 line;
 };
 
+#ifdef __CUDA_ARCH__
+template <u64 Id> DEBUG_PRINT_FN void note_site() {
+  if constexpr (sites_are_compiled)
+    asm volatile(DEBUG_PRINT_AT_SITE "%0" : : "n"(Id));
+}
+#endif
+
+// Also leaves the id in the PTX, from which the module's table learns each kernel's sites.
+template <u64 Id> DEBUG_PRINT_FN constexpr u64 site_id() {
+#ifdef __CUDA_ARCH__
+  if (!at_compile_time())
+    note_site<Id>();
+#endif
+  return Id;
+}
+
 } // namespace debug_print::detail
 
 // The arguments are literals. The name may be several adjacent ones.
 #define DEBUG_PRINT_SITE(name, file, line, column)                                                 \
-  (::debug_print::detail::site{::debug_print::detail::constant<::debug_print::detail::hash_text(   \
+  (::debug_print::detail::site{::debug_print::detail::site_id<::debug_print::detail::hash_text(    \
                                    name "\0" file, sizeof(name "\0" file),                         \
-                                   ::debug_print::detail::mix(line, 0) + (column))>::value,        \
+                                   ::debug_print::detail::mix(line, 0) + (column))>(),             \
                                {name "\0" file, sizeof(name "\0" file) - 1},                       \
                                line})
 

@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_ANNOUNCEMENTS_H
 #define DEBUG_PRINT_DETAIL_DEVICE_ANNOUNCEMENTS_H
 
-#include "../abi/channel.h"
 #include "machine.h"
+#include "module_state.h"
 
 namespace debug_print::detail {
 
@@ -16,23 +16,25 @@ struct thread_place {
   bool first_active_lane;
 };
 
-// The slot of the open marker with the highest id below `grid_id`, or max_launches.
-DEBUG_PRINT_FN u32 search_announcements(const channel& ch, u64 grid_id, bool& exact) {
-  u32 best = max_launches;
+// The slot of a launch that the runtime made itself: that of the open marker with the highest id
+// below `grid_id`. Null if its own marker may have found none, and has said so.
+DEBUG_PRINT_FN launch_slot* announced_launch(channel& ch, u64 grid_id, bool only_if_expected) {
+  launch_slot* best = nullptr;
   u64 best_marker = 0;
   DEBUG_PRINT_ROLLED
   for (u32 i = 0; i < max_launches; ++i) {
     const auto index = static_cast<u32>((grid_id + i) % max_launches);
-    exact = machine::peek(&ch.announcements[index].expected) == grid_id;
-    if (exact)
-      return index;
+    const u64 expected = machine::peek(&ch.announcements[index].expected);
     const u64 marker = machine::peek(&ch.announcements[index].marker);
-    if (marker < grid_id && marker > best_marker) {
-      best = index;
-      best_marker = marker;
-    }
+    if (marker >= grid_id || marker <= best_marker)
+      continue;
+    // The ids up to the expected one belong to the launches that the marker leads.
+    if (grid_id == expected || (grid_id < expected && !only_if_expected))
+      return &ch.slots[index];
+    best = &ch.slots[index];
+    best_marker = marker;
   }
-  return best;
+  return only_if_expected || machine::load(&ch.last_refused) > best_marker ? nullptr : best;
 }
 
 DEBUG_PRINT_FN void report_unseen_launch(channel& ch) {
@@ -40,17 +42,12 @@ DEBUG_PRINT_FN void report_unseen_launch(channel& ch) {
     machine::store(&ch.records.host->unseen_launch, 1);
 }
 
+// Code that may run unannounced takes no slot by guess, since that could be another launch's.
 DEBUG_PRINT_FN launch_slot* find_launch(channel& ch, const thread_place& place) {
-  bool exact = false;
-  const u32 index = search_announcements(ch, place.grid_id, exact);
-  if (index != max_launches) {
-    const launch_plan& plan = ch.slots[index].plan;
-    if (exact || (plan.grid[0] == place.grid_width &&
-                  plan.block[0] * plan.block[1] * plan.block[2] == place.block_threads))
-      return &ch.slots[index];
-  }
-  report_unseen_launch(ch);
-  return nullptr;
+  launch_slot* const launch = announced_launch(ch, place.grid_id, may_run_unannounced());
+  if (launch == nullptr)
+    report_unseen_launch(ch);
+  return launch;
 }
 
 } // namespace debug_print::detail

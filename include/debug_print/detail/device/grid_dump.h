@@ -21,16 +21,58 @@ struct warp_team {
   DEBUG_PRINT_DEVICE_FN static void meet() { machine::reconverge(mask()); }
 };
 
+// Whether the view stays inside one of the allocations that the kernel's arguments point into.
+// `item_bits` is zero unless the axes' strides tell where the items are.
+DEBUG_PRINT_COLD_FN void check_bounds(outgoing_record& d, int item_bits) {
+  record_header& header = d.header;
+  const launch_plan& plan = d.sender.launch->plan;
+  if ((header.flags & has_address) == 0)
+    return;
+  header.space = memory_space::global;
+  double lowest = 0;
+  double highest = 0;
+  DEBUG_PRINT_ROLLED
+  for (int i = 0; i < header.rank; ++i) {
+    if (d.axes()[i].extent <= 0)
+      return;
+    const double reach = double(d.axes()[i].extent - 1) * double(d.axes()[i].stride);
+    (reach < 0 ? lowest : highest) += reach;
+  }
+  const u64 address = header.address;
+  if (address == 0 || space_of(bit_copy<const void*>(address)) != memory_space::global)
+    return;
+  view_status status = plan.trust_views ? header.status : view_status::not_allocated;
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < plan.allocation_count; ++i) {
+    const range& memory = plan.allocations[i];
+    if (memory.first <= address && address <= memory.last)
+      status = -lowest * item_bits / 8 <= double(address - memory.first) &&
+                       (highest + 1) * item_bits / 8 <= double(memory.last - address + 1)
+                   ? header.status
+                   : view_status::beyond_allocation;
+  }
+  header.status = status;
+}
+
+// Counts a parameter's dump in its launch. False if the filters rule it out.
+DEBUG_PRINT_COLD_FN bool admit_grid(const outgoing_record& d) {
+  launch_slot& launch = *d.sender.launch;
+  const record_header& header = d.header;
+  const visit arrival{{header.site, {}, header.line}, header.when, 0, gather_scope::none, false};
+  const bool muted = is_muted(channel_of(d), launch, arrival.where);
+  if (is_first_thread())
+    if (site_entry* entry = enter_site(launch, arrival); entry != nullptr && !muted)
+      machine::add(&entry->admitted[0][header.when == moment::exit], 1);
+  return !muted;
+}
+
 // False for the threads that are left over, and take no part.
-DEBUG_PRINT_COLD_FN bool join_team(outgoing_record& d) {
+DEBUG_PRINT_COLD_FN bool join_team(outgoing_record& d, u32 blocks) {
   const thread_place place = this_thread(0);
-  u32 blocks[3];
-  read_nctaid(blocks);
-  const u32 block_count = blocks[0] * blocks[1] * blocks[2];
   const u32 shift = machine::last_of(warp_team::lanes());
   // Consecutive chunks go to different multiprocessors.
-  d.team = ((place.thread >> shift) * block_count) + static_cast<u32>(place.block);
-  d.teams = (place.block_threads >> shift) * block_count;
+  d.team = ((place.thread >> shift) * blocks) + static_cast<u32>(place.block);
+  d.teams = (place.block_threads >> shift) * blocks;
   d.scanned = (u64{d.team} << shift) + warp_team::lane();
   d.header.launch = d.sender.launch->plan.label;
   d.header.sender = role::grid;
@@ -123,9 +165,10 @@ DEBUG_PRINT_COLD_FN bool choose_chunk(outgoing_record& d, u32 number) {
   return first < d.chunk.end;
 }
 
-// Every thread of the grid calls this with the same record, whose ring and launch are set.
-template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record& d) {
-  if (!join_team(d))
+// Every thread of the grid's first `blocks` calls this with the same record, whose ring and launch
+// are set.
+template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record& d, u32 blocks) {
+  if (!join_team(d, blocks))
     return;
   slice_axes(d);
   elide_axes(d, 0);

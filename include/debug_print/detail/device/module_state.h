@@ -4,22 +4,30 @@
 
 #include "../abi/channel.h"
 
-// The runtime finds this by name in a kernel's module before the first launch, and sets it. It
-// stays null while debug_print is off. Without relocatable device code, each file has its own.
+// The runtime finds this by name before the module's first launch, and sets it. It stays null while
+// debug_print is off. Without relocatable device code, each file has its own.
 extern "C" {
-#if defined(__NVCC__) && !defined(__CUDACC_RDC__)
-[[maybe_unused]] static __constant__ debug_print::detail::channel* debug_print_channel_v1;
-#elif defined(__NVCC__) || defined(__CUDA_ARCH__)
-inline __attribute__((constant)) debug_print::detail::channel* debug_print_channel_v1;
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RDC__)
+[[maybe_unused]] static __constant__ debug_print::detail::module_state debug_print_module;
+#elif defined(__NVCC__) && defined(__CUDACC__) || defined(__CUDA_ARCH__)
+inline __attribute__((constant)) debug_print::detail::module_state debug_print_module;
 #endif
 }
 
-#ifdef __CUDA_ARCH__
 namespace debug_print::detail {
 
-DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_channel_v1; }
+#ifdef __CUDA_ARCH__
+DEBUG_PRINT_DEVICE_FN channel* this_channel() { return debug_print_module.bound; }
+#endif
+
+DEBUG_PRINT_FN bool may_run_unannounced() {
+#ifdef __CUDA_ARCH__
+  return debug_print_module.has_sites_in_place != 0;
+#else
+  return false;
+#endif
+}
 
 } // namespace debug_print::detail
-#endif
 
 #endif

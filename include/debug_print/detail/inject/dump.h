@@ -170,11 +170,13 @@ template <class T, class Options> DEBUG_PRINT_FN request with_unwritten(request 
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const T& object) {
-  if constexpr (has_option<Options, when_tag>) {
+  if constexpr (has_option<Options, when_tag> && sites_are_compiled) {
     if (!options.condition())
       return true;
   }
-  if constexpr (is_printable<T, Options>)
+  if constexpr (!sites_are_compiled)
+    return false;
+  else if constexpr (is_printable<T, Options>)
     return dump_here(with_unwritten<T, Options>(r), options, object);
   else if constexpr (has_option<Options, lenient>)
     return dump_here(r, options, nothing{view_status::unprintable});

@@ -1,8 +1,8 @@
 // A kernel's tensor parameters, as the whole grid sees them.
 //
-// The runtime launches such a kernel three times with the same arguments: as a probe, for real, and
-// as a probe again. In a probe, the injected prologue dumps the parameters and returns. It knows
-// the kernels that have the prologue by a static variable of theirs, named debug_print_probe.
+// The plugin gives such a kernel a prologue, of which plugin/ptx/ makes kernels of their own. The one
+// that runs before the launch evaluates the user's extents, and describes each view for the runtime's
+// scan. A view that only its own accessor can read is sent by that kernel, and by one after.
 #ifndef DEBUG_PRINT_DETAIL_INJECT_PROBE_H
 #define DEBUG_PRINT_DETAIL_INJECT_PROBE_H
 
@@ -17,110 +17,99 @@ inline constexpr bool is_grid_parameter = Watch::is_active && Watch::is_view && 
 
 #ifdef __CUDA_ARCH__
 
-// Whether the view stays inside one of the allocations that the kernel's arguments point into.
-template <class View>
-DEBUG_PRINT_DEVICE_FN view_status check_bounds(const launch_plan& plan, const View& view) {
-  const double element_bytes = static_cast<double>(items<View>::element_bits(view)) / 8;
-  double lowest = 0;
-  double highest = 0;
-  for (int axis = 0; axis < View::rank; ++axis) {
-    if (view.shape[axis] <= 0)
-      return view.status;
-    const double reach = double(view.shape[axis] - 1) * double(view.stride[axis]);
-    (reach < 0 ? lowest : highest) += items<View>::strided ? reach : 0;
-  }
-  const auto address = reinterpret_cast<u64>(view.address);
-  if (address == 0 || space_of(view.address) != memory_space::global)
-    return view.status;
-  view_status status = plan.trust_views ? view.status : view_status::not_allocated;
-  DEBUG_PRINT_ROLLED
-  for (u32 i = 0; i < plan.allocation_count; ++i) {
-    const range& memory = plan.allocations[i];
-    if (memory.first <= address && address <= memory.last)
-      status = -lowest * element_bytes <= double(address - memory.first) &&
-                       (highest + 1) * element_bytes <= double(memory.last - address + 1)
-                   ? view.status
-                   : view_status::beyond_allocation;
-  }
-  return status;
+template <u32 Flags> DEBUG_PRINT_DEVICE_FN void note_flags() {
+  asm volatile(DEBUG_PRINT_AT_FLAGS "%0" : : "n"(Flags));
 }
 
-// The launch in which a probe is to dump the parameter, if any.
-DEBUG_PRINT_COLD_FN launch_slot* admit_grid(u64 site, u32 line, moment when) {
-  channel& ch = *this_channel();
-  const thread_place place = this_thread(0);
-  bool exact = false;
-  const u32 index = search_announcements(ch, place.grid_id, exact);
-  if (index == max_launches)
-    return nullptr; // the marker found no slot, and has said so
-  launch_slot& launch = ch.slots[index];
-  const visit arrival{{site, {}, line}, when, 0, gather_scope::none, false};
-  const bool muted = is_muted(ch, launch, arrival.where);
-  if (place.block == 0 && place.thread == 0) {
-    site_entry* entry = enter_site(launch, arrival);
-    if (entry != nullptr && !muted)
-      machine::add(&entry->admitted[0][when == moment::exit], 1);
+DEBUG_PRINT_DEVICE_FN launch_slot* own_launch() {
+  return announced_launch(*this_channel(), grid_id(), false);
+}
+
+DEBUG_PRINT_DEVICE_FN text copy_text(text from, char* to) {
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < from.size; ++i)
+    to[i] = from.data[i];
+  return {to, from.size};
+}
+
+template <class View>
+inline constexpr bool is_scannable = items<View>::strided && !items<View>::composite &&
+                                     sizeof(record_texts<View>::values) <= scan_job::copied_bytes;
+
+template <class View, class Options>
+DEBUG_PRINT_DEVICE_FN void describe_parameter(const request& r, const Options& options,
+                                              const View& view, bool at_init, bool at_exit) {
+  launch_slot* const launch = is_first_thread() ? own_launch() : nullptr;
+  if (launch == nullptr)
+    return;
+  if (launch->job_count == max_scanned_parameters) {
+    machine::raise_to(&launch->trouble, parameters_missed);
+    return;
   }
-  return muted ? nullptr : &launch;
+  scan_job& job = launch->jobs[launch->job_count++];
+  record_header header{};
+  start_header<Options>(header, r);
+  items<View>::describe(view, header, job.axes);
+  job.header = header;
+  job.item_bits = items<View>::leaf_bits(view);
+  job.first_bit = view.first_bit;
+  job.at_init = at_init;
+  job.at_exit = at_exit;
+  const record_texts<View> texts(r, options, view);
+  DEBUG_PRINT_UNROLLED
+  for (int i = 0; i < text_slots; ++i)
+    job.texts[i] = texts.slots[i];
+  if constexpr (has_option<Options, copied_title>)
+    job.texts[title_text] = copy_text(texts.slots[title_text], job.title);
+  job.texts[layout_values] = copy_text(texts.slots[layout_values], job.layout_values);
 }
 
 template <class View, class Options>
-DEBUG_PRINT_DEVICE_FN void dump_parameter(const request& r, const Options& options,
+DEBUG_PRINT_DEVICE_FN void send_parameter(const request& r, const Options& options,
                                           const View& view) {
-  launch_slot* const launch = admit_grid(r.where.id, r.where.line, r.when);
-  if (launch == nullptr)
-    return;
   outgoing_record_for<View> record;
+  outgoing_record& d = record.front;
   const record_texts<View> texts(r, options, view);
   start_record<Options>(record, r, view, texts);
-  if ((view.flags & has_address) != 0) {
-    record.front.header.space = memory_space::global;
-    record.front.header.status = check_bounds(launch->plan, view);
-  }
-  record.front.to = &this_channel()->records;
-  record.front.sender.launch = launch;
-  send_from_grid<reader_for<View>>(record.front);
-}
-
-DEBUG_PRINT_COLD_FN void note_if_not_probed() {
-  launch_slot* launch = find_launch(*this_channel(), this_thread(0));
-  if (launch != nullptr && !launch->plan.probed)
-    machine::raise_to(&launch->trouble, parameters_missed);
+  d.to = &this_channel()->records;
+  d.sender.launch = own_launch();
+  if (d.sender.launch == nullptr || !admit_grid(d))
+    return;
+  check_bounds(d, items<View>::strided ? items<View>::leaf_bits(view) : 0);
+  send_from_grid<reader_for<View>>(d, nctaid_x());
 }
 
 #endif
 
-// moment::init or moment::exit in a probe, and moment::statement in the real launch.
+// moment::init or moment::exit in the kernels for the parameters, and else moment::statement.
 DEBUG_PRINT_DEVICE_FN moment probe_moment() {
+  u32 when = 0;
 #ifdef __CUDA_ARCH__
-  u32 shared_bytes;
-  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-  u32 blocks[3];
-  read_nctaid(blocks);
-  if ((shared_bytes == init_probe_shared_bytes || shared_bytes == exit_probe_shared_bytes) &&
-      blocks[1] % probe_grid_rows == 0 && this_channel() != nullptr)
-    return shared_bytes == init_probe_shared_bytes ? moment::init : moment::exit;
+  static_assert(moment::statement == moment{0});
+  if constexpr (sites_are_compiled)
+    asm volatile("mov.u32 %0, " DEBUG_PRINT_AT_MOMENT : "=r"(when));
 #endif
-  return moment::statement;
+  return static_cast<moment>(when);
 }
 
-// A use that keeps the variable in the module.
-DEBUG_PRINT_DEVICE_FN void keep_in_module([[maybe_unused]] char& marker) {
+// Each way on from the prologue's branch is cut off in the kernels that do not take it.
+template <bool ForParameters> DEBUG_PRINT_DEVICE_FN void note_branch() {
 #ifdef __CUDA_ARCH__
-  asm volatile("st.volatile.u8 [%0], 0;" : : "l"(&marker) : "memory");
+  if constexpr (sites_are_compiled && ForParameters)
+    asm volatile(DEBUG_PRINT_AT_PARAMETERS : : : "memory");
+  else if constexpr (sites_are_compiled)
+    asm volatile(DEBUG_PRINT_AT_BODY : : : "memory");
 #endif
 }
 
-// Stands for gridDim in a parameter's extents, since a probe has a grid of its own.
+// Stands for gridDim in a parameter's extents, since the kernel that evaluates them has its own.
 DEBUG_PRINT_DEVICE_FN auto launched_grid() {
   u32 blocks[3] = {};
 #ifdef __CUDA_ARCH__
   read_nctaid(blocks);
-  bool exact = false;
   if (probe_moment() != moment::statement)
-    if (const u32 slot = search_announcements(*this_channel(), grid_id(), exact);
-        slot != max_launches)
-      __builtin_memcpy(blocks, this_channel()->slots[slot].plan.grid, sizeof blocks);
+    if (const launch_slot* launch = own_launch())
+      __builtin_memcpy(blocks, launch->plan.grid, sizeof blocks);
 #endif
   struct {
     u32 x, y, z;
@@ -128,42 +117,50 @@ DEBUG_PRINT_DEVICE_FN auto launched_grid() {
   return grid;
 }
 
-// In a probe. By default, a view of const elements is not dumped again after the kernel.
+// By default, a view of const elements is not dumped again after the kernel.
 template <bool AtInit, bool AtExit, bool ExitByDefault, class Watch>
 DEBUG_PRINT_DEVICE_FN void probe([[maybe_unused]] moment when, [[maybe_unused]] Watch& watch) {
 #ifdef __CUDA_ARCH__
-  if constexpr (is_grid_parameter<Watch>) {
+  if constexpr (is_grid_parameter<Watch> && sites_are_compiled) {
     const auto view = view_of(*watch.object, watch.options);
-    using element = typename decltype(view)::element_type;
-    constexpr bool read_only = is_const<element> || Watch::is_immutable;
-    if (when == moment::init ? AtInit : AtExit || (ExitByDefault && !read_only))
-      dump_parameter(watch.request_for(when, watch.where.line, 0), watch.options, view);
+    using View = bare<decltype(view)>;
+    constexpr bool read_only = is_const<typename View::element_type> || Watch::is_immutable;
+    constexpr bool at_exit = AtExit || (ExitByDefault && !read_only);
+    const request r = watch.request_for(when, watch.where.line, 0);
+    if constexpr (is_scannable<View>) {
+      note_flags<(AtInit ? scans_at_init : 0) | (at_exit ? scans_at_exit : 0)>();
+      if (when == moment::init)
+        describe_parameter(r, watch.options, view, AtInit, at_exit);
+    } else {
+      note_flags<(AtInit ? sends_at_init : 0) | (at_exit ? sends_at_exit : 0)>();
+      if (when == moment::init ? AtInit : at_exit)
+        send_parameter(r, watch.options, view);
+    }
   }
 #endif
 }
 
-// In the real launch: leaves `init` and `exit` to the probes, and reports it if none ran.
-template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes([[maybe_unused]] Watch& watch) {
-#ifdef __CUDA_ARCH__
-  if constexpr (is_grid_parameter<Watch>) {
-    watch.has_left = true;
+// In the twin: leaves `init` and `exit` to the kernels around it.
+template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes(Watch& watch) {
+#if defined(__CUDA_ARCH__) && !defined(DEBUG_PRINT_HAS_ANCHOR)
+  // With no host code, only the kernel itself can tell of a launch that the runtime did not see.
+  if constexpr (is_grid_parameter<Watch> && sites_are_compiled)
     if (this_channel() != nullptr && is_first_thread())
-      note_if_not_probed();
-    return true;
-  }
+      find_launch(*this_channel(), this_thread(0));
 #endif
-  return false;
+  watch.has_left = is_grid_parameter<Watch>;
+  return is_grid_parameter<Watch>;
 }
 
 } // namespace debug_print::detail
 
 #define DEBUG_PRINT_PROBE(...)                                                                     \
-  static __device__ char debug_print_probe;                                                        \
   if (const auto debug_print_moment = ::debug_print::detail::probe_moment();                       \
       debug_print_moment != ::debug_print::detail::moment::statement) {                            \
-    ::debug_print::detail::keep_in_module(debug_print_probe);                                      \
+    ::debug_print::detail::note_branch<true>();                                                    \
     __VA_ARGS__ return;                                                                            \
-  }
+  }                                                                                                \
+  ::debug_print::detail::note_branch<false>();
 
 #endif
 #endif

@@ -21,7 +21,7 @@ struct watch_base {};
 
 DEBUG_PRINT_FN constexpr bool is_off() {
 #ifdef __CUDA_ARCH__
-  return at_compile_time() || this_channel() == nullptr;
+  return !sites_are_compiled || at_compile_time() || this_channel() == nullptr;
 #else
   return false;
 #endif
@@ -225,7 +225,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
 #ifdef __CUDA_ARCH__
     has_synced = true;
-    if (__builtin_expect(!block_is_out, 0))
+    if (sites_are_compiled && __builtin_expect(!block_is_out, 0))
       block_is_out = !barrier_or(show(moment::sync, where.line, step));
 #endif
   }

@@ -1,0 +1,78 @@
+// How a module describes its kernels to the runtime. plugin/ptx/ writes the table, as a global
+// variable: a table_header, and for each kernel a table_entry, its symbol, its sites' ids and its code.
+#ifndef DEBUG_PRINT_DETAIL_ABI_MODULE_TABLE_H
+#define DEBUG_PRINT_DETAIL_ABI_MODULE_TABLE_H
+
+#include "config.h"
+
+namespace debug_print::detail {
+
+// Changes with the table, the channel or the record. The runtime reads no other version.
+constexpr u32 module_version = 2;
+
+namespace symbols {
+// Each file with host code has a kernel whose symbol holds this, and a table named after that symbol.
+constexpr const char* anchor = "debug_print_anchor";
+constexpr const char* table_suffix = "_table";
+constexpr const char* lone_table = "debug_print_table"; // of a module with no host code
+constexpr const char* anchor_without_table = "debug_print_unlisted_v2";
+constexpr const char* state = "debug_print_module";
+// Added to a kernel's symbol.
+constexpr const char* twin = "_debug_print_traced";
+constexpr const char* before = "_debug_print_before";
+constexpr const char* after = "_debug_print_after";
+} // namespace symbols
+
+struct table_header {
+  u32 version;
+  u32 kernels;
+  u32 has_sites_in_place; // in code that runs under the user's own symbols
+};
+
+enum kernel_flags : u32 {
+  has_twin = 1,
+  holds_sites = 2, // the kernel's own symbol does
+  calls_out = 4,   // to functions that may hold sites
+  // The kernel `before` describes parameters for the runtime to scan at these moments.
+  scans_at_init = 8,
+  scans_at_exit = 16,
+  // The kernels `before` and `after` send those that only their own code can read.
+  sends_at_init = 32,
+  sends_at_exit = 64,
+  loses_parameters = 128,
+  named_by_device_code = 256,
+  grid_counts_clusters = 512,
+  triggers_dependents = 1024, // lets the next kernel start early
+
+  needs_before = scans_at_init | scans_at_exit | sends_at_init,
+  dumps_parameters = needs_before | sends_at_exit,
+  dumps = has_twin | holds_sites | dumps_parameters | loses_parameters,
+};
+
+// Under recursion, the sites need `factor` times the program's stack, and `extra_bytes` more.
+struct stack_growth {
+  u32 factor; // zero if there is no recursion
+  u32 extra_bytes;
+};
+
+struct table_entry {
+  u32 flags;
+  u32 parameters;
+  u32 block[3];   // zeros, unless the source fixes it
+  u32 cluster[3]; // the same
+  stack_growth stack;
+  u32 symbol_bytes;
+  u32 sites;      // none if they are not all known
+  u32 code_bytes; // PTX for `before` and `after`, where the module may not show them
+};
+
+} // namespace debug_print::detail
+
+// Comments by which injected code points plugin/ptx/ to places in the PTX.
+#define DEBUG_PRINT_AT_SITE "// debug_print site "
+#define DEBUG_PRINT_AT_MOMENT "0; // debug_print moment"
+#define DEBUG_PRINT_AT_PARAMETERS "// debug_print parameters"
+#define DEBUG_PRINT_AT_BODY "// debug_print body"
+#define DEBUG_PRINT_AT_FLAGS "// debug_print flags "
+
+#endif

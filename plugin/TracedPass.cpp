@@ -1,0 +1,142 @@
+#include "TracedPass.h"
+
+#include "ptx/Scratch.h"
+#include "ptx/Twins.h"
+#include "syntax/Diagnostics.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/Program.h"
+
+using namespace clang;
+
+namespace debug_print::plugin {
+namespace {
+
+constexpr StringRef TracedPassMacro = "DEBUG_PRINT_TRACED_PASS";
+
+// The driver adds the toolkit's headers to the search path, and runs the ptxas that lies beside them.
+std::vector<std::string> assemblerOf(const CompilerInstance &CI) {
+  llvm::ErrorOr<std::string> Program = llvm::sys::findProgramByName("ptxas");
+  for (const HeaderSearchOptions::Entry &Folder : CI.getHeaderSearchOpts().UserEntries)
+    if (const std::string Beside = Folder.Path + "/../bin/ptxas";
+        llvm::sys::fs::exists(Folder.Path + "/cuda.h") && llvm::sys::fs::can_execute(Beside))
+      Program = Beside;
+  if (!Program)
+    return {};
+  std::vector<std::string> Command{*Program,
+                                   "-O" + std::to_string(CI.getCodeGenOpts().OptimizationLevel)};
+  if (CI.getLangOpts().GPURelocatableDeviceCode)
+    Command.emplace_back("-c");
+  return Command;
+}
+
+class TracedPass {
+public:
+  explicit TracedPass(CompilerInstance &CI)
+      : CI(CI), Source(CI.getSourceManager().getBufferData(CI.getSourceManager().getMainFileID())) {
+    CompilerInvocation Other(CI.getInvocation());
+    Other.getPreprocessorOpts().addMacroDef(TracedPassMacro);
+    Other.getDependencyOutputOpts() = {};
+    Other.getDiagnosticOpts().IgnoreWarnings = true;
+    Other.getDiagnosticOpts().DiagnosticSerializationFile.clear();
+    Other.getCodeGenOpts().OptRecordFile.clear();
+    FrontendOptions &Frontend = Other.getFrontendOpts();
+    Frontend.OutputFile = "-";
+    Frontend.TimeTracePath.clear();
+    // A pipe has been read already.
+    if (FrontendInputFile &Input = Frontend.Inputs.front();
+        !llvm::sys::fs::is_regular_file(Input.getFile()))
+      Input = FrontendInputFile("-", Input.getKind());
+
+    const std::string Program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+    const std::vector<std::string> Flags = Other.getCC1CommandLine();
+    std::vector<StringRef> Command{Program, "-cc1"};
+    llvm::append_range(Command, Flags);
+    Child = llvm::sys::ExecuteNoWait(Program, Command, std::nullopt,
+                                     {Source.path(), Traced.path(), Messages.path()});
+    if (CI.getFrontendOpts().OutputFile == "-") {
+      StandardOutput = dup(STDOUT_FILENO);
+      dup2(Diverted.descriptor(), STDOUT_FILENO);
+    }
+  }
+
+  void finish() {
+    const bool Succeeded = Child.Pid != 0 && llvm::sys::Wait(Child, std::nullopt).ReturnCode == 0;
+    DiagnosticsEngine &Diagnostics = CI.getDiagnostics();
+    if (Diagnostics.hasErrorOccurred())
+      return;
+    if (!Succeeded) {
+      Diagnostics.Report(diagnosticId(Diagnostics, Diag::TracedPassFailed)) << Messages.text();
+      return;
+    }
+    CI.clearOutputFiles(/*EraseFiles=*/false);
+    const std::string &Path = CI.getFrontendOpts().OutputFile;
+    if (Path == "-")
+      dup2(StandardOutput, STDOUT_FILENO);
+    else if (!llvm::sys::fs::is_regular_file(Path))
+      return;
+    const std::string Joined = ptx::addTwins(
+        Path == "-" ? Diverted.text() : ptx::readFile(Path), Traced.text(),
+        {static_cast<bool>(CI.getLangOpts().GPURelocatableDeviceCode), assemblerOf(CI)});
+    if (llvm::Error Failure = ptx::writeFile(Path, Joined))
+      Diagnostics.Report(diagnosticId(Diagnostics, Diag::TracedPassFailed))
+          << llvm::toString(std::move(Failure));
+  }
+
+private:
+  CompilerInstance &CI;
+  ptx::ScratchFile Source;
+  ptx::ScratchFile Traced;
+  ptx::ScratchFile Messages;
+  ptx::ScratchFile Diverted; // what this compilation writes to standard output
+  int StandardOutput = -1;
+  llvm::sys::ProcessInfo Child;
+};
+
+std::optional<TracedPass> Running;
+
+struct Joiner : ASTConsumer {
+  void HandleTranslationUnit(ASTContext &) override {
+    if (Running)
+      Running->finish();
+    Running.reset();
+  }
+};
+
+class JoinAction : public PluginASTAction {
+  ActionType getActionType() override { return AddAfterMainAction; }
+
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+    return std::make_unique<Joiner>();
+  }
+};
+
+const FrontendPluginRegistry::Add<JoinAction> Registration("debug_print_twins",
+                                                           "adds the kernels that dump");
+
+} // namespace
+
+bool isPlainPass(const CompilerInstance &CI) {
+  const frontend::ActionKind Action = CI.getFrontendOpts().ProgramAction;
+  return CI.getLangOpts().CUDAIsDevice &&
+         (Action == frontend::EmitAssembly || Action == frontend::EmitBC) &&
+         !llvm::is_contained(llvm::make_first_range(CI.getPreprocessorOpts().Macros),
+                             TracedPassMacro);
+}
+
+void startTracedPass(CompilerInstance &CI) {
+  if (CI.getFrontendOpts().ProgramAction == frontend::EmitAssembly)
+    Running.emplace(CI);
+  else
+    CI.getDiagnostics().Report(diagnosticId(CI.getDiagnostics(), Diag::NoTwinsInBitcode));
+}
+
+} // namespace debug_print::plugin

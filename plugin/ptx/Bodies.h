@@ -1,0 +1,25 @@
+// Changes to the body of one PTX function.
+#ifndef DEBUG_PRINT_PLUGIN_PTX_BODIES_H
+#define DEBUG_PRINT_PLUGIN_PTX_BODIES_H
+
+#include "ptx/Module.h"
+
+namespace debug_print::plugin::ptx {
+
+// Ends the thread at each comment `Place`, and drops the code that can then not be reached.
+std::string cutAt(StringRef Body, StringRef Place);
+
+// Replaces each call of one of debug_print's own functions by that function's body.
+std::string withOwnCallsInlined(StringRef Body, const Module &Functions);
+
+// A body that runs `Traced` once the runtime has bound the module, and `Plain` until then.
+std::string fused(StringRef Plain, StringRef Traced);
+
+// Keeps each instruction's line, with its file renumbered, and drops what refers to debug sections.
+std::string withBareLines(StringRef Body, unsigned FileOffset);
+
+std::string replaced(StringRef Text, StringRef From, StringRef To);
+
+} // namespace debug_print::plugin::ptx
+
+#endif

@@ -1,0 +1,93 @@
+#include "ptx/Registers.h"
+
+#include "ptx/Scratch.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Program.h"
+
+namespace debug_print::plugin::ptx {
+namespace {
+
+// Each quarter of a multiprocessor has this many for each lane, and gives them out by eights.
+constexpr unsigned RegistersPerLane = 512;
+constexpr unsigned MostPerThread = 255;
+
+// Up to this many, something other than registers limits the warps of a multiprocessor.
+unsigned freeRegisters(StringRef Target) {
+  unsigned Number = 0;
+  Target.substr(Target.find('_') + 1).consumeInteger(10, Number);
+  if (Number == 75)
+    return 64;
+  return llvm::is_contained({86, 87, 88, 89, 110, 120, 121}, static_cast<int>(Number)) ? 40 : 32;
+}
+
+unsigned limitFor(unsigned Used, StringRef Target) {
+  const unsigned Warps = RegistersPerLane / llvm::alignTo(std::max(Used, freeRegisters(Target)), 8);
+  return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
+}
+
+// The most that a block of the largest size that the kernel allows may have.
+unsigned limitForLargestBlock(StringRef Head) {
+  std::vector<unsigned> Extents = directiveOf(Head, ".maxntid");
+  llvm::append_range(Extents, directiveOf(Head, ".reqntid"));
+  unsigned Threads = Extents.empty() ? 1024 : 1;
+  for (const unsigned Extent : Extents)
+    Threads *= Extent;
+  const auto Warps = std::max<unsigned>(llvm::divideCeil(std::min(Threads, 1024U), 128), 1);
+  return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
+}
+
+std::string assemble(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
+                     llvm::ArrayRef<std::string> Assembler) {
+  std::string Text;
+  for (const Statement &S : Plain.Statements)
+    Text += S.text();
+  const ScratchFile Input(Text);
+  const ScratchFile Options("--entry " + llvm::join(Kernels, ","));
+  const ScratchFile Log;
+  const std::string Target = Plain.target();
+  std::vector<StringRef> Command(Assembler.begin(), Assembler.end());
+  llvm::append_values(Command, "-v", "-arch", Target, "-o", "/dev/null", "--options-file",
+                      Options.path(), Input.path());
+  llvm::sys::ExecuteAndWait(Command.front(), Command, std::nullopt, {"", Log.path(), Log.path()});
+  return Log.text();
+}
+
+} // namespace
+
+llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
+                                         llvm::ArrayRef<std::string> Assembler) {
+  const std::string Log =
+      Kernels.empty() || Assembler.empty() ? "" : assemble(Plain, Kernels, Assembler);
+  llvm::StringMap<unsigned> Limits;
+  for (const std::string &Kernel : Kernels) {
+    StringRef Count = StringRef(Log).split("entry function '" + Kernel + "'").second;
+    Count = Count.split(": Used ").second;
+    unsigned Used = 0;
+    Limits[Kernel] = Count.consumeInteger(10, Used) ? limitForLargestBlock(Plain.find(Kernel)->Head)
+                                                    : limitFor(Used, Plain.target());
+  }
+  return Limits;
+}
+
+std::string withRegisterLimit(StringRef Head, unsigned Limit) {
+  std::string Result;
+  for (const StringRef Line : llvm::split(Head, '\n'))
+    if (const std::vector<unsigned> Own = directiveOf(Line, ".maxnreg"); !Own.empty())
+      Limit = std::min(Limit, Own.front());
+    else
+      Result += Line.str() + "\n";
+  return llvm::formatv("{0}.maxnreg {1}\n", Result, Limit);
+}
+
+std::vector<unsigned> directiveOf(StringRef Head, StringRef Directive) {
+  std::vector<unsigned> Numbers;
+  StringRef Rest = Head.split(Directive).second;
+  for (unsigned Number = 0; !(Rest = Rest.ltrim(" \t,")).consumeInteger(10, Number);)
+    Numbers.push_back(Number);
+  return Numbers;
+}
+
+} // namespace debug_print::plugin::ptx

@@ -1,0 +1,55 @@
+#include "ptx/Table.h"
+
+#include "ptx/Registers.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace debug_print::plugin::ptx {
+namespace {
+
+template <class T> std::string bytesOf(const T &Value) {
+  return {reinterpret_cast<const char *>(&Value), sizeof Value};
+}
+
+void readExtents(StringRef Head, StringRef Directive, detail::u32 (&Extents)[3]) {
+  std::vector<unsigned> Given = directiveOf(Head, Directive);
+  Given.resize(3, Given.empty() ? 0 : 1);
+  llvm::copy(Given, Extents);
+}
+
+} // namespace
+
+void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
+                const std::set<uint64_t> &Sites, StringRef Code) {
+  const std::string Stripped = withoutComments(Kernel.Head);
+  const StringRef Head = Stripped;
+  detail::table_entry Entry{};
+  Entry.flags = Flags | (Head.contains(".blocksareclusters") ? detail::grid_counts_clusters : 0);
+  Entry.parameters = Head.count(".param");
+  readExtents(Head, ".reqntid", Entry.block);
+  readExtents(Head, ".reqnctapercluster", Entry.cluster);
+  Entry.stack = Stack;
+  Entry.symbol_bytes = Kernel.Name.size();
+  Entry.sites = Sites.size();
+  Entry.code_bytes = Code.size();
+  Entries += bytesOf(Entry) + Kernel.Name;
+  for (const uint64_t Site : Sites)
+    Entries += bytesOf(Site);
+  Entries += Code;
+  ++Kernels;
+}
+
+std::string Table::variable(StringRef Name, bool HasSitesInPlace) const {
+  const std::string Bytes =
+      bytesOf(detail::table_header{detail::module_version, Kernels, HasSitesInPlace}) + Entries;
+  std::string Text =
+      llvm::formatv(".visible .global .align 8 .b8 {0}[{1}] = {{", Name, Bytes.size());
+  for (const auto [At, Byte] : llvm::enumerate(Bytes))
+    Text += (At == 0        ? ""
+             : At % 32 == 0 ? ",\n"
+                            : ",") +
+            std::to_string(static_cast<uint8_t>(Byte));
+  return Text + "};\n";
+}
+
+} // namespace debug_print::plugin::ptx

@@ -1,0 +1,28 @@
+// Writes the table of detail/abi/module_table.h.
+#ifndef DEBUG_PRINT_PLUGIN_PTX_TABLE_H
+#define DEBUG_PRINT_PLUGIN_PTX_TABLE_H
+
+#include "ptx/Module.h"
+
+#include "debug_print/detail/abi/module_table.h"
+
+#include <set>
+
+namespace debug_print::plugin::ptx {
+
+class Table {
+public:
+  // `Flags` are kernel_flags, apart from those that the kernel's head gives.
+  void add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
+           const std::set<uint64_t> &Sites, StringRef Code);
+
+  std::string variable(StringRef Name, bool HasSitesInPlace) const;
+
+private:
+  unsigned Kernels = 0;
+  std::string Entries;
+};
+
+} // namespace debug_print::plugin::ptx
+
+#endif

@@ -1,0 +1,262 @@
+#include "ptx/Twins.h"
+
+#include "ptx/Bodies.h"
+#include "ptx/Importer.h"
+#include "ptx/Reach.h"
+#include "ptx/Registers.h"
+#include "ptx/Stack.h"
+#include "ptx/Table.h"
+
+#include "debug_print/detail/abi/module_table.h"
+#include "debug_print/detail/abi/wire_format.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace debug_print::plugin::ptx {
+namespace {
+
+namespace symbols = detail::symbols;
+using llvm::formatv;
+
+constexpr unsigned RegistersForAnyBlock = 64;
+
+// A call breaks under setmaxnreg, and serialises a wgmma pipeline.
+bool forbidsCalls(StringRef Body) {
+  return Body.contains("setmaxnreg.") || Body.contains("wgmma.");
+}
+
+// Whether the optimizer has split or dropped a static variable in one compilation only. Launches of
+// a kernel and of its twin would then each keep a state of their own.
+bool disagreeOnStatics(const Module &Plain, const Module &Traced) {
+  const auto IsStatic = [](const Statement &S) {
+    return S.Kind == Statement::Variable && StringRef(S.Name).starts_with("_Z") &&
+           StringRef(S.Head).contains(".global") && !StringRef(S.Name).contains("debug_print");
+  };
+  const auto Stem = [](StringRef Name) { return Name.split('$').first.rtrim('_'); };
+  llvm::StringSet<> Stems;
+  for (const Statement &S : llvm::make_filter_range(Plain.Statements, IsStatic))
+    if (const Statement *Other = Traced.find(S.Name); Other == nullptr)
+      Stems.insert(Stem(S.Name));
+  return llvm::any_of(llvm::make_filter_range(Traced.Statements, IsStatic), [&](const auto &S) {
+    const Statement *Other = Plain.find(S.Name);
+    const auto Type = [](StringRef Head) { return Head.split('=').first; };
+    // A constant, which may rightly have been folded away, has an initializer.
+    return Other != nullptr ? !isGenerated(S.Name) && Type(Other->Head) != Type(S.Head)
+                            : Stems.contains(Stem(S.Name)) ||
+                                  (StringRef(S.Name).starts_with("_ZZ") && !isGenerated(S.Name) &&
+                                   !StringRef(S.Head).contains('='));
+  });
+}
+
+// A kernel that runs only the code for the parameters, at one moment, in blocks of any size.
+std::string parameterKernel(const Statement &Kernel, detail::moment When, Importer &Into) {
+  const bool IsBefore = When == detail::moment::init;
+  const std::string Head = withoutComments(Kernel.Head);
+  Statement New = Kernel;
+  New.Head = withRegisterLimit(renamed(Head.substr(0, Head.find(')') + 1), Kernel.Name,
+                                       Kernel.Name + (IsBefore ? symbols::before : symbols::after)),
+                               RegistersForAnyBlock);
+  New.Body = Into.adapt(replaced(cutAt(Kernel.Body, DEBUG_PRINT_AT_BODY), DEBUG_PRINT_AT_MOMENT,
+                                 std::to_string(static_cast<int>(When)) + ";"));
+  return New.text();
+}
+
+std::string parameterKernels(const Statement &Kernel, unsigned Flags, Importer &Into) {
+  return ((Flags & detail::needs_before) != 0 ? parameterKernel(Kernel, detail::moment::init, Into)
+                                              : "") +
+         ((Flags & detail::sends_at_exit) != 0 ? parameterKernel(Kernel, detail::moment::exit, Into)
+                                               : "");
+}
+
+class Joiner {
+public:
+  Joiner(const Module &Plain, const Module &Traced, const Module &Measured, const Build &How)
+      : Plain(Plain), Traced(Traced), Measured(Measured), How(How),
+        // A relocatable callee is compiled with no regard to a kernel's limit on registers.
+        Imports(Traced, Plain, How.IsRelocatable), Addressed(addressesTaken(Traced)) {
+    for (const Statement &S : Plain.Statements)
+      if (S.Kind == Statement::Kernel && S.HasBody && StringRef(S.Name).contains(symbols::anchor))
+        Anchor = &S;
+  }
+
+  std::string run() {
+    fuseFunctions();
+    std::vector<const Statement *> Kernels;
+    std::vector<std::string> WithSites;
+    for (const Statement &S : Traced.Statements) {
+      if (S.Kind != Statement::Kernel || !S.HasBody || Measured.find(S.Name) == nullptr)
+        continue;
+      Kernels.push_back(&S);
+      if (needsLimit(S))
+        WithSites.push_back(S.Name);
+    }
+    Limits = registerLimits(Measured, WithSites, How.Assembler);
+    for (const Statement *Kernel : Kernels)
+      addKernel(*Kernel);
+    return write();
+  }
+
+private:
+  // A caller that is not known here cannot be pointed at a copy.
+  void fuseFunctions() {
+    for (const Statement &S : Traced.Statements) {
+      const Statement *Own = Plain.find(S.Name);
+      if (S.Kind != Statement::Function || !S.HasBody || Own == nullptr || !Own->HasBody ||
+          !(Addressed.contains(S.Name) || (How.IsRelocatable && S.isExported())) ||
+          !Reach(S.Body, Traced).HasSites)
+        continue;
+      Replaced.emplace(Own, *Own).first->second.Body = fused(Own->Body, Imports.adapt(S.Body));
+      HasSitesInPlace = true;
+    }
+  }
+
+  bool callsOut(const Reach &From, const Module &Within) const {
+    return From.CallsIndirectly || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
+             const Statement *Own = Plain.find(Name);
+             return Replaced.count(Own) != 0 || (How.IsRelocatable && !Within.find(Name)->HasBody);
+           });
+  }
+
+  // With setmaxnreg, the bounds fix the count. The linker refuses a limit below a callee's needs.
+  bool needsLimit(const Statement &Kernel) const {
+    const Reach From(Kernel.Body, Traced);
+    if (!(From.HasSites || (From.CallsIndirectly && HasSitesInPlace)) ||
+        StringRef(Kernel.Body).contains("setmaxnreg."))
+      return false;
+    if (!How.IsRelocatable)
+      return true;
+    const Reach Left(withOwnCallsInlined(Kernel.Body, Traced), Traced);
+    return Left.Callees.empty() && !Left.CallsIndirectly;
+  }
+
+  std::string limited(const Statement &Kernel) const {
+    const auto Limit = Limits.find(Kernel.Name);
+    return Limit != Limits.end() ? withRegisterLimit(Kernel.Head, Limit->second) : Kernel.Head;
+  }
+
+  void addKernel(const Statement &Kernel) {
+    const Statement &Own = *Plain.find(Kernel.Name);
+    const std::string Body = cutAt(Kernel.Body, DEBUG_PRINT_AT_PARAMETERS);
+    const Reach From(Body, Traced);
+    unsigned Flags = 0;
+    for (const uint64_t Found : numbersAt(Kernel.Body, DEBUG_PRINT_AT_FLAGS))
+      Flags |= Found;
+    const std::string Code = addParameterKernels(Kernel, Flags);
+    if (callsOut(From, Traced) || callsOut(Reach(Own.Body, Plain), Plain))
+      Flags |= detail::calls_out;
+    if (Addressed.contains(Kernel.Name))
+      Flags |= detail::named_by_device_code;
+    if (StringRef(Body).contains("griddepcontrol.launch_dependents"))
+      Flags |= detail::triggers_dependents;
+
+    // What the plain build would have had does not count for a function that holds sites in place.
+    if (Limits.contains(Kernel.Name) && (&Plain != &Measured || From.CallsIndirectly))
+      Replaced.emplace(&Own, Own).first->second.Head = limited(Own);
+    if (From.HasSites) {
+      const std::string Adapted =
+          Imports.adapt(forbidsCalls(Body) ? withOwnCallsInlined(Body, Traced) : Body);
+      Flags |= Anchor != nullptr ? addTwin(Kernel, Adapted) : fuseKernel(Own, Adapted);
+    }
+    Listing.add(Kernel, Flags, stackGrowth(Body, Addressed, Traced, Measured), From.Sites, Code);
+  }
+
+  unsigned addTwin(const Statement &Kernel, const std::string &Body) {
+    Statement Twin = Kernel;
+    Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
+    Twin.Body = Body;
+    NewKernels += Twin.text();
+    return detail::has_twin;
+  }
+
+  unsigned fuseKernel(const Statement &Own, const std::string &Body) {
+    Statement &Both = Replaced.emplace(&Own, Own).first->second;
+    Both.Head = limited(Own);
+    Both.Body = fused(Own.Body, Body);
+    HasSitesInPlace = true;
+    return detail::holds_sites;
+  }
+
+  // Some loaders of a module with no host code count its kernels. There these go into the table, as
+  // a module of their own, which cannot see the program's variables.
+  std::string addParameterKernels(const Statement &Kernel, unsigned &Flags) {
+    if (Anchor != nullptr || Flags == 0) {
+      NewKernels += parameterKernels(Kernel, Flags, Imports);
+      return "";
+    }
+    const Module Empty;
+    Importer Apart(Traced, Empty, false);
+    const std::string Kernels = parameterKernels(Kernel, Flags, Apart);
+    if (llvm::all_of(Apart.newVariables(), [](StringRef Name) {
+          return isGenerated(Name) || Name.contains("debug_print");
+        }))
+      return replaced(Traced.heading(), ", debug", "") + Apart.imports() + Kernels;
+    Flags = detail::loses_parameters;
+    return "";
+  }
+
+  // nvlink drops what no host code names, unless a kernel that it keeps refers to it.
+  void holdInAnchor(StringRef TableName) {
+    std::string Stores;
+    const auto Hold = [&](StringRef Name) {
+      Stores += formatv("\t{{ .reg .b64 held; mov.u64 held, {0};"
+                        " st.volatile.global.u64 [{1}], held; }\n",
+                        Name, TableName);
+    };
+    Hold(TableName);
+    Hold(symbols::state);
+    for (const Statement &S : Module(NewKernels).Statements)
+      Hold(S.Name);
+    Replaced.emplace(Anchor, *Anchor).first->second.Body = "\n" + Stores + Anchor->Body;
+  }
+
+  // All that is new or changed follows the plain code, so that none of its constants moves.
+  std::string write() {
+    const std::string TableName =
+        Anchor != nullptr ? Anchor->Name + symbols::table_suffix : symbols::lone_table;
+    if (Anchor != nullptr && How.IsRelocatable)
+      holdInAnchor(TableName);
+    std::string Text;
+    std::string Changed;
+    std::string Sections;
+    for (const Statement &S : Plain.Statements) {
+      if (const auto New = Replaced.find(&S); New != Replaced.end()) {
+        Text += S.Kind == Statement::Function ? S.prototype() : "";
+        Changed += New->second.text();
+      } else if (S.Name != symbols::state) {
+        (S.Kind == Statement::Section ? Sections : Text) += S.text();
+      }
+    }
+    Imports.adapt(symbols::state);
+    if (const Statement *State = Plain.find(symbols::state))
+      Text += State->text();
+    return Text + Imports.imports() + Listing.variable(TableName, HasSitesInPlace) + NewKernels +
+           Changed + Sections;
+  }
+
+  const Module &Plain;
+  const Module &Traced;
+  const Module &Measured; // the plain compilation, even where `Plain` stands in for it
+  const Build &How;
+  Importer Imports;
+  llvm::StringSet<> Addressed;
+  const Statement *Anchor = nullptr; // none in a module with no host code
+  llvm::StringMap<unsigned> Limits;
+  std::map<const Statement *, Statement> Replaced;
+  std::string NewKernels;
+  Table Listing;
+  bool HasSitesInPlace = false;
+};
+
+} // namespace
+
+std::string addTwins(StringRef PlainText, StringRef TracedText, const Build &How) {
+  const Module Plain(PlainText);
+  const Module Traced(TracedText);
+  if (!disagreeOnStatics(Plain, Traced))
+    return Joiner(Plain, Traced, Plain, How).run();
+  // The traced code then stands in for the plain, with a state that is never bound.
+  const Module Unbound(renamed(TracedText, symbols::state, "debug_print_unbound"));
+  return Joiner(Unbound, Traced, Plain, How).run();
+}
+
+} // namespace debug_print::plugin::ptx

@@ -1,0 +1,91 @@
+#include "cuda/launch/modules.h"
+
+#include "cuda/launch/kernel_names.h"
+
+#include <algorithm>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+// What release 0.1 had in place of an anchor.
+constexpr std::string_view released_anchor = "debug_print_marker_v1";
+
+struct global_variable {
+  u64 address = 0;
+  size_t size = 0;
+};
+
+std::optional<global_variable> global_named(module_handle module, const std::string& name) {
+  global_variable found;
+  if (api().cuModuleGetGlobal(&found.address, &found.size, module, name.c_str()) != cu::success)
+    return std::nullopt;
+  return found;
+}
+
+std::vector<std::string> kernel_symbols(module_handle module) {
+  unsigned count = 0;
+  check(api().cuModuleGetFunctionCount(&count, module), "list a module's kernels");
+  std::vector<function_handle> functions(count);
+  check(api().cuModuleEnumerateFunctions(functions.data(), count, module),
+        "list a module's kernels");
+  std::vector<std::string> all;
+  for (function_handle function : functions) {
+    const char* symbol = "";
+    api().cuFuncGetName(&symbol, function);
+    all.emplace_back(symbol);
+  }
+  return all;
+}
+
+bool add_table(session& s, module_table& table, module_handle module, const std::string& name) {
+  const std::optional<global_variable> found = global_named(module, name);
+  if (found)
+    table.add(device_channel::current(s)->read(found->address, found->size));
+  return found.has_value();
+}
+
+void bind(session& s, module_handle module, bool has_sites_in_place) {
+  const std::optional<global_variable> state = global_named(module, symbols::state);
+  if (!state)
+    throw std::runtime_error("the device linker removed their sites; build without -dlto");
+  device_channel::current(s)->bind(state->address, has_sites_in_place);
+}
+
+} // namespace
+
+module_table open_module(session& s, module_handle module, bool may_lack_host_code) {
+  module_table table;
+  bool has_anchor = false;
+  for (const std::string& symbol : kernel_symbols(module)) {
+    const auto holds = [&](std::string_view part) { return symbol.find(part) != symbol.npos; };
+    if (holds(released_anchor))
+      throw std::runtime_error("release 0.1 of debug_print built them; rebuild them");
+    if (holds(symbols::anchor) && !add_table(s, table, module, symbol + symbols::table_suffix))
+      throw std::runtime_error("they were compiled for link-time optimization; build annotated "
+                               "files without -dlto or -foffload-lto");
+    table.has_sites_in_place = table.has_sites_in_place || holds(symbols::anchor_without_table);
+    has_anchor = has_anchor || holds(symbols::anchor) || holds(symbols::anchor_without_table);
+  }
+  if (!has_anchor && may_lack_host_code)
+    add_table(s, table, module, symbols::lone_table);
+
+  bool has_sites = table.has_sites_in_place;
+  for (const auto& [symbol, kernel] : table.kernels) {
+    has_sites = has_sites || (kernel.entry.flags & dumps) != 0;
+    if ((kernel.entry.flags & named_by_device_code) != 0 && (kernel.entry.flags & has_twin) != 0)
+      warn_once(fmt::format("{} prints nothing when the device launches it",
+                            short_kernel_name(std::string(without_file_tag(symbol)))));
+  }
+  if (has_sites)
+    bind(s, module, table.has_sites_in_place);
+  return table;
+}
+
+module_handle load_parameter_code(session& s, const std::string& code) {
+  module_handle module = nullptr;
+  check(api().cuModuleLoadData(&module, code.c_str()), "load the kernels for their parameters");
+  bind(s, module, false);
+  return module;
+}
+
+} // namespace debug_print::runtime::cuda

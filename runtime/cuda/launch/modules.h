@@ -1,0 +1,19 @@
+// Finds out whether a loaded module has sites, and connects it to its context's channel.
+#ifndef DEBUG_PRINT_CUDA_LAUNCH_MODULES_H
+#define DEBUG_PRINT_CUDA_LAUNCH_MODULES_H
+
+#include "cuda/launch/device_channel.h"
+#include "cuda/launch/module_table.h"
+
+namespace debug_print::runtime::cuda {
+
+// Reads the module's tables, and binds it if it has sites. Only a module that `may_lack_host_code`
+// is asked for a table that may not be there. Throws if its sites cannot run.
+module_table open_module(session& s, module_handle module, bool may_lack_host_code);
+
+// Loads and binds the PTX that a table holds for a kernel's parameters.
+module_handle load_parameter_code(session& s, const std::string& code);
+
+} // namespace debug_print::runtime::cuda
+
+#endif
