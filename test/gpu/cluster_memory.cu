@@ -32,7 +32,7 @@ __global__ void exchange(int* out) {
   if (blockIdx.x == 0)
     spin(1);
   // CHECK: name=next, {{.*}} owner=block 3 of the cluster, at={{.*}} exit
-  // CHECK-NEXT: not read: the block that owns the memory may have ended
+  // CHECK-SAME: not read: the block that owns the memory may have ended
 }
 
 int main() {
