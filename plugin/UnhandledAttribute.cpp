@@ -19,7 +19,7 @@ public:
   UnhandledAttribute() {
     Known.push_back({ParsedAttr::AS_GNU, "debug_print"});
     Known.push_back({ParsedAttr::AS_CXX11, "debug_print"});
-    for (int Kind = 1; Kind <= static_cast<int>(Attribute::Coords); ++Kind) {
+    for (int Kind = 1; Kind <= static_cast<int>(Attribute::Layout); ++Kind) {
       Names.push_back(("debug_print::" + nameOf(static_cast<Attribute>(Kind))).str());
       Known.push_back({ParsedAttr::AS_CXX11, Names.back().c_str()});
     }

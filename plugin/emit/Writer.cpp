@@ -115,6 +115,12 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
       Call("read_as<::debug_print::dtype::" + Word + ">", "");
     else if (Kind == Attribute::Gather)
       Call("gather<" + injected("gather_scope::" + Word) + ">", "");
+    else if (Kind == Attribute::Swizzle)
+      Call("swizzle<(" + expression(Arguments, At) + ")>", "");
+    else if (Kind == Attribute::Layout)
+      Call("layout",
+           formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),
+                   injected("coordinates"), extents(Arguments, At)));
     else if (Kind == Attribute::Coords)
       Call("coords",
            formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),

@@ -140,8 +140,8 @@ private:
   }
 
   void attachToFunction(const Annotation &A, Index Paren) {
-    for (const Attribute Kind :
-         {Attribute::Shape, Attribute::Stride, Attribute::Dtype, Attribute::Coords})
+    for (const Attribute Kind : {Attribute::Shape, Attribute::Stride, Attribute::Dtype,
+                                 Attribute::Coords, Attribute::Swizzle, Attribute::Layout})
       if (A.has(Kind))
         return U.Report.report(A.argumentsOf(Kind).Begin - 2, Diag::NotApplicable,
                                {nameOf(Kind).str(), "a function"});

@@ -137,7 +137,7 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
   const Tokens &T = U.T;
   if (rejects(U, A,
               {Attribute::At, Attribute::Shape, Attribute::Stride, Attribute::Dtype,
-               Attribute::Gather, Attribute::Coords},
+               Attribute::Gather, Attribute::Coords, Attribute::Swizzle, Attribute::Layout},
               "a call"))
     return;
   Writer W(U, A);

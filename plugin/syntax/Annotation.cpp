@@ -26,6 +26,8 @@ constexpr AttributeSpec Specs[] = {
     {"stream", "a stream, as in stream(s)"},
     {"gather", "a group, as in gather(warp)"},
     {"coords", "coordinates, as in coords(tCcC)"},
+    {"swizzle", "a width in bytes, as in swizzle(128)"},
+    {"layout", "a function from indices to an offset, as in layout(f)"},
 };
 
 constexpr StringRef MomentNames[] = {"init", "exit", "write", "sync"};

@@ -13,7 +13,19 @@ struct Moments {
   bool Sync = false;
 };
 
-enum class Attribute { Plain, Shape, Stride, Dtype, At, When, Stream, Gather, Coords };
+enum class Attribute {
+  Plain,
+  Shape,
+  Stride,
+  Dtype,
+  At,
+  When,
+  Stream,
+  Gather,
+  Coords,
+  Swizzle,
+  Layout
+};
 
 StringRef nameOf(Attribute Kind);
 

@@ -125,6 +125,16 @@ std::string_view explain(view_status status) {
   case view_status::owner_may_be_gone:
     return "the block that owns the memory may have ended; dump it in a statement, ahead of the "
            "last cluster barrier";
+  case view_status::unfit_for_swizzle:
+    return "the tile is not aligned to its swizzle's width, or is not made of panels of that width "
+           "and of 8n rows; correct its shape, or give it debug_print::stride";
+  case view_status::too_many_offsets:
+    return "debug_print::layout takes at most 2^26 elements; give it a smaller shape";
+  case view_status::uneven_tensors:
+    return "the array's tensors differ in shape or type; dump them one by one";
+  case view_status::tensors_may_be_freed:
+    return "one of the buffers that the array points to may have been freed; dump it in a "
+           "statement";
   }
   return "";
 }

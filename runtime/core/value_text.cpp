@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace debug_print::runtime {
 namespace {
@@ -109,6 +110,48 @@ void write_characters(text_buffer& out, std::span<const u8> bytes) {
   }
 }
 
+void write_nested(text_buffer& out, dtype type, std::span<const i64> shape,
+                  std::span<const u8>& values, number_style style) {
+  if (shape.empty()) {
+    write_value(out, type, values.first(facts_of(type).bytes()), style);
+    values = values.subspan(facts_of(type).bytes());
+    return;
+  }
+  out.put('[');
+  for (i64 i = 0; i < shape.front(); ++i) {
+    out.put(i == 0 ? "" : ", ");
+    write_nested(out, type, shape.subspan(1), values, style);
+  }
+  out.put(']');
+}
+
+// Takes what follows a schema_tensor from both. A trace may hold anything there.
+void write_tensor_field(text_buffer& out, std::string_view& schema, std::span<const u8>& values,
+                        number_style style) {
+  const schema_piece head = schema.empty() ? schema_piece{} : piece_at(schema, 0);
+  if (head.type != dtype::i64 || head.count == 0 || head.count > max_rank + 1 ||
+      head.size == schema.size())
+    return;
+  const schema_piece body = piece_at(schema, head.size);
+  const size_t head_bytes = head.count * sizeof(i64);
+  const size_t body_bytes = size_t{body.count} * facts_of(body.type).bytes();
+  if (body_bytes == 0 || values.size() < head_bytes + body_bytes)
+    return;
+  std::vector<i64> shape(head.count);
+  std::memcpy(shape.data(), values.data(), head_bytes);
+  std::span<const u8> elements = values.subspan(head_bytes, body_bytes);
+  schema.remove_prefix(head.size + body.size);
+  values = values.subspan(head_bytes + body_bytes);
+
+  const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies());
+  if (std::ranges::min(shape) < 0 || shape.front() != 1 || count > body.count)
+    out.put("[... dump it by itself]");
+  else if (count == 0)
+    out.put("[]");
+  else
+    write_nested(out, body.type, std::span(shape).subspan(1), elements, style);
+}
+
 } // namespace
 
 bool needs_scientific(double value, int precision) {
@@ -164,6 +207,11 @@ void write_value(text_buffer& out, dtype type, std::span<const u8> item, number_
 void write_composite(text_buffer& out, std::string_view schema, std::span<const u8> values,
                      number_style style) {
   while (!schema.empty()) {
+    if (schema.front() == schema_tensor) {
+      schema.remove_prefix(1);
+      write_tensor_field(out, schema, values, style);
+      continue;
+    }
     const auto [length, count, type, is_array] = piece_at(schema, 0);
     if (facts_of(type).bits == 0) {
       out.put(schema.front());

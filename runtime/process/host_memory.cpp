@@ -74,6 +74,11 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
       if (request.read == nullptr)
         request.layout.copy_item(item, place);
     }
+    if (checks && request.layout.count == linear_layout::scattered) {
+      const item_place place = request.locate(request.view, index.data());
+      if (!pages.can_read(place.address, place.bytes))
+        return std::nullopt;
+    }
     if (request.read != nullptr)
       request.read(request.view, index.data(), item);
   }

@@ -37,7 +37,8 @@ DEBUG_PRINT_CODES(view_status,
   X(beyond_allocation, 6) X(needs_strides, 7) X(other_device, 8) X(not_dense, 9)
   X(undefined_tensor, 10) X(meta_tensor, 11) X(unknown_dtype, 12) X(too_many_axes, 13)
   X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16) X(lazy_view, 17) \
-  X(wrapper_tensor, 18) X(unknown_version, 19) X(owner_may_be_gone, 20))
+  X(wrapper_tensor, 18) X(unknown_version, 19) X(owner_may_be_gone, 20) X(unfit_for_swizzle, 21)
+  X(too_many_offsets, 22) X(uneven_tensors, 23) X(tensors_may_be_freed, 24))
 // clang-format on
 
 #undef X

@@ -68,6 +68,11 @@ struct plan {
   cute::ComposedLayout<cute::Swizzle<1, 0, 1>, cute::_1, cute::Layout<cute::_4>> shifted;
 };
 
+struct registers {
+  decltype(cute::make_tensor<int>(cute::Shape<cute::_2, cute::_2>{})) sums;
+  cutlass::Array<cutlass::int4b_t, 2> codes{};
+};
+
 } // namespace
 
 int main(int argc, char** /*argv*/) {
@@ -107,4 +112,15 @@ int main(int argc, char** /*argv*/) {
   const uint8_t scales[] = {0xb8, 0x40};
   [[debug_print::dtype(ue4m3), debug_print(scales)]];
   // CHECK: [1.0000, 2.0000, ]
+
+  registers own;
+  cute::copy(cute::make_tensor(cute::counting_iterator<int>(1), cute::make_shape(2, 2)), own.sums);
+  own.codes[0] = cutlass::int4b_t(-3);
+  const decltype(own.sums) twice[] = {own.sums, own.sums};
+  [[debug_print(own, twice)]];
+  // CHECK: own = {sums={{\[\[}}1, 3], [2, 4]], codes=[-3, 0]}
+  // CHECK: {{\[\[\[}}1, 3, ], [2, 4, ], ], {{\[\[}}1, 3, ], [2, 4, ], ], ]
+  const auto transposed = cute::make_layout(cute::make_shape(2, 2));
+  [[using debug_print: shape(2, 2), layout(transposed)]] [[debug_print(own.sums.data())]];
+  // CHECK: {{\[\[}}1, 3, ], [2, 4, ], ]
 }

@@ -24,6 +24,9 @@ struct host_request {
   bool is_unlimited; // an explicit call, which stands for many sites
   bool has_stream;
   CUstream_st* stream;
+
+  // Where an item lies. Only a request whose layout is `scattered` has this field.
+  item_place (*locate)(const void* view, const i64* index);
 };
 
 // What the runtime knows of a variable between its dumps.

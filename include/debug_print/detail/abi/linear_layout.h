@@ -20,10 +20,17 @@ struct item_place {
   u32 shift;
 };
 
+// Where TMA and wgmma put the byte of this address, in a swizzle that is `width` bytes wide.
+DEBUG_PRINT_FN constexpr u64 swizzled(u64 address, i64 width) {
+  return width == 0 ? address : address ^ ((address >> 3) & static_cast<u64>(width - 16));
+}
+
 struct linear_layout {
   static constexpr int max_parts = 24;
+  static constexpr int scattered = -2;
+  static constexpr int swizzle_axis = -1; // of a first part whose stride is a swizzle's width
 
-  int count; // of parts, or -1 if the layout is not linear
+  int count; // of parts; -1 or `scattered` if the layout is not linear
   int item_bits;
   int first_bit;
   axis_part parts[max_parts];
@@ -49,13 +56,15 @@ struct linear_layout {
   }
 
   DEBUG_PRINT_FN item_place locate(u64 base, i64 offset) const {
+    const i64 swizzle = count > 0 && parts[0].axis == swizzle_axis ? parts[0].stride : 0;
     if (item_bits >= 8)
-      return {base + (static_cast<u64>(offset) * static_cast<u64>(item_bits / 8)),
-              static_cast<u32>(item_bits / 8), 0};
+      return {
+          swizzled(base + (static_cast<u64>(offset) * static_cast<u64>(item_bits / 8)), swizzle),
+          static_cast<u32>(item_bits / 8), 0};
     const i64 bit = first_bit + (offset * item_bits);
     const auto shift = static_cast<u32>(bit & 7);
-    return {base + static_cast<u64>(bit >> 3), shift + static_cast<u32>(item_bits) > 8 ? 2U : 1U,
-            shift};
+    return {swizzled(base + static_cast<u64>(bit >> 3), swizzle),
+            shift + static_cast<u32>(item_bits) > 8 ? 2U : 1U, shift};
   }
 
   // A narrow item is widened to a byte.

@@ -10,6 +10,8 @@ namespace debug_print::detail {
 constexpr char schema_value = '\x01'; // followed by a dtype
 constexpr char schema_array = '\x02'; // followed by a dtype and a 32-bit count
 constexpr char schema_separator = '\x03';
+// Followed by two arrays: 1 and a tensor's extents, or -1 if it was not read; and room for its values.
+constexpr char schema_tensor = '#';
 constexpr char schema_quote = '"'; // around an array of bytes that is text
 
 // One character of the text, or one escape.

@@ -64,6 +64,10 @@ enum class view_status : u8 {
   wrapper_tensor,
   unknown_version,
   owner_may_be_gone,
+  unfit_for_swizzle,
+  too_many_offsets,
+  uneven_tensors,
+  tensors_may_be_freed,
 };
 
 // How a record's thread came to dump it.

@@ -62,6 +62,9 @@ struct strided_reader {
   }
 };
 
+// A type that is known only at run time has none.
+template <class Items> using static_element = typename Items::element;
+
 // Reads through a view's own accessor.
 template <class View> struct view_reader {
   using source = items<View>;
@@ -72,8 +75,8 @@ template <class View> struct view_reader {
   i64 index[last + 1];
 
   DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& /*d*/) { return false; }
-  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& /*d*/) {
-    return source::max_item_bytes();
+  DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
+    return supports<source, static_element> ? source::max_item_bytes() : d.header.item_bytes;
   }
 
   DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_INJECT_DUMP_H
 #define DEBUG_PRINT_DETAIL_INJECT_DUMP_H
 
+#include "../view/misuse.h"
 #include "host_dump.h"
 #ifdef DEBUG_PRINT_CUDA
 #include "../device/thread_dump.h"
@@ -9,21 +10,10 @@
 
 namespace debug_print::detail {
 
-template <class T> DEBUG_PRINT_FN constexpr storage storage_of() {
-  if constexpr (supports<T, traits_storage>)
-    return tensor_traits<bare<T>>::kept;
-  else
-    return has_traits<T> || is_dynamic<T> ? storage::elsewhere : storage::embedded;
-}
-
 // Whether the view shows the object's own bytes.
 template <class T, class Options>
 inline constexpr bool shows_itself =
     storage_of<T>() != storage::elsewhere && !(is_pointer<T> && has_option<Options, shape_tag>);
-
-// A fragment type may know its own gather and coordinates.
-template <class T> using traits_gather = decltype(tensor_traits<bare<T>>::gathered);
-template <class T> using traits_coords = decltype(tensor_traits<bare<T>>::coordinates());
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr gather_scope gather_for() {
   if constexpr (has_option<Options, gather_tag>)
@@ -54,7 +44,9 @@ namespace debug_print::detail {
 #ifdef __CUDA_ARCH__
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
-  if constexpr (!shows_itself<T, Options> || (is_pointer<T> && !is_element<T>))
+  // A swizzle depends on the address.
+  if constexpr (!shows_itself<T, Options> || (is_pointer<T> && !is_element<T>) ||
+                has_option<Options, swizzle_tag>)
     return false;
   else if constexpr (has_traits<T>)
     return sizeof(T) <= max_snapshot_bytes &&

@@ -3,10 +3,11 @@
 #define DEBUG_PRINT_DETAIL_INJECT_HOST_DUMP_H
 
 #include "../abi/host_calls.h"
-#include "../view/items.h"
+#include "../view/nested.h"
 
 namespace debug_print::detail {
 
+template <class Read> using several_buffers = decltype(Read::borrows_several);
 template <class Read> using own_layout = decltype(&Read::describe_layout);
 
 inline void list_strides(host_request& request) {
@@ -57,6 +58,18 @@ auto dump_from_host(const request& r, const Options& options, const View& view, 
     host.read = [](const void* erased, const i64* index, void* item) {
       reader::read(*static_cast<const View*>(erased), index, item);
     };
+  }
+  if constexpr (is_scattered<View>) {
+    host.layout.count = host.layout.count < 0 ? linear_layout::scattered : host.layout.count;
+    host.locate = [](const void* erased, const i64* index) {
+      return reader::locate(*static_cast<const View*>(erased), index);
+    };
+  }
+  // The runtime follows one buffer of a variable to its end.
+  if constexpr (supports<typename View::read_type, several_buffers>) {
+    if (view.read.borrows_several && view.status == view_status::ok &&
+        (r.when == moment::exit || r.when == moment::write))
+      host.header.status = view_status::tensors_may_be_freed;
   }
   host.is_object = is_object;
   return send(&host);

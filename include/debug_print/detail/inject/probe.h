@@ -9,6 +9,7 @@
 #include "watch.h"
 #ifdef DEBUG_PRINT_CUDA
 #include "../device/grid_dump.h"
+#include "../device/scattered_bounds.h"
 
 namespace debug_print::detail {
 
@@ -76,6 +77,8 @@ DEBUG_PRINT_DEVICE_FN void send_parameter(const request& r, const Options& optio
   if (d.sender.launch == nullptr || !admit_grid(d))
     return;
   check_bounds(d, items<View>::strided ? items<View>::leaf_bits(view) : 0);
+  if constexpr (is_scattered<View>)
+    check_scattered(d.sender.launch->plan, view, d.header);
   send_from_grid<reader_for<View>>(d, nctaid_x());
 }
 

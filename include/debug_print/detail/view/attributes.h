@@ -101,6 +101,20 @@ template <dtype Type> struct read_as : dtype_tag {
   static constexpr dtype type = Type;
 };
 
+struct swizzle_tag {};
+template <i64 Bytes> struct swizzle : swizzle_tag {
+  static constexpr i64 swizzle_bytes = Bytes;
+};
+
+// Holds a function that gives the user's, so that no pointer to a function has to be kept.
+struct layout_tag {};
+template <class Get> struct layout_option : layout_tag {
+  Get get_layout;
+};
+template <class Get> DEBUG_PRINT_FN constexpr auto layout(const Get& get) {
+  return layout_option<Get>{{}, get};
+}
+
 struct when_tag {};
 template <class Condition> struct when_option : when_tag {
   Condition condition;

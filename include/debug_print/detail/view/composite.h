@@ -13,6 +13,9 @@ namespace debug_print::detail {
 
 template <class T, class = void> struct composite_traits {};
 
+// The description of a type that has traits and holds its elements; see nested.h.
+template <class T, class = void> struct tensor_field {};
+
 // The plugin specializes this for the structs that it sees: `Name` is the key of a struct's
 // unqualified name, and `Candidate` counts the structs of that name, those with most fields first.
 template <u64 Name, int Candidate> struct struct_fields : none {};
@@ -32,6 +35,7 @@ template <class T> DEBUG_PRINT_FN constexpr u64 short_key() {
 
 template <class T> using fields_of = typename find_fields<T, short_key<T>()>::type;
 template <class T> using own_description = typename composite_traits<T>::described;
+template <class T> using field_description = typename tensor_field<T>::described;
 
 template <class T> DEBUG_PRINT_FN constexpr bool compute_is_composite() {
   if constexpr (!is_class<T> || is_element<T> || is_fixed_array<T>)
@@ -39,7 +43,7 @@ template <class T> DEBUG_PRINT_FN constexpr bool compute_is_composite() {
   else if constexpr (supports<T, own_description>)
     return true;
   else
-    return !is_same<fields_of<T>, none>;
+    return supports<T, field_description> || !is_same<fields_of<T>, none>;
 }
 template <class T> inline constexpr bool is_composite = compute_is_composite<bare<T>>();
 
@@ -51,6 +55,8 @@ struct describable {
 template <class T, class Out> DEBUG_PRINT_FN constexpr void describe(Out& out) {
   if constexpr (supports<T, own_description>) {
     composite_traits<T>::describe(out);
+  } else if constexpr (supports<T, field_description>) {
+    tensor_field<T>::describe(out);
   } else {
     out.open_struct();
     fields_of<T>::template list<T>(out);
@@ -59,9 +65,10 @@ template <class T, class Out> DEBUG_PRINT_FN constexpr void describe(Out& out) {
 }
 
 // A struct is packed on the stack and described at compile time, so a long array in it is left out.
+constexpr u64 max_field_bytes = 16384;
 template <class T> DEBUG_PRINT_FN constexpr bool is_long_array() {
   if constexpr (is_fixed_array<T>)
-    return sizeof(T) > 16384 || (!is_element<T> && fixed_array<T>::extent > 64);
+    return sizeof(T) > max_field_bytes || (!is_element<T> && fixed_array<T>::extent > 64);
   else
     return false;
 }
@@ -102,7 +109,10 @@ template <class Sink, class T> struct schema_writer {
   }
 
   template <class Base> DEBUG_PRINT_FN constexpr void base() {
-    if constexpr (!is_same<fields_of<Base>, none>) {
+    if constexpr (supports<Base, field_description>) {
+      item("");
+      put<Base>();
+    } else if constexpr (!is_same<fields_of<Base>, none>) {
       schema_writer<Sink, Base> inner{sink};
       fields_of<Base>::template list<Base>(inner);
     } else if constexpr (!__is_empty(Base)) {
@@ -221,7 +231,9 @@ template <class T> struct value_writer {
   template <class Get> DEBUG_PRINT_FN void field(const char* /*name*/, Get get) { part(get); }
 
   template <class Base> DEBUG_PRINT_FN void base() {
-    if constexpr (!is_same<fields_of<Base>, none>) {
+    if constexpr (supports<Base, field_description>) {
+      put<Base>(object);
+    } else if constexpr (!is_same<fields_of<Base>, none>) {
       value_writer<Base> inner{next, object};
       fields_of<Base>::template list<Base>(inner);
     }

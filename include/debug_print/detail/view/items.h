@@ -13,6 +13,21 @@ template <class Element> struct composite_item {
   DEBUG_PRINT_FN static constexpr i64 extent(int /*axis*/) { return 0; }
 };
 
+template <class View>
+DEBUG_PRINT_FN item_place strided_place(const View& view, const i64* index, i64 element_bits) {
+  i64 bit = view.first_bit;
+  for (int i = 0; i < View::rank; ++i)
+    bit += index[i] * view.stride[i] * element_bits;
+  const auto shift = static_cast<u32>(bit & 7);
+  return {reinterpret_cast<u64>(view.address) + static_cast<u64>(bit >> 3),
+          divide_up<u32>(shift + static_cast<u32>(element_bits), 8), shift};
+}
+
+// Whether a view's elements may lie anywhere, so that each must be checked before it is read.
+template <class Read> using scatters = enable_if<Read::is_scattered>;
+template <class View>
+inline constexpr bool is_scattered = supports<typename View::read_type, scatters>;
+
 template <class View> struct items {
   using element = bare<typename View::element_type>;
   static constexpr bool composite = !is_element<element>;
@@ -68,6 +83,16 @@ template <class View> struct items {
     }
   }
 
+  // Of the element that holds an item. An accessor's own elements count as being at its address.
+  DEBUG_PRINT_FN static item_place locate(const View& view, [[maybe_unused]] const i64* index) {
+    if constexpr (is_scattered<View>)
+      return view.read.place(view.address, outer_index(index));
+    else if constexpr (strided)
+      return strided_place(view, index, bits_of<element>());
+    else
+      return {reinterpret_cast<u64>(view.address), 1, 0};
+  }
+
   DEBUG_PRINT_ANY_SIDE
   DEBUG_PRINT_FN static void read(const View& view, const i64* index, void* item) {
     i64 bit = 0;
@@ -85,17 +110,24 @@ template <class View> struct items {
         copy(item, static_cast<const u8*>(view.address) + (offset * (bits_of<element>() / 8)), bit);
       else
         copy(item, view.address, view.first_bit + (offset * bits_of<element>()) + bit);
+    } else if constexpr (is_scattered<View>) {
+      const item_place place = locate(view, index);
+      copy(item, bit_copy<const void*>(place.address), place.shift + bit);
     } else {
-      dims<View::rank> outer;
-      DEBUG_PRINT_UNROLLED
-      for (int i = 0; i < View::rank; ++i)
-        outer[i] = index[i];
-      const element& value = view.read(outer);
+      const element& value = view.read(outer_index(index));
       copy(item, __builtin_addressof(value), bit);
     }
   }
 
 private:
+  DEBUG_PRINT_FN static dims<View::rank> outer_index([[maybe_unused]] const i64* index) {
+    dims<View::rank> outer;
+    DEBUG_PRINT_UNROLLED
+    for (int i = 0; i < View::rank; ++i)
+      outer[i] = index[i];
+    return outer;
+  }
+
   DEBUG_PRINT_FN static void copy(void* item, const void* base, [[maybe_unused]] i64 bit) {
     if constexpr (composite) {
       const packed_values<element> values(*static_cast<const element*>(base));
@@ -130,6 +162,10 @@ template <int Rank> struct items<tensor_view<u64, Rank, typed_at_run_time>> {
     header.type = type(view);
     header.item_bytes = item_bytes(view);
     header.status = view.status;
+  }
+
+  DEBUG_PRINT_FN static item_place locate(const view_type& view, const i64* index) {
+    return strided_place(view, index, leaf_bits(view));
   }
 
   DEBUG_PRINT_FN static void read(const view_type& view, const i64* index, void* item) {

@@ -1,9 +1,8 @@
-// Reduces an annotated object and its options to a tensor_view, or to the reason why it has none.
+// Reduces an annotated object and its options to a tensor_view.
 #ifndef DEBUG_PRINT_DETAIL_VIEW_VIEW_OF_H
 #define DEBUG_PRINT_DETAIL_VIEW_VIEW_OF_H
 
-#include "attributes.h"
-#include "composite.h"
+#include "placed.h"
 
 namespace debug_print::detail {
 
@@ -28,6 +27,17 @@ template <class T> struct flattened<T, true> : flattened<array_element<T>> {
   }
 };
 
+// Whether T is an array of tensors. Those that can describe themselves in a line stay items.
+template <class T> DEBUG_PRINT_FN constexpr bool compute_is_stack() {
+  if constexpr (!is_fixed_array<T> || is_element<T>) {
+    return false;
+  } else {
+    using part = bare<typename flattened<T>::type>;
+    return has_traits<part> && !supports<part, own_description>;
+  }
+}
+template <class T> inline constexpr bool is_stack = compute_is_stack<bare<T>>();
+
 template <class T> inline constexpr bool is_item = is_element<T> || is_composite<T>;
 
 // The bits between neighbouring elements of a strided view.
@@ -38,15 +48,26 @@ template <class T> DEBUG_PRINT_FN constexpr i64 bits_of() {
     return sizeof(T) * 8;
 }
 
+template <class T> DEBUG_PRINT_FN auto flat_view(const T& object) {
+  dims<flattened<T>::rank> shape;
+  flattened<T>::extents(shape.values);
+  return strided<typename flattened<T>::type>(untyped(__builtin_addressof(object)), shape);
+}
+
 DEBUG_PRINT_ANY_SIDE
 template <class T> DEBUG_PRINT_FN auto natural_view(const T& object) {
-  if constexpr (has_traits<T>) {
+  if constexpr (has_traits<T>)
     return tensor_traits<bare<T>>::view(const_cast<const bare<T>&>(object));
-  } else {
-    dims<flattened<T>::rank> shape;
-    flattened<T>::extents(shape.values);
-    return strided<typename flattened<T>::type>(untyped(__builtin_addressof(object)), shape);
-  }
+  else
+    return flat_view(object);
+}
+
+// What debug_print::shape and debug_print::dtype apply to.
+template <class T> DEBUG_PRINT_FN auto memory_view(const T& object) {
+  if constexpr (is_stack<T>)
+    return flat_view(object);
+  else
+    return natural_view(object);
 }
 
 template <class T> using natural_view_type = decltype(natural_view(declval<const T&>()));
@@ -105,12 +126,12 @@ template <class Element, class View> DEBUG_PRINT_FN auto recast(const View& view
 }
 
 template <class T, class Options>
-DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
+DEBUG_PRINT_FN auto stored_view(const T& object, const Options& options) {
   if constexpr (has_option<Options, shape_tag> && is_pointer<T>) {
     return shaped_view<element_under<Options, run_of<pointee_of<T>>>>(object, options);
   } else if constexpr (wraps_pointer<T>) {
     if constexpr (has_option<Options, shape_tag>)
-      return view_of(tensor_traits<bare<T>>::pointer(object), options);
+      return stored_view(tensor_traits<bare<T>>::pointer(object), options);
     else
       return natural_view(object);
   } else if constexpr (is_pointer<T> && !is_element<T>) {
@@ -119,7 +140,7 @@ DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
   } else if constexpr (has_option<Options, shape_tag> && takes_shape<T>) {
     return tensor_traits<bare<T>>::view(object, options.shape);
   } else if constexpr (has_option<Options, shape_tag>) {
-    const auto whole = natural_view(object);
+    const auto whole = memory_view(object);
     using stored = typename decltype(whole)::element_type;
     i64 count = 1;
     bool dense = true;
@@ -132,100 +153,69 @@ DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
     view.status = dense ? view.status : view_status::not_dense;
     return view;
   } else if constexpr (has_option<Options, dtype_tag> && !is_pointer<T>) {
-    const auto whole = natural_view(object);
+    const auto whole = memory_view(object);
     return recast<element_under<Options, typename decltype(whole)::element_type>>(whole);
   } else {
     return natural_view(object);
   }
 }
 
-enum class misuse : u8 { no, type, needs_memory, stride_count, rank, own_rank };
+template <class T, class Options>
+using stored_view_type = decltype(stored_view(declval<const T&>(), declval<const Options&>()));
 
-template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
-  constexpr bool shaped = has_option<Options, shape_tag>;
-  constexpr bool recasts = has_option<Options, dtype_tag>;
-  if constexpr (has_option<Options, stride_tag>) {
-    if constexpr (Options::strides != Options::rank)
-      return misuse::stride_count;
-  }
-  if constexpr (shaped) {
-    if constexpr (Options::rank > max_rank)
-      return misuse::rank;
-  }
-  if constexpr (is_dynamic<T>) {
-    return shaped || recasts ? misuse::needs_memory : misuse::no;
-  } else if constexpr (wraps_pointer<T>) {
-    return find_misuse<wrapped_pointer<T>, Options>();
-  } else if constexpr (shaped && takes_shape<T>) {
-    constexpr bool fits = Options::rank == tensor_traits<bare<T>>::shape_rank;
-    return fits && !recasts && !has_option<Options, stride_tag> ? misuse::no : misuse::own_rank;
-  } else if constexpr (is_pointer<T>) {
-    if constexpr (shaped && !recasts)
-      return is_item<run_of<pointee_of<T>>> ? misuse::no : misuse::type;
-    else
-      return misuse::no;
-  } else if constexpr (!has_traits<T> && !is_class<typename flattened<T>::type> &&
-                       !is_element<typename flattened<T>::type>) {
-    return misuse::type;
+template <class Options> DEBUG_PRINT_FN constexpr i64 swizzle_of() {
+  if constexpr (has_option<Options, swizzle_tag>)
+    return Options::swizzle_bytes;
+  else
+    return 0;
+}
+
+template <class Options>
+inline constexpr bool is_placed =
+    has_option<Options, swizzle_tag> || has_option<Options, layout_tag>;
+
+// Whether nothing but the swizzle says where a tile's rows are.
+template <class T, class Options>
+inline constexpr bool lies_in_panels =
+    stored_view_type<T, Options>::rank >= 2 && !has_option<Options, stride_tag> &&
+    (has_option<Options, shape_tag> || is_fixed_array<T>);
+
+template <class T, class Options>
+DEBUG_PRINT_FN auto placed_view(const T& object, const Options& options) {
+  auto stored = stored_view(object, options);
+  constexpr i64 bits = bits_of<typename decltype(stored)::element_type>();
+  if constexpr (has_option<Options, layout_tag>) {
+    // The function says where the elements are, so the shape alone reaches nowhere.
+    if (stored.status == view_status::beyond_array)
+      stored.status = view_status::ok;
+    return laid_out_view<swizzle_of<Options>(), bits>(stored, options.get_layout);
   } else {
-    using view = natural_view_type<T>;
-    using element = typename view::element_type;
-    if constexpr (!recasts && !is_item<element>)
-      return misuse::type;
-    else if constexpr (((shaped || recasts) && !is_same<typename view::read_type, by_stride>) ||
-                       (shaped && !recasts && view::rank == 0))
-      return misuse::needs_memory;
-    else
-      return !shaped && view::rank > max_rank ? misuse::rank : misuse::no;
+    return swizzled_view<swizzle_of<Options>(), bits, lies_in_panels<T, Options>>(stored);
   }
 }
 
 template <class T, class Options>
-inline constexpr misuse misuse_of =
-    has_option<Options, lenient> ? misuse::no : find_misuse<T, Options>();
-
-template <class T, class Options>
-inline constexpr bool is_printable = find_misuse<T, Options>() == misuse::no;
-
-template <class T, class Options>
-inline constexpr bool lacks_shape =
-#ifdef __CUDA_ARCH__
-    has_option<Options, warn_in_device_pass> &&
-#endif
-    (is_pointer<T> || wraps_pointer<T> || takes_shape<T>) && !has_option<Options, shape_tag> &&
-    !has_option<Options, lenient>;
+DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
+  if constexpr (!is_placed<Options>) {
+    return stored_view(object, options);
+  } else if constexpr (is_pointer<T> || wraps_pointer<T> ||
+                       (!has_option<Options, shape_tag> && !is_fixed_array<T>)) {
+    return placed_view(object, options);
+  } else {
+    const auto whole = memory_view(object);
+    const auto bits =
+        static_cast<i64>(count_of(whole.shape)) * bits_of<typename decltype(whole)::element_type>();
+    // A swizzle alone moves nothing out of an aligned run of its width.
+    if constexpr (!has_option<Options, layout_tag>) {
+      if ((reinterpret_cast<u64>(whole.address) | static_cast<u64>(bits / 8)) %
+              swizzle_of<Options>() ==
+          0)
+        return placed_view(object, options);
+    }
+    return placed_within(placed_view(object, options), bits);
+  }
+}
 
 } // namespace debug_print::detail
-
-#define DEBUG_PRINT_MISUSES(X, T, Options)                                                         \
-  X(T, Options, type,                                                                              \
-    "debug_print cannot print this type; specialize debug_print::tensor_traits for it, or give "   \
-    "raw storage a debug_print::dtype")                                                            \
-  X(T, Options, needs_memory,                                                                      \
-    "debug_print::shape and debug_print::dtype view a pointer or an array; remove them here")      \
-  X(T, Options, stride_count,                                                                      \
-    "debug_print::stride needs one stride for each extent of debug_print::shape")                  \
-  X(T, Options, own_rank,                                                                          \
-    "this type takes debug_print::shape alone, with an extent for each axis")                      \
-  X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
-#define DEBUG_PRINT_NO_SHAPE                                                                       \
-  "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \
-  "values"
-
-// Clang reports at the annotation, in one line. Other compilers assert, and name it in a note.
-#if defined(__clang__) && !defined(__NVCC__)
-#define DEBUG_PRINT_DIAGNOSE(T, Options, kind, message)                                            \
-  __attribute__((diagnose_if(misuse_of<T, Options> == misuse::kind, message, "error")))
-#define DEBUG_PRINT_CHECKED(T, Options)                                                            \
-  DEBUG_PRINT_MISUSES(DEBUG_PRINT_DIAGNOSE, T, Options)                                            \
-  __attribute__((diagnose_if(lacks_shape<T, Options>, DEBUG_PRINT_NO_SHAPE, "warning")))
-#define DEBUG_PRINT_CHECK(T, Options) static_assert(true)
-#else
-#define DEBUG_PRINT_ASSERT(T, Options, kind, message)                                              \
-  static_assert(misuse_of<T, Options> != misuse::kind, message);
-#define DEBUG_PRINT_CHECKED(T, Options)
-#define DEBUG_PRINT_CHECK(T, Options)                                                              \
-  DEBUG_PRINT_MISUSES(DEBUG_PRINT_ASSERT, T, Options) static_assert(true)
-#endif
 
 #endif

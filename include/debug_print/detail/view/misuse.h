@@ -1,0 +1,164 @@
+// Why an annotated object and its options have no view, as an error at the annotation.
+#ifndef DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
+#define DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
+
+#include "view_of.h"
+
+namespace debug_print::detail {
+
+enum class misuse : u8 {
+  no,
+  type,
+  needs_memory,
+  stride_count,
+  rank,
+  own_rank,
+  layout_function,
+  swizzle_mode,
+  swizzle_storage,
+  swizzle_rows,
+};
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_storage_misuse() {
+  constexpr bool shaped = has_option<Options, shape_tag>;
+  constexpr bool recasts = has_option<Options, dtype_tag>;
+  if constexpr (has_option<Options, stride_tag>) {
+    if constexpr (Options::strides != Options::rank)
+      return misuse::stride_count;
+  }
+  if constexpr (shaped) {
+    if constexpr (Options::rank > max_rank)
+      return misuse::rank;
+  }
+  if constexpr (is_dynamic<T>) {
+    return shaped || recasts ? misuse::needs_memory : misuse::no;
+  } else if constexpr (wraps_pointer<T>) {
+    return find_storage_misuse<wrapped_pointer<T>, Options>();
+  } else if constexpr (shaped && takes_shape<T>) {
+    constexpr bool fits = Options::rank == tensor_traits<bare<T>>::shape_rank;
+    return fits && !recasts && !has_option<Options, stride_tag> ? misuse::no : misuse::own_rank;
+  } else if constexpr (is_pointer<T>) {
+    if constexpr (shaped && !recasts)
+      return is_item<run_of<pointee_of<T>>> ? misuse::no : misuse::type;
+    else
+      return misuse::no;
+  } else if constexpr (!has_traits<T> && !is_class<typename flattened<T>::type> &&
+                       !is_element<typename flattened<T>::type>) {
+    return misuse::type;
+  } else {
+    using view = conditional<shaped || recasts, decltype(memory_view(declval<const T&>())),
+                             natural_view_type<T>>;
+    using element = typename view::element_type;
+    if constexpr (!recasts && !is_item<element>)
+      return misuse::type;
+    else if constexpr (((shaped || recasts) && !is_same<typename view::read_type, by_stride>) ||
+                       (shaped && !recasts && view::rank == 0))
+      return misuse::needs_memory;
+    else
+      return !shaped && view::rank > max_rank ? misuse::rank : misuse::no;
+  }
+}
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_swizzle_misuse() {
+  using view = stored_view_type<T, Options>;
+  constexpr i64 bytes = Options::swizzle_bytes;
+  constexpr i64 bits = bits_of<typename view::element_type>();
+  if constexpr (bytes != 32 && bytes != 64 && bytes != 128) {
+    return misuse::swizzle_mode;
+  } else if constexpr (view::rank == 0 || !is_same<typename view::read_type, by_stride> ||
+                       128 % bits != 0) {
+    return misuse::swizzle_storage;
+  } else if constexpr (is_fixed_array<T> && !has_option<Options, shape_tag> && view::rank >= 2) {
+    dims<view::rank> shape;
+    flattened<T>::extents(shape.values);
+    const i64 row_bits = shape[view::rank - 1] * bits_of<typename flattened<T>::type>();
+    return fits_swizzle(shape[view::rank - 2], row_bits, bytes) ? misuse::no : misuse::swizzle_rows;
+  } else {
+    return misuse::no;
+  }
+}
+
+template <class Options> DEBUG_PRINT_FN constexpr bool has_usable_layout() {
+  if constexpr (has_option<Options, shape_tag> && !has_option<Options, stride_tag>)
+    return gives_offsets<decltype(Options::get_layout), indices_to<Options::rank>>;
+  else
+    return false;
+}
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
+  constexpr misuse first = find_storage_misuse<T, Options>();
+  if constexpr (first != misuse::no || !is_placed<Options>) {
+    return first;
+  } else if constexpr (is_dynamic<T> || takes_shape<T>) {
+    return is_dynamic<T> ? misuse::swizzle_storage : misuse::own_rank;
+  } else {
+    if constexpr (has_option<Options, layout_tag>) {
+      if (!has_usable_layout<Options>())
+        return misuse::layout_function;
+    }
+    if constexpr (has_option<Options, swizzle_tag>)
+      return find_swizzle_misuse<T, Options>();
+    else
+      return misuse::no;
+  }
+}
+
+template <class T, class Options>
+inline constexpr misuse misuse_of =
+    has_option<Options, lenient> ? misuse::no : find_misuse<T, Options>();
+
+template <class T, class Options>
+inline constexpr bool is_printable = find_misuse<T, Options>() == misuse::no;
+
+template <class T, class Options>
+inline constexpr bool lacks_shape =
+#ifdef __CUDA_ARCH__
+    has_option<Options, warn_in_device_pass> &&
+#endif
+    (is_pointer<T> || wraps_pointer<T> || takes_shape<T>) && !has_option<Options, shape_tag> &&
+    !has_option<Options, lenient>;
+
+} // namespace debug_print::detail
+
+#define DEBUG_PRINT_MISUSES(X, T, Options)                                                         \
+  X(T, Options, type,                                                                              \
+    "debug_print cannot print this type; specialize debug_print::tensor_traits for it, or give "   \
+    "raw storage a debug_print::dtype")                                                            \
+  X(T, Options, needs_memory,                                                                      \
+    "debug_print::shape and debug_print::dtype view a pointer or an array; remove them here")      \
+  X(T, Options, stride_count,                                                                      \
+    "debug_print::stride needs one stride for each extent of debug_print::shape")                  \
+  X(T, Options, own_rank,                                                                          \
+    "this type takes debug_print::shape alone, with an extent for each axis")                      \
+  X(T, Options, layout_function,                                                                   \
+    "debug_print::layout needs debug_print::shape, no stride, and a function that takes an index " \
+    "for each extent and gives an offset")                                                         \
+  X(T, Options, swizzle_mode, "debug_print::swizzle takes a width in bytes: 32, 64 or 128")        \
+  X(T, Options, swizzle_storage,                                                                   \
+    "debug_print::swizzle views an array, or a pointer with debug_print::shape, whose elements "   \
+    "divide 16 bytes")                                                                             \
+  X(T, Options, swizzle_rows,                                                                      \
+    "a swizzled tile has rows of the swizzle's width, or 8n rows of a multiple of it; give its "   \
+    "debug_print::shape, and a debug_print::stride for narrower rows")                             \
+  X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
+#define DEBUG_PRINT_NO_SHAPE                                                                       \
+  "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \
+  "values"
+
+// Clang reports at the annotation, in one line. Other compilers assert, and name it in a note.
+#if defined(__clang__) && !defined(__NVCC__)
+#define DEBUG_PRINT_DIAGNOSE(T, Options, kind, message)                                            \
+  __attribute__((diagnose_if(misuse_of<T, Options> == misuse::kind, message, "error")))
+#define DEBUG_PRINT_CHECKED(T, Options)                                                            \
+  DEBUG_PRINT_MISUSES(DEBUG_PRINT_DIAGNOSE, T, Options)                                            \
+  __attribute__((diagnose_if(lacks_shape<T, Options>, DEBUG_PRINT_NO_SHAPE, "warning")))
+#define DEBUG_PRINT_CHECK(T, Options) static_assert(true)
+#else
+#define DEBUG_PRINT_ASSERT(T, Options, kind, message)                                              \
+  static_assert(misuse_of<T, Options> != misuse::kind, message);
+#define DEBUG_PRINT_CHECKED(T, Options)
+#define DEBUG_PRINT_CHECK(T, Options)                                                              \
+  DEBUG_PRINT_MISUSES(DEBUG_PRINT_ASSERT, T, Options) static_assert(true)
+#endif
+
+#endif
