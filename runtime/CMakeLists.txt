@@ -57,6 +57,7 @@ add_library(debug_print SHARED
   cuda/intercept/look_ups.cpp
   cuda/intercept/released_wrappers.cpp
   cuda/intercept/waits.cpp
+  cuda/launch/arguments.cpp
   cuda/launch/device_channel.cpp
   cuda/launch/graph_edits.cpp
   cuda/launch/kernel_names.cpp
@@ -68,6 +69,7 @@ add_library(debug_print SHARED
   cuda/queued_dump.cpp
   entry_points.cpp
   process/host_memory.cpp
+  process/launch_book.cpp
   process/output.cpp
   process/printer.cpp
   process/session.cpp

@@ -61,9 +61,7 @@ void dump(session& s, host_request& request) {
       note_offender(r, header);
     } else {
       r.status = view_status::not_allocated;
-      if (const std::string stray = cuda::queued_dump::remark_on_stray(header.address);
-          !stray.empty())
-        r.remark += (r.remark.empty() ? "" : ", ") + stray;
+      add_remark(r, cuda::queued_dump::remark_on_stray(header.address));
     }
   }
   if (r.status == view_status::null || r.status == view_status::not_allocated)

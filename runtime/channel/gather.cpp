@@ -14,10 +14,6 @@ namespace {
 
 constexpr double max_joined_elements = 1 << 24;
 
-void add_remark(record& r, std::string_view remark) {
-  r.remark += fmt::format("{}{}", r.remark.empty() ? "" : ", ", remark);
-}
-
 // The integers in a tensor of coordinates, in order. A tuple's constant parts are in its text.
 std::vector<i64> integers_in(const record& r) {
   text_buffer all;

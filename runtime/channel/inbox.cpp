@@ -1,7 +1,7 @@
 #include "channel/inbox.h"
 
 #include <debug_print/detail/abi/channel.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -15,8 +15,9 @@ constexpr u64 batch_bytes = u64{4} << 20; // enough small records to keep severa
 constexpr std::chrono::seconds max_hold{1};
 
 std::string describe_launch(const launch_origin& origin) {
-  return fmt::format("launch {} of {}{}", origin.number, origin.kernel,
-                     origin.replay ? fmt::format(", replay {}", *origin.replay) : "");
+  return fmt::format("launch {} of {}{}{}", origin.number, origin.kernel,
+                     origin.replay ? fmt::format(", replay {}", *origin.replay) : "",
+                     origin.graph ? fmt::format(" of graph {}", *origin.graph) : "");
 }
 
 } // namespace
@@ -52,8 +53,11 @@ inbox::open_launch& inbox::launch_for(u32 serial) {
 }
 
 launch_origin inbox::origin_of(const launch_label& label) {
-  return {to_.kernel_name(label.kernel), label.number,
-          label.replay == not_replayed ? std::nullopt : std::optional(label.replay), device_};
+  launch_origin origin{to_.kernel_name(label.kernel), label.number,
+                       label.replay == not_replayed ? std::nullopt : std::optional(label.replay),
+                       device_};
+  to_.complete(origin);
+  return origin;
 }
 
 u32 inbox::count_pass(open_launch& launch, const record_header& header) {
@@ -89,6 +93,7 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
   auto header = bit_copy<record_header>(message.bytes.view.front());
   if (!launch.origin)
     launch.origin = origin_of(header.launch);
+  launch.latest = header;
   if (header.sender != role::grid && header.gather == gather_scope::none)
     header.pass = count_pass(launch, header);
 
@@ -103,6 +108,8 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
   }
   record r = decoder_.decode(header, std::move(message.bytes), std::move(message.store));
   r.launch = launch.origin;
+  if (r.status == view_status::not_allocated)
+    add_remark(r, to_.remark_on_stray(header.address));
   launch.held.add(header, std::move(r));
 }
 
@@ -136,10 +143,28 @@ void inbox::end_launch(const launch_report& report) {
   report_losses();
 }
 
-void inbox::close_launches() {
+void inbox::report_fault(std::string_view fault, const open_launch& launch) {
+  if (fault.empty() || !launch.origin || launch.origin->kernel.empty())
+    return;
+  const record_header& last = launch.latest;
+  const std::string_view text = decoder_.text_of_site(last.site);
+  const size_t name_end = text.find('\0');
+  const std::string sender =
+      last.sender == role::grid
+          ? ""
+          : fmt::format(", from block ({}), thread ({})", fmt::join(last.block, ", "),
+                        fmt::join(last.thread, ", "));
+  to_.warn(fmt::format("the GPU failed with {} during {}; its last record was {} ({}:{}{}{}){}",
+                       fault, describe_launch(*launch.origin), text.substr(0, name_end),
+                       base_name(text.substr(name_end + 1)), last.line,
+                       last.when == moment::statement ? "" : " ", name_of(last.when), sender));
+}
+
+void inbox::close_launches(std::string_view fault) {
   salvage(memory_.capacity());
   for (auto& [serial, launch] : launches_) {
     launch.held.release_all();
+    report_fault(fault, launch);
     if (launch.origin && std::any_of(launch.printed.begin(), launch.printed.end(),
                                      [&](const auto& p) { return p.second >= limit_; }))
       to_.warn(fmt::format("DEBUG_PRINT_LIMIT={} was reached in {}, which did not finish; what it "

@@ -19,6 +19,9 @@ public:
   virtual void launch_ended(const finished_launch& /*launch*/) {}
   virtual void site_was_reached(u64 id) = 0;
   virtual std::string kernel_name(u32 kernel) = 0;
+  // These add what the host knew at the launch.
+  virtual void complete(launch_origin& /*origin*/) {}
+  virtual std::string remark_on_stray(u64 /*address*/) { return {}; }
 };
 
 // Not thread-safe.
@@ -36,8 +39,10 @@ public:
   void salvage(u64 distance) { reader_.read_past_holes(distance); }
 
   // For when the device will send nothing more: prints all that is held, and counts what is lost.
-  void close_launches();
+  // With a fault's name, it also says where each unfinished launch had got to.
+  void close_launches(std::string_view fault = {});
 
+  int device() const { return device_; }
   void beat() { reader_.beat(); }
   u64 position() const { return reader_.position(); }
 
@@ -64,6 +69,7 @@ private:
     table<std::vector<u32>> passes = {}; // by place and block, then thread
     table<u64> printed = {};             // by place
     std::vector<site_tally> over_limit = {};
+    record_header latest = {}; // once there is an origin
   };
 
   void receive(arrival&& message);
@@ -72,6 +78,7 @@ private:
   void end_launch(const launch_report& report);
   open_launch& launch_for(u32 serial);
   launch_origin origin_of(const launch_label& label);
+  void report_fault(std::string_view fault, const open_launch& launch);
   void report_losses();
 
   const ring_memory& memory_;

@@ -45,6 +45,10 @@ std::optional<summary> record::statistics() const {
   return result;
 }
 
+void add_remark(record& r, std::string_view remark) {
+  r.remark.append(r.remark.empty() || remark.empty() ? "" : ", ").append(remark);
+}
+
 u64 bits_in(std::span<const u8> item) {
   u64 bits = 0;
   if (item.size() == sizeof(u32))

@@ -40,6 +40,7 @@ struct launch_origin {
   u32 number = 0;
   std::optional<u32> replay;
   int device = 0;
+  std::optional<u32> graph = {}; // of a replay, among the captures that hold a dump
 };
 
 struct finished_launch {
@@ -111,6 +112,8 @@ constexpr axis whole_axis(i64 extent, i64 stride) { return {extent, stride, 0, 1
 inline schema_piece piece_at(std::string_view schema, size_t at) {
   return detail::piece_at({schema.data(), static_cast<u32>(schema.size())}, static_cast<u32>(at));
 }
+
+void add_remark(record& r, std::string_view remark);
 
 // The first eight bytes of an item.
 u64 bits_in(std::span<const u8> item);

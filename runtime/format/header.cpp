@@ -109,6 +109,8 @@ void write_origin(text_buffer& out, const record& r, origin_labels labels) {
   if (r.gather != gather_scope::none)
     out.print(", gather={}", name_of(r.gather));
   if (r.launch) {
+    if (r.launch->graph)
+      write_number(out, ", graph=", *r.launch->graph);
     // A whole grid's record has no thread, so its kernel is all that places it.
     if (!r.launch->kernel.empty() && (labels.launch || !r.thread || r.launch->replay)) {
       out.put(", kernel=");

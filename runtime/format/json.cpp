@@ -38,6 +38,8 @@ void write_place(text_buffer& out, const record& r) {
       write_text(out, "kernel", r.launch->kernel);
       out.print(",\"launch\":{}", r.launch->number);
     }
+    if (r.launch->graph)
+      out.print(",\"graph\":{}", *r.launch->graph);
     if (r.launch->replay)
       out.print(",\"replay\":{}", *r.launch->replay);
   }

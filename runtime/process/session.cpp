@@ -208,11 +208,11 @@ void session::catch_up() {
   pump();
 }
 
-void session::print_remains() {
+void session::print_remains(std::string_view fault, std::optional<int> device) {
   const guest_scope guest;
   const auto turn = take_turn();
   for (source& s : sources_)
-    s.mail.close_launches();
+    s.mail.close_launches(device.value_or(s.mail.device()) == s.mail.device() ? fault : "");
   printer_.flush();
 }
 

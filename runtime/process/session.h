@@ -4,6 +4,7 @@
 #define DEBUG_PRINT_PROCESS_SESSION_H
 
 #include "channel/inbox.h"
+#include "process/launch_book.h"
 #include "process/printer.h"
 
 #include <atomic>
@@ -39,6 +40,7 @@ public:
 
   const option_values& options() const { return options_; }
   site_book& sites() { return sites_; }
+  launch_book& launches() { return launches_; }
 
   // Prints a record of host code, after the device records that have arrived.
   void print_now(record r);
@@ -50,8 +52,9 @@ public:
   // Returns once the records of all finished launches are printed.
   void catch_up();
 
-  // After a fault: prints whatever has arrived, complete or held back.
-  void print_remains();
+  // Prints whatever has arrived, complete or held back. After a fault, it also names the launches that
+  // were unfinished on the device, if that is known, or else on any.
+  void print_remains(std::string_view fault = {}, std::optional<int> device = std::nullopt);
 
   // The bytes read so far, to tell a slow kernel from a hung one.
   u64 progress() const { return progress_; }
@@ -80,6 +83,8 @@ private:
   void launch_ended(const finished_launch& launch) override { printer_.end_launch(launch); }
   void site_was_reached(u64 id) override { sites_.mark_reached(id); }
   std::string kernel_name(u32 kernel) override;
+  void complete(launch_origin& origin) override { launches_.complete(origin); }
+  std::string remark_on_stray(u64 address) override { return launches_.remark_on_stray(address); }
 
   std::unique_lock<std::mutex> take_turn();
   bool pump();
@@ -89,6 +94,7 @@ private:
 
   option_values options_;
   site_book sites_;
+  launch_book launches_;
 
   std::mutex mutex_;            // for the printer and the inboxes; taken before the other two
   std::atomic<int> waiting_{0}; // the program's threads that want it, which go first

@@ -26,6 +26,7 @@ public:
     return value.has_value();
   }
   void count(const std::vector<axis>& axes) { put(axes.size()); }
+  static bool goes_on(bool is_needed) { return is_needed; }
 
   std::string_view bytes() const { return bytes_; }
   std::string take() { return std::move(bytes_); }
@@ -72,6 +73,7 @@ public:
     require(rank <= max_rank, "it has more than 12 axes");
     axes.resize(rank);
   }
+  bool goes_on(bool /*is_needed*/) const { return !rest_.empty(); }
 
   author by;
 
@@ -132,6 +134,8 @@ void transfer_record(auto& fields, auto& r, auto& schema, auto& has_owners) {
     fields(a.extent, a.stride, a.start, a.step, a.count);
   fields(r.address, r.has_stride, r.space, r.shape_text, r.stride_text, r.remark, r.status,
          r.has_elements, r.gather, has_owners);
+  if (r.launch && fields.goes_on(r.launch->graph.has_value()))
+    fields(r.launch->graph);
 }
 
 // Rewrites the byte that names each value's type.

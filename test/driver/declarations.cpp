@@ -107,6 +107,8 @@ VALUE(not_ready, CUDA_ERROR_NOT_READY);
 VALUE(not_ready, cudaErrorNotReady);
 VALUE(look_up_legacy, CU_GET_PROC_ADDRESS_LEGACY_STREAM);
 VALUE(look_up_per_thread, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+VALUE(launch_buffer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT);
+VALUE(launch_buffer_size, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT);
 VALUE(stream_non_blocking, CU_STREAM_NON_BLOCKING);
 VALUE(event_disable_timing, CU_EVENT_DISABLE_TIMING);
 VALUE(host_register_device_map, CU_MEMHOSTREGISTER_DEVICEMAP);

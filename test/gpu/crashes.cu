@@ -2,6 +2,8 @@
 // RUN: %cuda %s -o %t
 // GPU: not %t trap | FileCheck %s --check-prefixes=CHECK,FAULT
 // GPU: not %t address | FileCheck %s --check-prefixes=CHECK,FAULT
+// GPU: not %t address 2>&1 | FileCheck %s --check-prefix=NAMED
+// GPU: %t unasked 2>&1 | FileCheck %s --check-prefix=NAMED
 // GPU: %t hang | FileCheck %s --check-prefixes=CHECK,HANG
 // GPU: %t exit | FileCheck %s --check-prefixes=CHECK,LATE
 // GPU: %t reset | FileCheck %s --check-prefixes=CHECK,LATE,RESET
@@ -32,6 +34,8 @@ __global__ void doomed(ending how, int* nowhere) {
 // CHECK-NEXT: [4, 2]
 // CHECK-NEXT: threadIdx.x = 33
 // FAULT-NEXT: the kernel failed
+// NAMED: the GPU failed with CUDA_ERROR_ILLEGAL_ADDRESS during launch 0 of doomed; its last record was
+// NAMED-SAME: threadIdx.x (crashes.cu:{{[0-9]+}}), from block (0, 0, 0), thread (33, 0, 0)
 // HANG-NEXT: still running: yes
 // LATE-NEXT: after the spin
 // RESET-NEXT: name=last_words, {{.*}} launch=1
@@ -39,10 +43,10 @@ __global__ void doomed(ending how, int* nowhere) {
 // RESET-NEXT: done: again
 int main(int /*argc*/, char** argv) {
   const std::string mode = argv[1];
-  const ending how = mode == "trap"      ? ending::trap
-                     : mode == "address" ? ending::address
-                     : mode == "hang"    ? ending::hang
-                                         : ending::late;
+  const ending how = mode == "trap"                           ? ending::trap
+                     : mode == "address" || mode == "unasked" ? ending::address
+                     : mode == "hang"                         ? ending::hang
+                                                              : ending::late;
   doomed<<<1, 64>>>(how, nullptr);
   if (mode == "hang") {
     sleep(3);
@@ -52,7 +56,7 @@ int main(int /*argc*/, char** argv) {
     must(cudaDeviceReset());
     doomed<<<1, 64>>>(how, nullptr);
     finish("again");
-  } else if (mode != "exit" && cudaDeviceSynchronize() != cudaSuccess) {
+  } else if (mode != "exit" && mode != "unasked" && cudaDeviceSynchronize() != cudaSuccess) {
     std::puts("the kernel failed");
     std::ignore = std::fflush(stdout);
     _exit(1);

@@ -49,7 +49,7 @@ void replay(cudaStream_t stream) {
   // REPLAY-NEXT: name=input, {{.*}} replay=0
   // REPLAY-NEXT: [1]
   // REPLAY-NEXT: old = 1 ({{.*}} kernel=scale, launch=0, replay=0)
-  // REPLAY-NEXT: name=value, {{.*}} exit, kernel=scale, launch=0, replay=0
+  // REPLAY-NEXT: name=value, {{.*}} exit, graph=0, kernel=scale, launch=0, replay=0
   // REPLAY-NEXT: [10]
   // REPLAY-NEXT: name=output, {{.*}} replay=0
   // REPLAY-NEXT: [10]

@@ -67,10 +67,10 @@ void mapped_by_hand() {
   // CHECK-COUNT-4: name={{.*}} not read: the shape and strides reach outside the allocation
   by_both_routes("in a hole", first + ints + 1, 1);
   // CHECK: name=host, {{.*}} outside=4 bytes past the 2097152 allocated at 0x{{.*}} not read:
-  // CHECK: name=parameter, {{.*}} not read:
+  // CHECK: name=parameter, {{.*}} outside=4 bytes past the 2097152 allocated at 0x{{.*}} not read:
   by_both_routes("overflowed", first + static_cast<int>(1U << 31), 1);
   // CHECK: name=host, {{.*}} outside=8589934592 bytes before the 2097152 allocated at 0x{{.*}} not read:
-  // CHECK: name=parameter, {{.*}} not read:
+  // CHECK: name=parameter, {{.*}} outside=8589934592 bytes before the {{.*}} not read:
   map(first + ints);
   by_both_routes("no access", first + ints, 1);
   by_both_routes("over no access", first, 3);

@@ -74,6 +74,13 @@ int launch_node(const kernel_node& launch, stream_handle stream) {
                               block[0], block[1], block[2], shared_bytes, stream, arguments, extra);
 }
 
+std::optional<u64> capture_id(stream_handle stream) {
+  int status = 0;
+  u64 id = 0;
+  api().cuStreamGetCaptureInfo(stream, &status, &id, nullptr, nullptr, nullptr);
+  return status == cu::capture_active ? std::optional(id) : std::nullopt;
+}
+
 graph_handle capturing_graph(stream_handle stream) {
   int status = 0;
   graph_handle graph = nullptr;

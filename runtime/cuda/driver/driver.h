@@ -116,6 +116,9 @@ private:
 // The graph that the stream is being captured into, if any.
 graph_handle capturing_graph(stream_handle stream);
 
+// The same capture's id, which is unique for the life of the process, as a graph's handle is not.
+std::optional<u64> capture_id(stream_handle stream);
+
 int attribute_of(function_handle function, int attribute);
 
 int launch_node(const kernel_node& launch, stream_handle stream);

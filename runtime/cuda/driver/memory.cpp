@@ -1,9 +1,10 @@
 #include "cuda/driver/memory.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <fstream>
 #include <limits>
 
@@ -45,10 +46,20 @@ bool kernels_read_pageable_memory() {
          can != 0;
 }
 
+// A sandbox may forbid the question, and the answer is then no.
+bool faults_on_host(u64 address) {
+  const int programs_error = errno;
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{bit_copy<void*>(address), 1};
+  const bool faults = process_vm_readv(getpid(), &to, 1, &from, 1, 0) != 1 && errno == EFAULT;
+  errno = programs_error;
+  return faults;
+}
+
 std::optional<address_range> readable_by_process(u64 address) {
   // Far cheaper than the list, and most words that are asked about are no addresses at all.
-  unsigned char resident = 0;
-  if (mincore(bit_copy<void*>(address & ~(static_cast<u64>(getpagesize()) - 1)), 1, &resident) != 0)
+  if (faults_on_host(address))
     return std::nullopt;
   std::ifstream maps("/proc/self/maps");
   maps.imbue(std::locale::classic());
@@ -167,7 +178,7 @@ std::optional<address_range> readable_around(u64 address) {
 
 // The driver has no list of its allocations, so this asks about addresses further and further away.
 std::string distance_from_allocations(u64 address) {
-  if (readable_by_process(address))
+  if (!faults_on_host(address))
     return {};
   std::optional<address_range> found = first_around(address, granule, page);
   if (!found) {
@@ -176,8 +187,10 @@ std::string distance_from_allocations(u64 address) {
     if (found && found->last < address)
       found = first_around(found->last | (page - 1), granule, page).value_or(*found);
   }
-  if (!found || found->holds(address))
+  if (!found)
     return {};
+  if (found->holds(address))
+    return "access=none";
   const bool is_before = address < found->first;
   return fmt::format("outside={} bytes {} the {} allocated at {:#x}",
                      is_before ? found->first - address : address - found->last - 1,

@@ -39,8 +39,8 @@ std::optional<address_range> readable_part(const allocation& memory, u64 address
 // The same for an address of any kind: on some systems, kernels can read all of the process's memory.
 std::optional<address_range> readable_around(u64 address);
 
-// For an address in no allocation: how far it is from one, as a field of a record's header. Empty if
-// none is found within the reach of an int offset. It takes some milliseconds.
+// For an address that cannot be read: how far it is from an allocation, as a field of a record's header. Empty if
+// none is found within the reach of an int offset. It may take some milliseconds.
 std::string distance_from_allocations(u64 address);
 
 } // namespace debug_print::runtime::cuda

@@ -1,11 +1,23 @@
 #include "cuda/intercept/interception.h"
 
 #include "core/writing.h"
+#include "cuda/driver/driver.h"
 #include "process/session.h"
 
 #include <algorithm>
 
 namespace debug_print::runtime::cuda {
+namespace {
+
+void report_fault(session& s, int status) {
+  if (loaded_driver() == nullptr)
+    return;
+  int device = 0;
+  const bool knows_device = api().cuCtxGetDevice(&device) == cu::success;
+  s.print_remains(error_name(status), knows_device ? std::optional(device) : std::nullopt);
+}
+
+} // namespace
 
 stream_handle intercepted_call::explicit_stream(stream_handle stream) const {
   return stream == nullptr && target_.per_thread_stream
@@ -33,7 +45,7 @@ int intercepted_call::run() noexcept {
   const int status = forward();
   // Any call may be the one that reports a fault, and the program's last.
   if (std::ranges::count(cu::fatal_errors, status) != 0)
-    attempt([&] { session_->print_remains(); });
+    attempt([&] { report_fault(*session_, status); });
   inside = false;
   return status;
 }

@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <thread>
 
@@ -90,9 +91,8 @@ device_channel::device_channel(session& s)
   const driver_api& cu = api();
   const context_scope inside(context_);
   const relaxed_capture_scope relaxed;
-  int device = 0;
-  check(cu.cuCtxGetDevice(&device), "find the device");
-  check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device),
+  check(cu.cuCtxGetDevice(&device_), "find the device");
+  check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device_),
         "query the device");
 
   module_handle module = nullptr;
@@ -118,7 +118,7 @@ device_channel::device_channel(session& s)
   const settings options = settings_for(s.options());
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
-  s.open_ring(ring_, device);
+  s.open_ring(ring_, device_);
 }
 
 void device_channel::copy_in(u64 to, const void* from, size_t size) {
@@ -169,7 +169,11 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   plan.token = ++tokens;
   plan.label.replay = not_replayed;
   const std::scoped_lock lock(launch_mutex_);
-  u64 counter = capturing_graph(stream) != nullptr ? new_replay_counter() : 0;
+  u64 counter = 0;
+  if (const std::optional<u64> capture = capture_id(stream)) {
+    counter = new_replay_counter();
+    plan.label.number = session_.launches().note_captured(plan.label.number, *capture);
+  }
   std::array<void*, 3> opening{&state_, &plan, &counter};
   check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),
@@ -217,23 +221,28 @@ void device_channel::between_all_streams(const std::function<void(stream_handle)
 void device_channel::wait_patiently(std::optional<stream_handle> stream,
                                     std::string_view occasion) {
   // A call that we do not see may have reset the context, and with it our events.
-  if (id_of(context_) != context_id_)
+  unsigned long long id = 0;
+  if (has_failed(api().cuCtxGetId(context_, &id)) || id != context_id_)
     return;
   // A default stream is that of the current context, which may be a green one.
   const context_scope inside(stream ? current_context() : context_);
   const relaxed_capture_scope relaxed;
   const std::scoped_lock lock(wait_mutex_);
+  int status = cu::success;
   if (stream) {
-    check(api().cuEventRecord(wait_event_, *stream), "wait for the stream");
+    status = api().cuEventRecord(wait_event_, *stream);
   } else {
     const capture_guard captures;
     if (captures.any())
       return;
-    check(api().cuCtxRecordEvent(context_, wait_event_), "wait for the device");
+    status = api().cuCtxRecordEvent(context_, wait_event_);
   }
+  if (has_failed(status))
+    return;
+  check(status, stream ? "wait for the stream" : "wait for the device");
   auto since = std::chrono::steady_clock::now();
   u64 progress = session_.progress();
-  while (api().cuEventQuery(wait_event_) == cu::not_ready) {
+  while ((status = api().cuEventQuery(wait_event_)) == cu::not_ready) {
     std::this_thread::sleep_for(100us);
     const auto now = std::chrono::steady_clock::now();
     if (const u64 latest = session_.progress(); std::exchange(progress, latest) != latest)
@@ -245,7 +254,15 @@ void device_channel::wait_patiently(std::optional<stream_handle> stream,
       break;
     }
   }
-  session_.catch_up();
+  if (!has_failed(status))
+    session_.catch_up();
+}
+
+bool device_channel::has_failed(int status) {
+  const bool is_fatal = std::ranges::count(cu::fatal_errors, status) != 0;
+  if (is_fatal)
+    session_.print_remains(error_name(status), device_);
+  return is_fatal;
 }
 
 } // namespace debug_print::runtime::cuda

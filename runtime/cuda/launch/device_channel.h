@@ -48,6 +48,7 @@ public:
   // Waits for a stream, or for all of them, unless its work seems to hang.
   void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
 
+  u64 address() const { return state_; }
   u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
   bool is_begin_kernel(const void* function) const { return function == begin_; }
   bool is_end_kernel(const void* function) const { return function == end_; }
@@ -55,8 +56,10 @@ public:
 private:
   void copy_in(u64 to, const void* from, size_t size);
   u64 new_replay_counter();
+  bool has_failed(int status); // if so, it prints what is left
 
   session& session_;
+  int device_ = 0;
   int multiprocessors_ = 0;
   context_handle context_;
   std::optional<u64> context_id_;

@@ -1,38 +1,11 @@
 #include "cuda/launch/launch.h"
 
-#include "cuda/driver/memory.h"
+#include "cuda/launch/arguments.h"
 
 #include <algorithm>
 
 namespace debug_print::runtime::cuda {
 namespace {
-
-void add_allocation(launch_plan& plan, u64 word) {
-  const std::span known(plan.allocations, plan.allocation_count);
-  constexpr u64 lowest_address = u64{1} << 20;
-  if (word < lowest_address || word >> 57 != 0 ||
-      std::ranges::any_of(known, [&](range r) { return r.first <= word && word <= r.last; }))
-    return;
-  const std::optional<address_range> found = readable_around(word);
-  if (found && plan.allocation_count == max_allocations)
-    plan.trust_views = true;
-  else if (found)
-    plan.allocations[plan.allocation_count++] = {found->first, found->last};
-}
-
-// Any aligned word of the arguments may be a pointer that a view is built on.
-void list_allocations(launch_plan& plan, const annotated_kernel& kernel,
-                      const launch_config& config) {
-  // Memory that a capture allocates does not exist until the graph runs.
-  plan.trust_views = config.arguments == nullptr || capturing_graph(config.stream) != nullptr;
-  size_t offset = 0;
-  size_t size = 0;
-  for (size_t i = 0; config.arguments != nullptr && i < kernel.listed.parameters &&
-                     api().cuFuncGetParamInfo(kernel.function, i, &offset, &size) == cu::success;
-       ++i)
-    for (size_t at = 0; at + sizeof(u64) <= size; at += sizeof(u64))
-      add_allocation(plan, bit_copy<u64>(static_cast<const u8*>(config.arguments[i])[at]));
-}
 
 u64 threads_of(const launch_plan& plan) {
   return u64{plan.block[0]} * plan.block[1] * plan.block[2];
@@ -139,7 +112,8 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
     warn_if_too_many_registers(kernel, threads_of(plan));
   if (is_wanted && can_dump_parameters(kernel, config)) {
     plan.parameter_flags = kernel.listed.flags & dumps_parameters;
-    list_allocations(plan, kernel, config);
+    list_allocations(s, plan, kernel, config.arguments, config.extra,
+                     capturing_graph(config.stream) != nullptr);
   }
 
   function_handle twin = is_wanted ? kernel.twin : nullptr;

@@ -1,0 +1,16 @@
+// Finds the memory that a launch's arguments point into, which bounds the views of its parameters.
+#ifndef DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
+#define DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
+
+#include "cuda/launch/kernels.h"
+
+namespace debug_print::runtime::cuda {
+
+// Fills in the plan's allocations. A graph may run on memory that does not exist yet, so there a view
+// that starts in none of them is trusted.
+void list_allocations(session& s, launch_plan& plan, const annotated_kernel& kernel,
+                      void** arguments, void** extra, bool is_in_graph);
+
+} // namespace debug_print::runtime::cuda
+
+#endif

@@ -1,0 +1,35 @@
+#include "process/launch_book.h"
+
+namespace debug_print::runtime {
+
+u32 launch_book::note_captured(u32 number, u64 capture_id) {
+  const std::scoped_lock lock(mutex_);
+  const u32 graph = graphs_.emplace(capture_id, static_cast<u32>(graphs_.size())).first->second;
+  captured_.push_back({number, graph});
+  return static_cast<u32>(captured_.size() - 1);
+}
+
+void launch_book::complete(launch_origin& origin) const {
+  if (!origin.replay)
+    return;
+  const std::scoped_lock lock(mutex_);
+  const captured_launch& launch = captured_.at(origin.number);
+  origin.number = launch.number;
+  origin.graph = launch.graph;
+}
+
+void launch_book::note_stray(u64 address, std::string remark) {
+  constexpr size_t most_strays = 4096;
+  const std::scoped_lock lock(mutex_);
+  if (strays_.size() == most_strays)
+    strays_.clear();
+  strays_[address] = std::move(remark);
+}
+
+std::string launch_book::remark_on_stray(u64 address) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = strays_.find(address);
+  return found != strays_.end() ? found->second : "";
+}
+
+} // namespace debug_print::runtime

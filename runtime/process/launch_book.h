@@ -1,0 +1,40 @@
+// What the host knew when it made a launch, and the launch's records do not carry.
+#ifndef DEBUG_PRINT_PROCESS_LAUNCH_BOOK_H
+#define DEBUG_PRINT_PROCESS_LAUNCH_BOOK_H
+
+#include "core/record.h"
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+namespace debug_print::runtime {
+
+class launch_book {
+public:
+  // Returns what a captured launch's label holds in place of its number. The device has no use for
+  // that number, since its filters go by replays.
+  u32 note_captured(u32 number, u64 capture_id);
+
+  // Gives a replay's origin its launch's own number, and its graph's.
+  void complete(launch_origin& origin) const;
+
+  // For an argument that points to no allocation: what to say of a view that starts there.
+  void note_stray(u64 address, std::string remark);
+  std::string remark_on_stray(u64 address) const;
+
+private:
+  struct captured_launch {
+    u32 number;
+    u32 graph;
+  };
+
+  mutable std::mutex mutex_;
+  std::deque<captured_launch> captured_;
+  std::map<u64, u32> graphs_; // by their captures' ids
+  std::map<u64, std::string> strays_;
+};
+
+} // namespace debug_print::runtime
+
+#endif
