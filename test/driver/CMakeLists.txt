@@ -15,6 +15,7 @@ include_directories(${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
 
 add_library(fake_driver SHARED
   Inputs/fake/contexts.cpp
+  Inputs/fake/graphs.cpp
   Inputs/fake/kernels.cpp
   Inputs/fake/look_up.cpp
   Inputs/fake/memory.cpp
@@ -31,9 +32,12 @@ set_target_properties(fake_cudart PROPERTIES OUTPUT_NAME cudart_fake)
 target_link_libraries(fake_cudart PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(scenarios OBJECT
+  Inputs/adder.cpp
   Inputs/captures.cpp
   Inputs/contexts.cpp
+  Inputs/graphs.cpp
   Inputs/hooks.cpp
+  Inputs/launches.cpp
   Inputs/memory.cpp
   Inputs/scenario.cpp)
 target_include_directories(scenarios SYSTEM PRIVATE ${DEBUG_PRINT_DLPACK_DIR})

@@ -1,4 +1,6 @@
-#include "scenario.h"
+#include "adder.h"
+
+#include <sys/mman.h>
 
 namespace {
 
@@ -57,4 +59,35 @@ SCENARIO(write_combined) {
   fake_pin_write_combined(values.data(), sizeof values);
   dump("pinned", values.data(), new_stream());
   finish("pinned");
+}
+
+SCENARIO(parameters) {
+  int* first = reserve(3);
+  map(first, 10);
+  map(first + ints, 11);
+  if (variant() == "pageable")
+    fake_allow_pageable_access();
+  function_handle add = function_in(adder{.flags = scans_at_init}.load());
+  const auto look = [&](operands given) {
+    size_t size = 12;
+    std::array<void*, 5> extra{bit_copy<void*>(cu::launch_buffer), &given,
+                               bit_copy<void*>(cu::launch_buffer_size), &size, nullptr};
+    must(variant() == "buffer"
+             ? cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra.data())
+             : launch(add, given));
+  };
+  look({first + ints - 1, 2});
+  look({first + (2 * ints) - 1, 2});
+  look({first + (2 * ints) + 2, 1});
+  look({bit_copy<int*>(bit_copy<i64>(first) - (i64{4} << 31)), 1});
+  must(cuMemMap(bit_copy<device_address>(first + (2 * ints)), page));
+  look({first + (2 * ints), 1});
+
+  const std::vector<int> on_heap{1, 2, 3};
+  look({on_heap.data(), 3});
+  auto* guarded =
+      static_cast<int*>(mmap(nullptr, 2 * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  must(mprotect(guarded + ints, page, PROT_NONE));
+  look({guarded + ints - 1, 2});
+  finish("parameters");
 }

@@ -106,6 +106,7 @@ int cuDevicePrimaryCtxRelease_v2(int device) {
 }
 
 int cuDevicePrimaryCtxReset_v2(int device) {
+  fake::forget_work();
   primary(device)->id = 0;
   return cu::success;
 }
@@ -126,6 +127,7 @@ int cuGreenCtxDestroy(void* green) {
   return cuDevicePrimaryCtxRelease_v2(static_cast<context_handle>(green)->device);
 }
 
+bool fake::reads_pageable_memory() { return has_pageable_access; }
 void fake_allow_pageable_access() { has_pageable_access = true; }
 
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {

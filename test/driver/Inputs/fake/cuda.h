@@ -22,6 +22,8 @@ constexpr int capture_unsupported = 900;
 constexpr int capture_invalidated = 901;
 } // namespace error
 
+constexpr u64 fake_site = 77; // the id of the one site that the fake GPU knows; see adder.h
+
 // Expands to its other arguments for a row whose handler is `wait`, and else to nothing.
 #define ONLY_IF_WAIT(handler, ...) FAKE_SECOND(FAKE_IS_##handler, FAKE_DROP, )(__VA_ARGS__)
 #define FAKE_IS_wait , FAKE_KEEP
@@ -60,6 +62,7 @@ void fake_pin_write_combined(void* memory, size_t size);
 void fake_queue_fault(int status); // the work that is queued so far ends with it
 void fake_hold_work(bool held);    // while held, queries say that it is not ready
 void fake_limit_threads(function_handle function, int threads);
+void fake_limit_shared(function_handle function, int dynamic_bytes);
 void fake_log_launches(bool on);
 }
 #pragma GCC visibility pop

@@ -1,15 +1,19 @@
-// What the fake GPU does for the runtime's own kernels: enough to send a small tensor through the ring.
+// What the fake GPU does for the runtime's own kernels, and for those of adder.h: enough to send a
+// small tensor through the ring.
 #include "cuda/device/device_code.h"
 #include "state.h"
 
 #include <debug_print/detail/abi/selection.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
 namespace {
 
 launch_plan open_plan;
+bool is_muted = false;
+std::optional<strided_dump> parameter;
 
 template <class T> T argument(const fake::launch& work, size_t index) {
   if (work.arguments.at(index).size() != sizeof(T)) // NOLINT(bugprone-sizeof-expression)
@@ -46,12 +50,16 @@ void begin(channel& ch, const launch_plan& plan, u64* counter) {
   open_plan.label.serial = static_cast<u32>(ch.serials++);
   if (counter != nullptr)
     open_plan.label.replay = static_cast<u32>((*counter)++);
+  is_muted = counter != nullptr && !ch.options.launches.passes(open_plan.label.replay);
+  parameter.reset();
 }
 
-void dump(channel& ch, strided_dump tensor) {
+void dump(channel& ch, strided_dump tensor, role sender = role::grid) {
+  if (is_muted)
+    return;
   record_header& header = tensor.header;
   header.launch = open_plan.label;
-  header.sender = role::grid;
+  header.sender = sender;
   const element_counts counts = select_elements(header, tensor.axes, selection{}, 0);
   std::vector<u8> message;
   append(message, &header, sizeof header);
@@ -67,13 +75,58 @@ void dump(channel& ch, strided_dump tensor) {
     for (int a = header.rank - 1; a >= 0; --a)
       offset += take_index(position, tensor.axes[a], true, a == 0) * tensor.axes[a].stride;
     const u64 address = header.address + static_cast<u64>(offset * header.item_bytes);
-    if (!fake::is_readable(address, header.item_bytes)) {
+    if (sender == role::grid && !fake::is_readable(address, header.item_bytes)) {
       fake::fault(error::illegal_address);
       return;
     }
     append(message, bit_copy<const void*>(address), header.item_bytes);
   }
   send(ch.records, message);
+}
+
+strided_dump describe_ints(std::string_view name, u32 line, u64 address) {
+  strided_dump tensor{};
+  tensor.header.type = debug_print::dtype::i32;
+  tensor.header.item_bytes = sizeof(int);
+  tensor.header.site = fake_site + line - 2;
+  tensor.header.line = line;
+  tensor.header.address = address;
+  const std::string text = std::string(name) + '\0' + "add.cu";
+  tensor.header.text_bytes[site_text] = static_cast<u16>(text.copy(tensor.texts, text.size()));
+  return tensor;
+}
+
+// The kernel `before`, and the scan's comparison with the allocations that the host has listed.
+void describe_parameter(u64 values, int count) {
+  parameter = describe_ints("values", 1, values);
+  record_header& header = parameter->header;
+  header.flags = has_address | has_stride;
+  header.rank = 1;
+  parameter->axes[0] = whole_axis(count, 1);
+  header.status = open_plan.trust_views ? view_status::ok : view_status::not_allocated;
+  for (const range& memory : std::span(open_plan.allocations, open_plan.allocation_count))
+    if (memory.first <= values && values <= memory.last)
+      header.status = values + (static_cast<u64>(count) * sizeof(int)) - 1 <= memory.last
+                          ? view_status::ok
+                          : view_status::beyond_allocation;
+}
+
+void scan(channel& ch, moment when) {
+  if (!parameter)
+    return;
+  parameter->header.when = when;
+  dump(ch, *parameter);
+}
+
+// A twin finds the channel only if the runtime has bound its module.
+void run_twin(const CUmod_st& module, int count) {
+  const auto state = bit_copy<module_state>(module.globals.at(symbols::state).front());
+  if (state.bound == nullptr)
+    fake::misuse("a twin runs in a module that is not bound");
+  strided_dump scalar = describe_ints("count", 2, bit_copy<u64>(&count));
+  scalar.header.block[0] = 1;
+  scalar.header.thread[0] = scalar.header.linear_thread = 5;
+  dump(*state.bound, scalar, role::chosen);
 }
 
 void end(channel& ch) {
@@ -97,6 +150,12 @@ void fake::run(const launch& work) {
     begin(*argument<channel*>(work, 0), argument<launch_plan>(work, 1), argument<u64*>(work, 2));
   else if (name == "debug_print_dump")
     dump(*argument<channel*>(work, 0), argument<strided_dump>(work, work.arguments.size() - 1));
+  else if (name == "debug_print_scan")
+    scan(*argument<channel*>(work, 0), static_cast<moment>(work.arguments.back().front()));
+  else if (name.ends_with(symbols::before))
+    describe_parameter(argument<u64>(work, 0), argument<int>(work, 1));
+  else if (name.ends_with(symbols::twin))
+    run_twin(module, argument<int>(work, 1));
   else if (name == "debug_print_end")
     end(*argument<channel*>(work, 0));
 }

@@ -45,7 +45,9 @@ template <class T> void put(void* to, T value) { *static_cast<T*>(to) = value; }
 
 bool fake::is_readable(u64 first, u64 size) {
   const auto* found = mapping_at(first);
-  if (found == nullptr || !found->second.is_readable)
+  if (found == nullptr)
+    return reads_pageable_memory(); // the host then faults in its place
+  if (!found->second.is_readable)
     return false;
   const u64 rest = found->first + found->second.size - first;
   return size <= rest || is_readable(first + rest, size - rest);
@@ -105,6 +107,12 @@ int cuMemHostGetDevicePointer_v2(u8** on_device, void* memory, unsigned /*flags*
 int cuMemcpyHtoDAsync_v2(device_address to, const void* from, size_t size, stream_handle /*on*/) {
   std::memcpy(bit_copy<void*>(to), from, size);
   return cu::success;
+}
+
+int cuMemcpyDtoHAsync_v2(void* to, device_address from, size_t size, stream_handle stream) {
+  const int status = cuStreamSynchronize(stream);
+  std::copy_n(bit_copy<const u8*>(from), size, static_cast<u8*>(to));
+  return status;
 }
 
 int cuMemsetD8Async(device_address to, unsigned char value, size_t size, stream_handle /*on*/) {

@@ -216,8 +216,20 @@ int cuFuncGetAttribute(int* value, int attribute, function_handle function) {
 }
 
 int cuFuncSetAttribute(function_handle function, int attribute, int value) {
+  if (attribute == cu::max_dynamic_shared_bytes && value > function->most_shared_bytes)
+    return error::invalid_value;
   function->attributes[attribute] = value;
   return cu::success;
+}
+
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, function_handle /*function*/,
+                                                int /*threads*/, size_t /*shared_bytes*/) {
+  *blocks = 2;
+  return cu::success;
+}
+
+void fake_limit_shared(function_handle function, int dynamic_bytes) {
+  function->attributes[cu::max_dynamic_shared_bytes] = function->most_shared_bytes = dynamic_bytes;
 }
 
 void fake_limit_threads(function_handle function, int threads) {

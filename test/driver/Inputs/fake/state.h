@@ -52,8 +52,11 @@ context_handle current();
 void enqueue(std::function<void()> work);
 int finish_work(); // returns the sticky error
 void fault(int status);
+void forget_work(); // and the error, as the end of a context does
 bool is_readable(u64 first, u64 size);
 void run(const launch& work);
+void add_node(graph_handle graph, const launch& work); // after the last one
+bool reads_pageable_memory();
 launch make_launch(const kernel_node& given);
 int submit(const kernel_node& given, stream_handle stream, std::string_view notes);
 
@@ -81,6 +84,7 @@ struct CUfunc_st {
   std::string name;
   std::vector<size_t> parameter_sizes = {};
   std::map<int, int> attributes = {};
+  int most_shared_bytes = 227 << 10;
 };
 // NOLINTEND(readability-identifier-naming)
 

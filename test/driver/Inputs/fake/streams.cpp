@@ -1,4 +1,4 @@
-// Streams, events, captures and graphs.
+// Streams, events and captures.
 #include "state.h"
 
 #include <fmt/format.h>
@@ -44,20 +44,16 @@ int break_captures() {
   return capturing.empty() ? cu::success : error::capture_unsupported;
 }
 
-fake::node& node_of(void* node) { return *static_cast<fake::node*>(node); }
-
-int give_neighbour(fake::node* neighbour, void** nodes, size_t* count) {
-  *count = neighbour != nullptr ? 1 : 0;
-  if (nodes != nullptr)
-    nodes[0] = neighbour;
-  return cu::success;
-}
-
 } // namespace
 
 void fake::enqueue(std::function<void()> work) { queue.push_back(std::move(work)); }
 
 void fake::fault(int status) { sticky_error = status; }
+
+void fake::forget_work() {
+  queue.clear();
+  sticky_error = cu::success;
+}
 
 int fake::finish_work() {
   for (const std::function<void()>& work : std::exchange(queue, {}))
@@ -73,12 +69,17 @@ int fake::submit(const kernel_node& given, stream_handle stream, std::string_vie
   if (context == nullptr || context->home() != work.function->module->context->home())
     return error::invalid_handle;
   const auto [x, y, z] = work.block;
+  graph_handle graph = stream != nullptr ? stream->capture : nullptr;
+  const auto refuse = [&](int status) {
+    if (graph != nullptr)
+      graph->is_invalidated = true;
+    return status;
+  };
   if (std::cmp_greater(x * y * z, work.function->attributes.at(cu::max_threads_per_block)))
-    return error::out_of_resources;
+    return refuse(error::out_of_resources);
   if (std::cmp_greater(work.shared_bytes,
                        work.function->attributes.at(cu::max_dynamic_shared_bytes)))
-    return error::invalid_value;
-  graph_handle graph = stream != nullptr ? stream->capture : nullptr;
+    return refuse(error::invalid_value);
   if (logs)
     std::puts(fmt::format("fake: {} {} on {}{}", graph != nullptr ? "captured" : "launched",
                           work.function->name, name_of(stream), notes)
@@ -87,10 +88,7 @@ int fake::submit(const kernel_node& given, stream_handle stream, std::string_vie
     enqueue([work] { run(work); });
     return sticky_error;
   }
-  auto* added = new node{work, graph->nodes.empty() ? nullptr : graph->nodes.back()};
-  if (added->previous != nullptr)
-    added->previous->next = added;
-  graph->nodes.push_back(added);
+  add_node(graph, work);
   return cu::success;
 }
 
@@ -207,48 +205,5 @@ int cuStreamGetCaptureInfo_v2(stream_handle stream, int* status, u64* id, graph_
     *id = bit_copy<u64>(capture);
   if (graph != nullptr)
     *graph = capture;
-  return cu::success;
-}
-
-int cuGraphLaunch(graph_handle graph, stream_handle /*stream*/) {
-  for (const fake::node* node : graph->nodes)
-    fake::enqueue([work = node->work] { fake::run(work); });
-  return cu::success;
-}
-
-int cuGraphGetNodes(graph_handle graph, void** nodes, size_t* count) {
-  *count = graph->nodes.size();
-  if (nodes != nullptr)
-    std::ranges::copy(graph->nodes, nodes);
-  return cu::success;
-}
-
-int cuGraphNodeGetType(void* /*node*/, int* type) {
-  *type = cu::kernel_node_type;
-  return cu::success;
-}
-
-int cuGraphNodeGetDependencies_v2(void* node, void** nodes, void* /*edges*/, size_t* count) {
-  return give_neighbour(node_of(node).previous, nodes, count);
-}
-
-int cuGraphNodeGetDependentNodes_v2(void* node, void** nodes, void* /*edges*/, size_t* count) {
-  return give_neighbour(node_of(node).next, nodes, count);
-}
-
-int cuGraphKernelNodeGetParams_v2(void* node, driver_kernel_node* parameters) {
-  fake::launch& work = node_of(node).work;
-  work.pointers.clear();
-  for (std::vector<u8>& argument : work.arguments)
-    work.pointers.push_back(argument.data());
-  *parameters = {
-      {work.function, work.grid, work.block, work.shared_bytes, work.pointers.data(), nullptr},
-      nullptr,
-      nullptr};
-  return cu::success;
-}
-
-int cuGraphKernelNodeSetParams_v2(void* node, const driver_kernel_node* parameters) {
-  node_of(node).work = fake::make_launch(parameters->launch);
   return cu::success;
 }

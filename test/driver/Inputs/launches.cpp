@@ -1,0 +1,164 @@
+#include "adder.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace {
+
+constexpr dimensions one{1, 1, 1};
+
+void* kernel_in(void* library) {
+  void* kernel = nullptr;
+  must(cudaLibraryGetKernel(&kernel, library, "add"));
+  return kernel;
+}
+
+void* load_library(const adder& module = {}) {
+  void* library = nullptr;
+  must(cuLibraryLoadData(&library, module.code().c_str()));
+  return library;
+}
+
+function_handle twin_in(module_handle module) {
+  return function_in(module, std::string("add") + symbols::twin);
+}
+
+} // namespace
+
+SCENARIO(sequence) {
+  const adder code{.flags = has_twin | scans_at_init | scans_at_exit,
+                   .has_host_code = variant() == "host_code"};
+  module_handle module = code.load();
+  stream_handle stream = new_stream();
+  fake_log_launches(true);
+  for (const int count : {2, 3}) {
+    must(launch(function_in(module), {ramp(), count}, stream));
+    finish("add");
+  }
+  must(launch(function_in(module, "plain"), {}, stream));
+}
+
+SCENARIO(every_call) {
+  void* kernel = kernel_in(load_library());
+  function_handle function = function_in(adder().load());
+  operands given;
+  const auto step = [&](int status) {
+    must(status);
+    must(cudaDeviceSynchronize());
+    ++given.count;
+  };
+  const launch_attribute cluster{cu::launch_cluster_dimensions, {2, 1, 1}};
+  const runtime_extended_launch of_runtime{one, one, 0, nullptr, &cluster, 1};
+  const driver_extended_launch of_driver{one, one, 0, nullptr, &cluster, 1};
+  size_t size = 12;
+  std::array<void*, 5> extra{bit_copy<void*>(cu::launch_buffer), &given,
+                             bit_copy<void*>(cu::launch_buffer_size), &size, nullptr};
+  fake_log_launches(true);
+  step(cudaLaunchKernel(kernel, one, one, given.list(), 0, nullptr));
+  step(cudaLaunchKernel_ptsz(kernel, one, one, given.list(), 0, nullptr));
+  step(cudaLaunchCooperativeKernel(kernel, one, one, given.list(), 0, nullptr));
+  step(cudaLaunchKernelExC(&of_runtime, kernel, given.list()));
+  step(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra.data()));
+  step(cuLaunchKernel_ptsz(function, 1, 1, 1, 1, 1, 1, 0, nullptr, given.list(), nullptr));
+  step(cuLaunchCooperativeKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, given.list()));
+  step(cuLaunchKernelEx(&of_driver, function, given.list(), nullptr));
+}
+
+SCENARIO(attributes) {
+  module_handle module = adder().load();
+  function_handle add = function_in(module);
+  for (const int round : {1, 2}) {
+    must(cuFuncSetAttribute(add, cu::max_dynamic_shared_bytes, round * 60000));
+    for (const int attribute : cu::copied_attributes)
+      must(cuFuncSetAttribute(add, attribute, round * attribute));
+    must(launch(add, {nullptr, round}, nullptr, 1, static_cast<unsigned>(round) * 60000));
+    must(cudaDeviceSynchronize());
+    for (const int attribute : cu::copied_attributes) {
+      int value = 0;
+      must(cuFuncGetAttribute(&value, attribute, twin_in(module)));
+      std::printf("%d=%d ", attribute, value);
+    }
+    std::puts("");
+  }
+}
+
+SCENARIO(fallback) {
+  module_handle module = adder().load();
+  function_handle add = function_in(module);
+  operands given;
+  fake_log_launches(true);
+  int status = cu::success;
+  if (variant() == "registers") {
+    fake_limit_threads(twin_in(module), 512);
+    status = launch(add, given, nullptr, 1024);
+  } else if (variant() == "shared") {
+    fake_limit_shared(twin_in(module), 100);
+    status = launch(add, given, nullptr, 1, 101);
+  } else if (variant() == "cooperative") {
+    status = cuLaunchCooperativeKernel(add, 1000, 1, 1, 1, 1, 1, 0, nullptr, given.list());
+  } else if (variant() == "bad_block") {
+    status = launch(add, given, nullptr, 2048);
+  } else {
+    status = launch(add, given, nullptr, 1, 60000);
+  }
+  std::printf("status: %d\n", status);
+}
+
+SCENARIO(other_release) {
+  module_handle module = adder{.version = module_version + 1}.load();
+  if (variant() == "released")
+    must(cuModuleLoadData(&module, ".entry add()\n.entry _Z21debug_print_marker_v1ILm1ELi0EEvv()"));
+  fake_log_launches(true);
+  must(launch(function_in(module), {}));
+  must(launch(function_in(module), {}));
+}
+
+SCENARIO(unseen_launch) {
+  operands given;
+  reinterpret_cast<decltype(&cuLaunchKernel)>(dlsym(RTLD_DEFAULT, "cuLaunchKernel"))(
+      function_in(adder().load()), 1, 1, 1, 1, 1, 1, 0, nullptr, given.list(), nullptr);
+}
+
+// The second library's handles are the first one's.
+SCENARIO(reload) {
+  for (const int count : {1, 2}) {
+    void* library = load_library();
+    operands given{nullptr, count};
+    must(cudaLaunchKernel(kernel_in(library), one, one, given.list(), 0, nullptr));
+    must(variant() == "runtime" ? cudaLibraryUnload(library) : cuLibraryUnload(library));
+    std::puts("unloaded");
+  }
+}
+
+SCENARIO(launch_elsewhere) {
+  void* kernel = kernel_in(load_library());
+  stream_handle stream = new_stream();
+  std::thread([&] { must(launch(kernel, {nullptr, 1}, stream)); }).join();
+  context_handle green = nullptr;
+  must(cuCtxFromGreenCtx(&green, fake_green_context(0)));
+  must(cuCtxPushCurrent_v2(green));
+  stream = new_stream();
+  must(launch(kernel, {nullptr, 2}));
+  must(cuCtxPopCurrent_v2(&green));
+  must(launch(kernel, {nullptr, 3}, stream));
+  finish("elsewhere");
+}
+
+SCENARIO(kernel_fault) {
+  function_handle add = function_in(adder().load());
+  must(launch(add, {nullptr, 1}));
+  must(launch(add, {nullptr, 2}));
+  fake_queue_fault(error::illegal_address);
+  if (variant() == "asked") {
+    std::printf("status: %d\n", cudaDeviceSynchronize());
+    _exit(0);
+  }
+  if (variant() == "reset") {
+    must(cudaDeviceReset());
+    std::puts("status: reset");
+    must(cudaSetDevice(0));
+    must(launch(function_in(adder().load()), {nullptr, 3}));
+  }
+}
