@@ -11,6 +11,7 @@ add_library(debug_print_instrumenter STATIC
   analysis/Types.cpp
   analysis/Uses.cpp
   emit/Edits.cpp
+  emit/Names.cpp
   emit/Structs.cpp
   emit/WatchText.cpp
   emit/Writer.cpp

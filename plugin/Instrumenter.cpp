@@ -1,6 +1,7 @@
 #include "Instrumenter.h"
 
 #include "analysis/Search.h"
+#include "emit/Names.h"
 #include "emit/Structs.h"
 #include "plan/Kernels.h"
 #include "plan/Planner.h"
@@ -97,6 +98,8 @@ private:
     Unit U{T, Report, Changes};
     planEdits(U, Annotations);
     Result.Files = Changes.apply();
+    Names Ours(T, Found.IncludesHeader);
+    Ours.protect(Result.Files);
     if (IsDeviceOnly && !Annotations.empty())
       Report.report(Annotations.front().Start, Diag::NoHostCode);
 
@@ -114,10 +117,11 @@ private:
         "#include <debug_print/debug_print.h>\n",
         DEBUG_PRINT_INTERFACE, Result.HasDeviceSites ? "#define DEBUG_PRINT_HAS_TWINS\n" : "",
         Result.HasDeviceSites && !IsDeviceOnly ? "#define DEBUG_PRINT_HAS_ANCHOR\n" : "");
-    if (U.MayPrintStructs || Found.IncludesHeader)
-      Code += describeStructs(T, Starts);
     if (!U.Sites.empty())
       Code += "DEBUG_PRINT_REGISTER(\n" + llvm::join(U.Sites, ",\n") + ")\n";
+    Code = Ours.adapt(Code);
+    if (U.MayPrintStructs || Found.IncludesHeader)
+      Code += "namespace " + Ours.detailNamespace() + " {\n" + describeStructs(T, Starts) + "}\n";
     Result.Preamble = shieldFromMacros(PP.getPreprocessorOpts(), Code);
   }
 

@@ -83,7 +83,13 @@ private:
         T.is(Member.Begin, tok::kw_struct, tok::kw_union) && T.is(Member.Begin + 1, tok::l_brace);
     if (IsUnnamed && T.next(Member.Begin + 1) == Member.End)
       return addMembers(Member.Begin + 1, IsPublic);
-    for (const Declarator &D : parseDeclaration(T, Member)) {
+    const std::vector<Declarator> Declared = parseDeclaration(T, Member);
+    // A declarator that is not understood, as in int (Other::*method)().
+    Result.HidesSome |= Declared.empty() && T.find(Member, tok::l_paren) != None &&
+                        !T.is(Member.Begin, tok::kw_using, tok::kw_typedef, tok::kw_friend,
+                              tok::kw_static, tok::kw_static_assert, tok::kw_template) &&
+                        T.find(Member, tok::l_brace) == None;
+    for (const Declarator &D : Declared) {
       if (D.Name == None || T.find(D.Specifiers, tok::kw_static) != None)
         continue;
       Result.HidesSome |= !IsPublic;
@@ -177,7 +183,7 @@ std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations) 
     for (const auto &[Number, Candidate] : llvm::enumerate(Candidates))
       Text += formatv("DEBUG_PRINT_STRUCT({0}, {1}, {2}) {{{3} } };\n", Name, Number,
                       std::get<1>(Candidate), std::get<2>(Candidate));
-  return Text.empty() ? "" : "namespace debug_print::detail {\n" + Text + "}\n";
+  return Text;
 }
 
 } // namespace debug_print::plugin

@@ -9,10 +9,10 @@ using llvm::formatv;
 namespace debug_print::plugin {
 namespace {
 
-StringRef nameOf(ExitRule Rule) {
+std::string nameOf(ExitRule Rule) {
   static constexpr StringRef Names[] = {
       "", "never", "if_changed", "if_written_through", "if_written", "unless_synced", "always"};
-  return Names[static_cast<size_t>(Rule)];
+  return injected("at_exit::" + Names[static_cast<size_t>(Rule)]);
 }
 
 } // namespace
@@ -67,12 +67,16 @@ std::string WatchText::declareFirstElement(const Place &At) const {
 }
 
 std::string WatchText::leave(ExitRule Rule, StringRef Line) {
-  return "template leave<" + injected("at_exit::" + nameOf(Rule)) + ">(" + Line.str() + ")";
+  return "template leave<" + nameOf(Rule) + ">(" + Line.str() + ")";
+}
+
+std::string WatchText::showAtOnce(const Place &At, bool AtInit, ExitRule Rule) const {
+  return formatv("{0}<{1}, {2}>({3})", injected("show_at_once"), AtInit,
+                 nameOf(std::max(Rule, ExitRule::Never)), make(At));
 }
 
 std::string WatchText::release(ExitRule Rule, StringRef Event, StringRef Line) {
-  return formatv("template release<{0}, {1}>({2})", injected("at_exit::" + nameOf(Rule)),
-                 injected("look::" + Event), Line);
+  return formatv("template release<{0}, {1}>({2})", nameOf(Rule), injected("look::" + Event), Line);
 }
 
 std::string WatchText::guard(const Place &At, ExitRule Rule) const {
@@ -89,8 +93,8 @@ std::string WatchText::releaseGuard(const Place &At, ExitRule Rule, StringRef Ev
                                     StringRef Line) const {
   const Place Name{U.T.loc(Variable.Decl.Name), false, false};
   return formatv("DEBUG_PRINT_ON_BLOCK_END({0}_{1}, {2}<{3}, {4}, {5}>({6}));", W.step(Name),
-                 W.step(At), injected("release_guard"), injected("at_exit::" + nameOf(Rule)),
-                 injected("look::" + Event), Line, watch(At));
+                 W.step(At), injected("release_guard"), nameOf(Rule), injected("look::" + Event),
+                 Line, watch(At));
 }
 
 std::string WatchText::leaveNow(const Place &At, ExitRule Rule) const {

@@ -42,6 +42,9 @@ public:
   bool isVariableLength() const { return ArrayRank > 0; }
   std::string declareFirstElement(const Place &At) const;
 
+  // Dumps `init` and `exit` through a watch that lives no longer.
+  std::string showAtOnce(const Place &At, bool AtInit, ExitRule Rule) const;
+
   // The member calls that dump `exit`, and that have it held; `Event` is a detail::look.
   static std::string leave(ExitRule Rule, StringRef Line = "");
   static std::string release(ExitRule Rule, StringRef Event, StringRef Line);

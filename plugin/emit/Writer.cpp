@@ -14,7 +14,7 @@ using llvm::formatv;
 
 namespace debug_print::plugin {
 
-std::string injected(const llvm::Twine &Name) { return ("::debug_print::detail::" + Name).str(); }
+std::string injected(const llvm::Twine &Name) { return ("::debug_print_detail::" + Name).str(); }
 
 std::string quote(StringRef Bytes) {
   const auto *First = Bytes.bytes_begin();
@@ -112,7 +112,7 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
     else if (Kind == Attribute::Stream)
       Call(nameOf(Kind), expression(Arguments, At));
     else if (Kind == Attribute::Dtype)
-      Call("read_as<::debug_print::dtype::" + Word + ">", "");
+      Call("read_as<" + injected("dtype::" + Word) + ">", "");
     else if (Kind == Attribute::Gather)
       Call("gather<" + injected("gather_scope::" + Word) + ">", "");
     else if (Kind == Attribute::Swizzle)

@@ -35,8 +35,7 @@ void Watch::followInitializers(Span Initializers) {
     IsConditional |= T.is(Start, tok::question, tok::ampamp, tok::pipepipe) ||
                      (T.is(Start, tok::l_brace) && capturesOf(T, Start) != None);
   const auto Open = [&](const Place &At) {
-    return "(" + (When.Init ? Text.make(At) + ".init(), " : "") +
-           (IsLast ? Text.make(At) + "." + WatchText::leave(Exit) + ", " : "");
+    return "(" + Text.showAtOnce(At, When.Init, IsLast ? Exit : ExitRule::NoGuard) + ", ";
   };
   if (IsConditional || D.IsPack ||
       !W.wrap({First->At, First->At + 1}, D.Name, "early", Open,

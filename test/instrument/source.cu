@@ -1,7 +1,7 @@
 // debug-print instrument shows each call on the line that it belongs to.
 // RUN: debug-print instrument %s -- %stub_cuda -std=c++17 | nl -ba | grep -v '//' | FileCheck %s
 
-// CHECK: [[@LINE+1]] __global__ void kernel( float* out, int n) { {{.*}}watch<true>({{.*}}shape(n)), out); DEBUG_PRINT_PROBE({{.*}}) {{.*}}DEBUG_PRINT_ON_EXIT(out, if_written);
+// CHECK: [[@LINE+1]] __global__ void kernel( float* out, int n) { {{.*}}watch<true>({{.*}}shape(n)), out); DEBUG_PRINT_PROBE({{.*}}) {{.*}}DEBUG_PRINT_ON_EXIT(out, {{.*}}if_written);
 __global__ void kernel([[debug_print::shape(n)]] float* out, int n) {
   // CHECK: [[@LINE+1]] __shared__ float tile[4]; {{.*}}watch<false>(DEBUG_PRINT_SITE("tile", "{{.*}}source.cu", [[@LINE+1]],
   [[debug_print]] __shared__ float tile[4];

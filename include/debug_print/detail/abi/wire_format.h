@@ -191,15 +191,25 @@ template <u64 Id> DEBUG_PRINT_FN constexpr u64 site_id() {
   return Id;
 }
 
+using site_literal = site;
+
+DEBUG_PRINT_FN constexpr u64 hash_site(const char* name_and_file, u64 size, u64 line, u64 column) {
+  return hash_text(name_and_file, size, mix(line, 0) + column);
+}
+
 } // namespace debug_print::detail
+
+// The program may have a function named debug_print, and macros with any short name. So injected text
+// uses this alias, and the macros in it use only long names.
+namespace debug_print_detail = debug_print::detail;
 
 // The arguments are literals. The name may be several adjacent ones.
 #define DEBUG_PRINT_SITE(name, file, line, column)                                                 \
-  (::debug_print::detail::site{::debug_print::detail::site_id<::debug_print::detail::hash_text(    \
-                                   name "\0" file, sizeof(name "\0" file),                         \
-                                   ::debug_print::detail::mix(line, 0) + (column))>(),             \
-                               {name "\0" file, sizeof(name "\0" file) - 1},                       \
-                               line})
+  (::debug_print_detail::site_literal{                                                             \
+      ::debug_print_detail::site_id<::debug_print_detail::hash_site(                               \
+          name "\0" file, sizeof(name "\0" file), line, column)>(),                                \
+      {name "\0" file, sizeof(name "\0" file) - 1},                                                \
+      line})
 
 #define DEBUG_PRINT_TEXT(...) #__VA_ARGS__
 

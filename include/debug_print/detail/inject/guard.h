@@ -19,23 +19,28 @@ template <at_exit Rule, class Watch> struct exit_guard {
   }
 };
 
+template <at_exit Rule, class Watch> using exit_guard_for = exit_guard<Rule, bare<Watch>>;
+
+template <at_exit Rule, class Watch> DEBUG_PRINT_FN constexpr Watch& open_watch(Watch& watch) {
+  return watch.template open<Rule>();
+}
+
 #define DEBUG_PRINT_GUARD(name, rule)                                                              \
-  ::debug_print::detail::exit_guard<                                                               \
-      ::debug_print::detail::at_exit::rule,                                                        \
-      ::debug_print::detail::bare<decltype(DEBUG_PRINT_WATCH(name))>>
+  ::debug_print_detail::exit_guard_for<rule, decltype(DEBUG_PRINT_WATCH(name))>
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
   [[maybe_unused]] const DEBUG_PRINT_GUARD(name, rule) DEBUG_PRINT_JOIN(debug_print_exit_, name) { \
-    DEBUG_PRINT_WATCH(name).template open<::debug_print::detail::at_exit::rule>()                  \
+    ::debug_print_detail::open_watch<rule>(DEBUG_PRINT_WATCH(name))                                \
   }
 
 // A C++17 constexpr function may have no guard, so the plugin puts one of these on each way out. The
 // first may be unreachable. The second dumps at the end of the expression that it is part of.
 #define DEBUG_PRINT_LEAVE(name, rule)                                                              \
-  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111") DEBUG_PRINT_WATCH(name)            \
-      .template leave<::debug_print::detail::at_exit::rule>();                                     \
+  _Pragma("nv_diagnostic push")                                                                    \
+      _Pragma("nv_diag_suppress 111")::debug_print_detail::show_at_once<false, rule>(              \
+          DEBUG_PRINT_WATCH(name));                                                                \
   _Pragma("nv_diagnostic pop") static_assert(true)
 #define DEBUG_PRINT_LEAVE_AFTER(name, rule)                                                        \
-  (::debug_print::detail::at_compile_time()                                                        \
+  (::debug_print_detail::at_compile_time()                                                         \
        ? void()                                                                                    \
        : void(DEBUG_PRINT_GUARD(name, rule){DEBUG_PRINT_WATCH(name)}))
 
@@ -55,7 +60,7 @@ template <at_exit Rule, class Watch> DEBUG_PRINT_FN void leave_as(watch_base& wa
 #endif
 }
 
-template <at_exit Rule, class Watch> DEBUG_PRINT_FN constexpr exit_guard guard(Watch& watch) {
+template <at_exit Rule, class Watch> DEBUG_PRINT_FN constexpr exit_guard guard_exit(Watch& watch) {
   return {leave_as<Rule, Watch>, &watch.template open<Rule>()};
 }
 
@@ -76,13 +81,11 @@ DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
 }
 
 #define DEBUG_PRINT_ON_BLOCK_END(name, ...)                                                        \
-  using ::debug_print::detail::end_scope;                                                          \
-  [[maybe_unused]] ::debug_print::detail::exit_guard DEBUG_PRINT_JOIN(debug_print_exit_, name)     \
-      __attribute__((cleanup(end_scope))) = __VA_ARGS__
+  using ::debug_print_detail::end_scope;                                                           \
+  [[maybe_unused]] ::debug_print_detail::exit_guard DEBUG_PRINT_JOIN(debug_print_exit_, name)      \
+      __attribute__((__cleanup__(end_scope))) = __VA_ARGS__
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
-  DEBUG_PRINT_ON_BLOCK_END(                                                                        \
-      name,                                                                                        \
-      ::debug_print::detail::guard<::debug_print::detail::at_exit::rule>(DEBUG_PRINT_WATCH(name)))
+  DEBUG_PRINT_ON_BLOCK_END(name, ::debug_print_detail::guard_exit<rule>(DEBUG_PRINT_WATCH(name)))
 
 #endif
 

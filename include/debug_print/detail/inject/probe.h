@@ -158,12 +158,12 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes(Watch& watch) {
 } // namespace debug_print::detail
 
 #define DEBUG_PRINT_PROBE(...)                                                                     \
-  if (const auto debug_print_moment = ::debug_print::detail::probe_moment();                       \
-      debug_print_moment != ::debug_print::detail::moment::statement) {                            \
-    ::debug_print::detail::note_branch<true>();                                                    \
+  if (const auto debug_print_moment = ::debug_print_detail::probe_moment();                        \
+      debug_print_moment != decltype(debug_print_moment){}) {                                      \
+    ::debug_print_detail::note_branch<true>();                                                     \
     __VA_ARGS__ return;                                                                            \
   }                                                                                                \
-  ::debug_print::detail::note_branch<false>();
+  ::debug_print_detail::note_branch<false>();
 
 #endif
 #endif

@@ -71,7 +71,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool has_synced = false;
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 #ifdef __CUDA_ARCH__
-  last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
+  last_bits<T, sites_are_compiled && Initialized && is_local && is_active && !is_view> shown = {};
 #else
   kept_watch* kept = nullptr;
 #endif
@@ -340,6 +340,14 @@ DEBUG_PRINT_FN constexpr auto watch(const site& where, const Options& options, T
     return result{{}, where, options, __builtin_addressof(object), object};
   else
     return result{{}, where, options, __builtin_addressof(object), {}};
+}
+
+// Ahead of a member initializer that changes a parameter.
+template <bool AtInit, at_exit Rule, class Watch>
+DEBUG_PRINT_FN constexpr void show_at_once(Watch&& watch) {
+  if constexpr (AtInit)
+    watch.init();
+  watch.template leave<Rule>();
 }
 
 } // namespace debug_print::detail

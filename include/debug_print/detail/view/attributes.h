@@ -96,6 +96,7 @@ template <class... T> DEBUG_PRINT_FN constexpr auto stride(T... steps) {
   return stride_option<sizeof...(T)>{{}, dims<sizeof...(T)>(steps...)};
 }
 
+using debug_print::dtype;
 struct dtype_tag {};
 template <dtype Type> struct read_as : dtype_tag {
   static constexpr dtype type = Type;
