@@ -32,6 +32,22 @@ def compile_time(tools: Toolchain) -> Iterator[Row]:
         yield Row.slower(work, ours, plain, most)
 
 
+def long_function(tools: Toolchain) -> Iterator[Row]:
+    seconds = []
+    for statements in (20_000, 200_000):
+        source = tools.build / "bench/long.cpp"
+        body = "x += n;\nif (n > x) use(p);\n" * (statements // 2)
+        source.write_text(
+            "void use(int*);\nvoid f(int n, [[debug_print::shape(n)]] int* p) {\n"
+            f"[[debug_print::at(write)]] int x = 0;\n{body}}}\n"
+        )
+        command = [str(tools.build / "bin/debug-print"), "instrument", str(source)]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        seconds.append(time.perf_counter() - start)
+    yield Row.slower("instrumenting a function ten times as long", seconds[1], seconds[0], 15)
+
+
 def resources(tools: Toolchain) -> Iterator[Row]:
     verbose = ["-Xptxas", "-v"] if tools.compiler == "nvcc" else ["-Xcuda-ptxas", "-v"]
     for example in EXAMPLES:
@@ -45,4 +61,4 @@ def resources(tools: Toolchain) -> Iterator[Row]:
         yield Row(f"the traced kernel of `{example}.cu`", used[0], used[1])
 
 
-ROWS = [compile_time, resources]
+ROWS = [compile_time, long_function, resources]
