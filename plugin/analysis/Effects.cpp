@@ -56,6 +56,9 @@ public:
     Pending.back().IsNumber = hasArithmeticType(T, Variable);
     if (!Variable.Initializer.empty())
       followSources(valueOf(T, Variable.Initializer), Scope.Begin);
+    else if (Variable.IsBitField && Variable.IsReference) // for (T &x : range)
+      followSources({T.find(Variable.Range, tok::colon) + 1, Variable.Range.End}, Scope.Begin,
+                    true);
     while (!Pending.empty())
       scan(Pending.pop_back_val());
     llvm::sort(Found, [](const Effect &A, const Effect &B) {

@@ -87,6 +87,7 @@ public:
         for (const Index I : V.InReach.occasionsOf(E.At))
           followRelease(E, I);
     }
+    followLastUse();
     // The runtime also follows a view to its new elements.
     const bool MayPoint = V.isHostPass() && (Variable.IsPointer || !hasArithmeticType(T, Variable));
     for (const Index I : Assignments)
@@ -198,6 +199,20 @@ private:
         return V.W.addBefore(S, V.Name, "hold " + conditionOf(E, Variable).str(), Make, rank(0));
       });
     }
+  }
+
+  // After its last use, nothing shows that borrowed storage is still there.
+  void followLastUse() {
+    if (isAutomatic(T, Variable) && !Variable.IsPointer &&
+        (Variable.Indirection > 0 || hasArithmeticType(T, Variable)))
+      return;
+    const llvm::ArrayRef<Index> Uses = T.occurrences(T.word(V.Name), V.Scope);
+    Index I = Uses.empty() ? V.Scope.Begin : statementAt(T, Uses.back())->Range.End;
+    for (; I < V.Scope.End && !T.is(I, tok::kw_delete); ++I)
+      if (T.is(I, tok::l_paren) && T.is(calleeOf(T, I), tok::identifier) && !isInAttribute(T, I))
+        break;
+    if (I < V.Scope.End)
+      followCallee({Effect::FreeSource, I, Fate::Unknown});
   }
 
   // Whether the next statement is a simple one that writes through the variable.

@@ -108,6 +108,28 @@ void borrowed_elements() {
   }
 }
 
+struct cache {
+  ints entries{0};
+  void drop() { entries = ints(); }
+  void use() {
+    // CHECK: [14, ]
+    [[using debug_print: shape(1), at(exit)]] int* entry = entries.data();
+    *entry = 14;
+    drop();
+  }
+};
+
+void released_out_of_sight() {
+  cache().use();
+  // CHECK-NEXT: element = 15
+  ints all{0};
+  for ([[debug_print::at(exit)]] int& element : all) {
+    element = 15;
+    all = ints();
+    break;
+  }
+}
+
 struct grid {
   int rows;
   void shape(int count) { rows = count; }
@@ -151,6 +173,7 @@ int main(int argc, char** /*argv*/) {
   names_mean_nothing();
   releases_that_are_not_the_end(argc > 1);
   borrowed_elements();
+  released_out_of_sight();
   spellings();
   // CHECK-NEXT: count = 0
   // CHECK-NEXT: same = 1

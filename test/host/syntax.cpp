@@ -31,6 +31,10 @@ struct arena {
   float values[1 << 22];
   int used;
 };
+struct callback {
+  int (arena::*method)();
+  const real& scale;
+};
 struct node {
   const node& parent;
   const incomplete& context;
@@ -48,6 +52,9 @@ void structs() {
       root, reinterpret_cast<const incomplete&>(message), {4, 5}, 6};
   // CHECK-NEXT: storage = {values=[... 4194304 not shown], used=0}
   [[debug_print::at(init)]] static arena storage;
+  // CHECK-NEXT: bound = {scale=7.0000, ...}
+  const real seven = 7;
+  [[debug_print]] const callback bound{nullptr, seven};
   // CHECK-NEXT: std::tuple(1, true) = (1, true)
   [[debug_print(std::tuple(1, true))]];
 }
