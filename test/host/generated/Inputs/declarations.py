@@ -47,7 +47,11 @@ class Case:
 
     def is_valid(self) -> bool:
         if self.type.shape:
-            return "[" not in self.declarator and self.position in ("local", "parameter", "statement")
+            return "[" not in self.declarator and self.position in (
+                "local",
+                "parameter",
+                "statement",
+            )
         if self.position == "parameter" and self.declarator.startswith("{}["):
             return False  # it would be a pointer
         is_held = self.position in ("field", "packed", "base")

@@ -147,7 +147,9 @@ class Writer:
             return f"while (coin()) {{\n{body}\n}}"
         other = self.block(depth - 1, in_loop) if form in ("else", "switch") else ""
         if form == "switch":
-            return f"switch (+coin()) {{\ncase 0: {{\n{body}\nbreak; }}\ndefault: {{\n{other}\n}} }}"
+            return (
+                f"switch (+coin()) {{\ncase 0: {{\n{body}\nbreak; }}\ndefault: {{\n{other}\n}} }}"
+            )
         return f"if (coin()) {{\n{body}\n}}" + (f" else {{\n{other}\n}}" if other else "")
 
     def function(self, number: int, moments: str) -> str:
