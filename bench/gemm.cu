@@ -68,6 +68,8 @@ __global__ void unannotated() {}
 
 __global__ void annotated(int value) { [[debug_print(value)]]; }
 
+__global__ void with_parameter([[debug_print::shape(4)]] const float* values) {}
+
 void multiply(const std::string& kernel, int n) {
   const size_t count = static_cast<size_t>(n) * n;
   const float* a = random_on_device(count);
@@ -103,10 +105,20 @@ void launch() {
   report("idle", static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
 }
 
+// From the launch until it has ended and its output is written.
+void round_trip() {
+  const float* values = random_on_device(4);
+  report("scalar", median_of(501, [] { return wall_seconds([] { annotated<<<1, 1>>>(1); }); }));
+  report("parameter",
+         median_of(501, [&] { return wall_seconds([&] { with_parameter<<<1, 1>>>(values); }); }));
+}
+
 int main(int /*argc*/, char** argv) {
   const std::string mode = argv[1];
   if (mode == "launch")
     launch();
+  else if (mode == "round_trip")
+    round_trip();
   else
     multiply(mode, std::stoi(argv[2]));
 }

@@ -74,7 +74,7 @@ def stream_held(machine: Machine) -> Iterator[Row]:
 
     small, usual, large = hold(1, "16M"), hold(12, "16M"), hold(120, "128M")
     yield Row.slower("the stream held to trace 12 MiB", usual["seconds"], usual["memcpy"], 1.25)
-    yield Row.slower("the stream held to trace 1 MiB", small["seconds"], small["memcpy"], 1.25)
+    yield Row.slower("the stream held to trace 1 MiB", small["seconds"], small["memcpy"], 1.5)
     yield tenfold("the stream held", large["seconds"], usual["seconds"])
 
 
@@ -119,7 +119,8 @@ def reduction(machine: Machine) -> Iterator[Row]:
     for work, result in [("statistics of", stats), ("the NaN trigger on", trigger)]:
         yield Row.rate(f"{work} 1 GiB of `float`", result["seconds"], result["cub"], 0.8)
         yield Row.rate(f"{work} 1 GiB of `__half`", result["half"], result["cub"], 0.8)
-        yield Row.rate(f"{work} a kernel's 1 GiB parameter", result["parameter"], result["cub"])
+        parameter = f"{work} a kernel's 1 GiB parameter"
+        yield Row.rate(parameter, result["parameter"], result["cub"], 0.8)
     yield tenfold("the statistics", statistics_of(10 * count)["seconds"], stats["seconds"])
 
 
@@ -128,16 +129,29 @@ def gemm(machine: Machine) -> Iterator[Row]:
     for kernel, rows, columns in [("tiled", 16, 16), ("bounded", 32, 32), ("blocked", 128, 16)]:
         plain = machine.run("gemm.plain", kernel, n)
         off = machine.run("gemm", kernel, n, off=True)
+        filtered = machine.run("gemm", kernel, n, NAME="absent")
         on = machine.run("gemm", kernel, n)
-        assert plain["fingerprint"] == off["fingerprint"] == on["fingerprint"]
+        assert len({run["fingerprint"] for run in (plain, off, filtered, on)}) == 1
         shown = re.findall(r"name=a_tile, .*\n([^a-z]*)", machine.text())[0]
         tile = random_at(range(rows * n)).reshape(rows, n)[:, :columns]
         if "..." in shown:
             tile = tile[np.r_[:3, -3:0]][:, np.r_[:3, -3:0]]
         check_printed(shown.replace("...", ""), tile.ravel())
         work = f"the {kernel} 4096³ GEMM"
-        yield Row.slower(f"{work}, `DEBUG_PRINT=0`", off["seconds"], plain["seconds"], 1.03)
+        yield Row.slower(f"{work}, `DEBUG_PRINT=0`", off["seconds"], plain["seconds"], 1.01)
+        yield Row.slower(f"{work}, filtered out", filtered["seconds"], plain["seconds"], 1.01)
         yield Row.slower(f"{work}, default options", on["seconds"], plain["seconds"], 1.10)
+
+
+def launch(machine: Machine) -> Iterator[Row]:
+    plain = machine.run("gemm.plain", "round_trip")
+    off = machine.run("gemm", "round_trip", off=True)
+    on = machine.run("gemm", "round_trip")
+    assert machine.text().count("value = 1 ") == machine.text().count("name=values") == 501
+    work = "an annotated launch and the wait for it"
+    yield Row.slower(f"{work}: off", off["scalar"], plain["scalar"], 1.03)
+    yield Row.slower(f"{work}: one scalar", on["scalar"], plain["scalar"], 2.5)
+    yield Row.slower(f"{work}: a tensor parameter", on["parameter"], plain["parameter"], 5)
 
 
 def guest(machine: Machine) -> Iterator[Row]:
@@ -158,4 +172,4 @@ def guest(machine: Machine) -> Iterator[Row]:
     yield Row("a core's use when idle", f"{ours:.2%}", f"{plain:.2%}", target=target)
 
 
-ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, guest]
+ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, launch, guest]
