@@ -2,7 +2,7 @@
 // REQUIRES: cutlass
 // RUN: %cuda %s -o %t -isystem %cutlass
 // RUN: %plain_cuda %s -o %t.plain -isystem %cutlass
-// RUN: %python %source/test/support/same_code.py %t %t.plain
+// RUN: %same_code %t %t.plain
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain
 #include "example.h"
 

@@ -11,7 +11,7 @@
 // RUN: %cuda -isystem %t.scratch %{flags} %s -o %t 2> %t.log
 // RUN: FileCheck %s --allow-empty < %t.log
 // RUN: %plain_cuda %{flags} %s -o %t.plain
-// RUN: %python %source/test/support/same_code.py %t %t.plain
+// RUN: %same_code %t %t.plain
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain memcheck
 // CHECK-NOT: {{C75[0-9][0-9]}}
 #include "example.h"

@@ -1,7 +1,7 @@
 // A tiled GEMM with 1024 threads a block: a shared tile at each barrier, and the accumulator.
 // RUN: %cuda %s -o %t
 // RUN: %plain_cuda %s -o %t.plain
-// RUN: %python %source/test/support/same_code.py %t %t.plain
+// RUN: %same_code %t %t.plain
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain
 #include "example.h"
 

@@ -1,7 +1,7 @@
 // A softmax with a warp for each row: registers gathered across the lanes, and scalars.
 // RUN: %cuda %s -o %t
 // RUN: %plain_cuda %s -o %t.plain
-// RUN: %python %source/test/support/same_code.py %t %t.plain
+// RUN: %same_code %t %t.plain
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain
 #include "example.h"
 

@@ -215,6 +215,8 @@ private:
         Anchor != nullptr ? Anchor->Name + symbols::table_suffix : symbols::lone_table;
     if (Anchor != nullptr && How.IsRelocatable)
       holdInAnchor(TableName);
+    // Files with no host code may be linked together, and then only one of their tables survives.
+    const bool IsWeak = Anchor == nullptr && How.IsRelocatable;
     std::string Text;
     std::string Changed;
     std::string Sections;
@@ -229,8 +231,9 @@ private:
     Imports.adapt(symbols::state);
     if (const Statement *State = Plain.find(symbols::state))
       Text += State->text();
-    return Text + Imports.imports() + Listing.variable(TableName, HasSitesInPlace) + NewKernels +
-           Changed + Sections;
+    return Text + Imports.imports() +
+           Listing.variable(TableName, HasSitesInPlace || IsWeak, IsWeak) + NewKernels + Changed +
+           Sections;
   }
 
   const Module &Plain;

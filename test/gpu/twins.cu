@@ -2,7 +2,7 @@
 // plain build's.
 // RUN: %cuda %s -o %t
 // RUN: %plain_cuda %s -o %t.plain
-// RUN: %python %source/test/support/same_code.py %t %t.plain
+// RUN: %same_code %t %t.plain
 // GPU: %t 2>&1 | FileCheck %s --implicit-check-not=debug_print:
 // GPU: %t.plain > %t.expected
 // GPU: env DEBUG_PRINT=0 %t | diff %t.expected -

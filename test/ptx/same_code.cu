@@ -7,7 +7,7 @@
 // RUN: %{same}
 // RUN: debug-print clang++ --offload-arch=sm_90 %{bench} -o %t.o
 // RUN: %clang_cuda --offload-arch=sm_90 %{bench} -o %t.plain.o
-// RUN: %{same}
+// RUN: %{same} --reordered
 
 // RUN: debug-print nvcc -arch=sm_80 -lineinfo -c %s -o %t.o
 // RUN: nvcc -arch=sm_80 -lineinfo -w -c %s -o %t.plain.o
@@ -17,7 +17,7 @@
 // RUN: %{same}
 // RUN: debug-print clang++ -O2 -g --offload-arch=sm_120 -c %s -o %t.o
 // RUN: %clang_cuda -O2 -g --offload-arch=sm_120 -w -c %s -o %t.plain.o
-// RUN: %{same}
+// RUN: %{same} --reordered
 
 __constant__ float weights[4];
 __device__ int launches;

@@ -149,7 +149,10 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes(Watch& watch) {
   // With no host code, only the kernel itself can tell of a launch that the runtime did not see.
   if constexpr (is_grid_parameter<Watch> && sites_are_compiled)
     if (this_channel() != nullptr && is_first_thread())
-      find_launch(*this_channel(), this_thread(0));
+      if (launch_slot* launch = find_launch(*this_channel(), this_thread(0));
+          launch != nullptr && launch->plan.parameter_flags == 0 &&
+          !is_muted(*this_channel(), *launch, watch.where))
+        machine::raise_to(&launch->trouble, parameters_missed);
 #endif
   watch.has_left = is_grid_parameter<Watch>;
   return is_grid_parameter<Watch>;
