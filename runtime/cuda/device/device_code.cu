@@ -125,31 +125,34 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   }
   for (u32 i = tid_x(); i < max_keyed_words; i += end_kernel_threads)
     slot.keyed_words[i] = {};
-  // The next user of the slot must find it clean.
-  asm volatile("membar.gl;" : : : "memory");
-  reached = __nvvm_bar0_or(reached || slot.plan.label.kernel == 0) != 0;
-  if (tid_x() != 0)
-    return;
-
+  const launch_plan& plan = slot.plan;
   ring& records = ch->records;
-  if (reached || slot.trouble != 0) {
-    if (const u64 dropped = machine::load(&records.dropped); dropped != 0)
-      machine::raise_to(&records.host->dropped, dropped);
-    const launch_plan& plan = slot.plan;
-    send_report(*ch, plan.label.serial,
-                launch_report{record_kind::launch_end,
-                              static_cast<u32>(slot.trouble),
-                              {plan.grid[0], plan.grid[1], plan.grid[2]},
-                              {plan.block[0], plan.block[1], plan.block[2]},
-                              plan.label});
-    machine::raise_to(&records.host->horizon, machine::load(&records.head));
+  launch_report report{};
+  u64 dropped = 0;
+  if (tid_x() == 0) {
+    report = {record_kind::launch_end,
+              static_cast<u32>(slot.trouble),
+              {plan.grid[0], plan.grid[1], plan.grid[2]},
+              {plan.block[0], plan.block[1], plan.block[2]},
+              plan.label};
+    dropped = machine::load(&records.dropped);
   }
-  slot.trouble = 0;
-  slot.job_count = 0;
-  ch->tokens[index] = 0;
-  ch->announcements[index].expected = 0;
-  asm volatile("membar.gl;" : : : "memory");
-  machine::store(&ch->announcements[index].marker, 0);
+  reached = __nvvm_bar0_or(reached || report.trouble != 0 || plan.label.kernel == 0) != 0;
+  // One warp reports while another frees the slot.
+  if (tid_x() == 0 && reached) {
+    if (dropped != 0)
+      machine::raise_to(&records.host->dropped, dropped);
+    send_report(*ch, report.launch.serial, report);
+    machine::raise_to(&records.host->horizon, machine::load(&records.head));
+  } else if (tid_x() == end_kernel_threads - 1) {
+    slot.trouble = 0;
+    slot.job_count = 0;
+    ch->tokens[index] = 0;
+    ch->announcements[index].expected = 0;
+    // The next user of the slot must find it clean. The barrier has ordered the block's stores ahead.
+    asm volatile("membar.gl;" : : : "memory");
+    machine::store(&ch->announcements[index].marker, 0);
+  }
 }
 
 DEBUG_PRINT_KERNEL debug_print_idle() {}
