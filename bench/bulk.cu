@@ -31,7 +31,7 @@ void reduce(float* values, int64_t count) {
   report("sum", to_host(sum, 1)[0]);
   must(cudaMemset(values + count - 5, 0xff, sizeof(float))); // a NaN, which a trigger must find
   report("seconds", stream_seconds(11, [&] { dump(values, count); }));
-  report("parameter", stream_seconds(3, [&] { take<<<1, 256>>>(values, count); }));
+  report("parameter", stream_seconds(11, [&] { take<<<1, 256>>>(values, count); }));
   const __half* halves = random_on_device<__half>(2 * count);
   report("half", stream_seconds(11, [&] { dump(halves, 2 * count); }));
 }

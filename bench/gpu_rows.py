@@ -105,7 +105,7 @@ def reduction(machine: Machine) -> Iterator[Row]:
         result = machine.run("bulk", "reduce", count, FORMAT="stats", PRECISION="exact")
         pattern = rf"count={count}, min=(\S+), max=(\S+), mean=(\S+), nan=1 \(first at \[(\d+)"
         found = re.findall(pattern, machine.text())
-        assert len(found) == 11 + 3, machine.text()
+        assert len(found) == 2 * 11, machine.text()
         total = result["sum"] - float(random_at(range(count - 5, count - 4))[0])
         for least, most, mean, first_nan in found:
             assert -1 <= float(least) < -0.99999 and 0.99999 < float(most) < 1, (least, most)
@@ -115,7 +115,7 @@ def reduction(machine: Machine) -> Iterator[Row]:
     count = GIB // 4
     stats = statistics_of(count)
     trigger = machine.run("bulk", "reduce", count, TRIGGER="nan")
-    assert machine.text().count(f"offender=nan at [{count - 5}]") == 11 + 3
+    assert machine.text().count(f"offender=nan at [{count - 5}]") == 2 * 11
     for work, result in [("statistics of", stats), ("the NaN trigger on", trigger)]:
         yield Row.rate(f"{work} 1 GiB of `float`", result["seconds"], result["cub"], 0.8)
         yield Row.rate(f"{work} 1 GiB of `__half`", result["half"], result["cub"], 0.8)

@@ -74,7 +74,7 @@ void print_bits(const float* data, size_t count) {
   for (const float value : to_host(data, count)) {
     unsigned bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
-    hash = (hash * 31) + bits;
+    hash = (hash * 31) + bits + (bits >> 16);
   }
   std::printf("bits: %x\n", hash);
 }
@@ -121,7 +121,7 @@ int main(int argc, char** /*argv*/) {
   }
 
   // CHECK: name=data, {{.*}} init, kernel=hungry
-  // CHECK: kept[0] = 1 (
+  // CHECK: kept[0] = 1.0000 (
   // CHECK: done: 1024 threads
   hungry<<<1, 1024>>>(data, 1);
   finish("1024 threads");
