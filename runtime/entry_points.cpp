@@ -5,6 +5,8 @@
 #include "process/host_memory.h"
 #include "process/session.h"
 
+#include <atomic>
+
 namespace debug_print::runtime {
 namespace {
 
@@ -21,6 +23,12 @@ bool is_wanted(session& s, const host_request& request) {
     return true;
   const record r = describe(request.header, request.axes, texts_of(request));
   return s.options().wants_name(r.name, r.expression, r.file, r.line);
+}
+
+u32 host_thread_number() {
+  static std::atomic<u32> threads;
+  thread_local const u32 number = ++threads;
+  return number;
 }
 
 void dump(session& s, host_request& request) {
@@ -41,6 +49,7 @@ void dump(session& s, host_request& request) {
   if (!pass)
     return;
   header.pass = *pass;
+  header.block[0] = host_thread_number(); // a dump by host code has no block
   if (on_device && on_device->enqueue(s, request))
     return;
 
@@ -94,4 +103,11 @@ void debug_print_register_v1(const module_facts* facts) noexcept {
   for (const known_site& known : std::span(facts->sites, facts->site_count))
     s->sites().add(known);
   cuda::module_was_loaded(*facts);
+}
+
+// For the Python module, before it reads this process's own trace.
+extern "C" DEBUG_PRINT_EXPORT void debug_print_catch_up_v1() noexcept {
+  const guest_scope guest;
+  if (session* s = session::get())
+    s->catch_up();
 }

@@ -88,6 +88,7 @@ record describe(const record_header& header, const axis* axes, const text_views&
   r.site = header.site;
   r.when = header.when;
   r.pass = header.pass;
+  r.host_thread = header.launch.kernel == 0 ? header.block[0] : 0;
 
   r.type = header.type;
   r.schema = texts[element_schema];

@@ -69,6 +69,7 @@ struct record {
   std::optional<int> process_rank;
   std::optional<launch_origin> launch; // none for host memory
   std::optional<thread_origin> thread; // none for host code and for a whole grid
+  u32 host_thread = 0;                 // of a dump by host code, from 1 in the order of first dumps
 
   dtype type = dtype::f32;
   std::string schema; // of dtype::composite; see detail/abi/schema.h

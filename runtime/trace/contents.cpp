@@ -134,8 +134,10 @@ void transfer_record(auto& fields, auto& r, auto& schema, auto& has_owners) {
     fields(a.extent, a.stride, a.start, a.step, a.count);
   fields(r.address, r.has_stride, r.space, r.shape_text, r.stride_text, r.remark, r.status,
          r.has_elements, r.gather, has_owners);
-  if (r.launch && fields.goes_on(r.launch->graph.has_value()))
+  if (r.launch && fields.goes_on(r.launch->graph || r.host_thread != 0))
     fields(r.launch->graph);
+  if (fields.goes_on(r.host_thread != 0))
+    fields(r.host_thread);
 }
 
 // Rewrites the byte that names each value's type.
