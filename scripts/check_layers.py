@@ -42,7 +42,8 @@ USES: dict[str, list[str]] = {
     "tools/compile": ["tools/command_line", "plugin"],
     "tools/trace/read": ["tools/base", "runtime/format", "runtime/trace"],
     "tools/trace/arrays": ["tools/trace/read"],
-    "tools/trace/compare": ["tools/trace/arrays"],
+    "tools/trace/pair": ["tools/trace/arrays"],
+    "tools/trace/compare": ["tools/trace/pair"],
     "tools/trace": ["tools/trace/compare"],
     "tools": ["tools/compile", "tools/trace"],
 }
@@ -61,7 +62,9 @@ def reachable(folder: str) -> set[str]:
 
 def includes_of(file: Path) -> Iterator[Path]:
     for name in re.findall(r'^#include ["<](.+)[">]', file.read_text(), re.MULTILINE):
-        candidates = (Path(os.path.normpath(Path(root, name))) for root in [file.parent, *SEARCH_PATH])
+        candidates = (
+            Path(os.path.normpath(Path(root, name))) for root in [file.parent, *SEARCH_PATH]
+        )
         yield from [found for found in candidates if found.is_file()][:1]
 
 

@@ -97,8 +97,7 @@ void write_legend(text_buffer& out, const record& r, const heat_grid& grid, pale
 
 } // namespace
 
-heat_grid lay_flat(const record& r, u64 max_rows, u64 max_columns,
-                   const std::function<double(u64 position)>& weight) {
+heat_grid plan_grid(const record& r, u64 max_rows, u64 max_columns) {
   const u64 count = r.kept_count();
   heat_grid grid;
   if (r.axes.size() > 1) {
@@ -113,9 +112,15 @@ heat_grid lay_flat(const record& r, u64 max_rows, u64 max_columns,
   grid.rows = divide_up(element_rows, grid.patch_rows);
   grid.columns = divide_up(grid.row_length, grid.patch_columns);
   grid.positions.assign(grid.rows * grid.columns, no_index);
+  return grid;
+}
 
+heat_grid lay_flat(const record& r, u64 max_rows, u64 max_columns,
+                   const std::function<double(u64 position)>& weight) {
+  const u64 count = r.kept_count();
+  heat_grid grid = plan_grid(r, max_rows, max_columns);
   std::vector<double> heaviest(grid.positions.size());
-  for (u64 row = 0, position = 0; row < element_rows; ++row) {
+  for (u64 row = 0, position = 0; position < count; ++row) {
     const u64 row_end = std::min(count, position + grid.row_length);
     for (u64 cell = row / grid.patch_rows * grid.columns; position < row_end; ++cell)
       for (const u64 end = std::min(row_end, position + grid.patch_columns); position < end;

@@ -18,7 +18,8 @@ struct heat_grid {
   std::vector<u64> positions; // of each cell's element; no_index past the end of a vector
 };
 
-// The tensor must not be empty.
+// The tensor must not be empty. plan_grid() leaves every position at no_index.
+heat_grid plan_grid(const record& r, u64 max_rows, u64 max_columns);
 heat_grid lay_flat(const record& r, u64 max_rows, u64 max_columns,
                    const std::function<double(u64 position)>& weight);
 

@@ -20,8 +20,11 @@ set(readers
   runtime/trace/contents.cpp
   runtime/trace/frame.cpp
   tools/trace/arrays/npy.cpp
+  tools/trace/arrays/safetensors.cpp
   tools/trace/arrays/zip.cpp
   tools/trace/compare/compare.cpp
+  tools/trace/compare/measure.cpp
+  tools/trace/compare/profile.cpp
   tools/trace/read/elements.cpp
   tools/trace/read/trace_file.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -7,14 +7,27 @@ add_custom_command(OUTPUT ${page}
   VERBATIM)
 
 add_library(debug_print_traces STATIC
+  arrays/array_file.cpp
   arrays/array_names.cpp
   arrays/npy.cpp
+  arrays/safetensors.cpp
   arrays/zip.cpp
   compare/compare.cpp
-  compare/pairing.cpp
-  compare/reference.cpp
+  compare/comparison.cpp
+  compare/findings.cpp
+  compare/lanes.cpp
+  compare/measure.cpp
+  compare/noise.cpp
+  compare/pattern.cpp
+  compare/profile.cpp
   diff.cpp
   export.cpp
+  pair/likeness.cpp
+  pair/pairing.cpp
+  pair/reference.cpp
+  pair/renames.cpp
+  pair/runs.cpp
+  pair/shards.cpp
   read/command_line.cpp
   read/console.cpp
   read/elements.cpp
@@ -24,9 +37,13 @@ add_library(debug_print_traces STATIC
   read/trace_file.cpp
   read/trace_set.cpp
   report.cpp
+  report_view.cpp
   show.cpp
   summary.cpp
   ${page})
+set_source_files_properties(compare/lanes.cpp PROPERTIES COMPILE_OPTIONS
+  "-O3;-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
+set_source_files_properties(compare/measure.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 target_include_directories(debug_print_traces PUBLIC ..)
 target_link_libraries(debug_print_traces PUBLIC debug_print_core
   PRIVATE debug_print_llvm_support Threads::Threads ZLIB::ZLIB)

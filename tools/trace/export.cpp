@@ -3,6 +3,7 @@
 #include "format/json.h"
 #include "trace/arrays/array_names.h"
 #include "trace/arrays/npy.h"
+#include "trace/arrays/safetensors.h"
 #include "trace/arrays/zip.h"
 #include "trace/read/elements.h"
 
@@ -14,19 +15,6 @@
 
 namespace debug_print::tools {
 namespace {
-
-constexpr u64 max_safetensors_header = 100000000;
-
-std::string_view safetensors_name(dtype type) {
-  static const std::map<dtype, std::string_view> names{
-      {dtype::boolean, "BOOL"}, {dtype::i8, "I8"},        {dtype::i16, "I16"},
-      {dtype::i32, "I32"},      {dtype::i64, "I64"},      {dtype::u8, "U8"},
-      {dtype::u16, "U16"},      {dtype::u32, "U32"},      {dtype::u64, "U64"},
-      {dtype::f16, "F16"},      {dtype::bf16, "BF16"},    {dtype::f32, "F32"},
-      {dtype::f64, "F64"},      {dtype::e4m3, "F8_E4M3"}, {dtype::e5m2, "F8_E5M2"}};
-  const auto found = names.find(type);
-  return found == names.end() ? "" : found->second;
-}
 
 // How a record's elements are written in a format that may lack their type.
 class exported_array {

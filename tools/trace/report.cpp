@@ -1,15 +1,13 @@
 // debug-print report: one HTML page of a run's tensors, and of how they differ from another's.
-#include "format/header.h"
 #include "format/heat.h"
 #include "format/json.h"
-#include "trace/compare/compare.h"
-#include "trace/compare/pairing.h"
-#include "trace/compare/reference.h"
-#include "trace/read/elements.h"
+#include "trace/compare/findings.h"
+#include "trace/report_view.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace debug_print::tools {
 
@@ -20,6 +18,7 @@ namespace {
 constexpr size_t max_sites = 500;
 constexpr size_t max_views_of_a_kind = 64;
 constexpr u64 page_budget = u64{24} << 20; // past it, a site gets one small view of each kind
+constexpr size_t max_points = 1000;
 constexpr std::string_view data_mark = "@DATA@";
 
 // A site keeps its first ordinary records, and its first that differ or are not finite.
@@ -30,97 +29,49 @@ struct site_views {
   u64 nonfinite = 0;
 };
 
-void write_field(text_buffer& out, std::string_view key, std::string_view words) {
-  out.print("\"{}\":", key);
-  write_json_string(out, words);
-  out.put(',');
-}
+struct listing {
+  std::pair<std::string, std::string> site; // its name and place
+  program_order order;
+  bool differs;
+  bool is_nonfinite;
+  bool is_notable;
+};
 
-void write_cells(text_buffer& out, std::string_view key, const heat_grid& grid,
-                 const std::function<std::string(u64 position)>& text_at) {
-  out.print("\"{}\":[", key);
-  for (size_t i = 0; i < grid.positions.size() && grid.positions[i] != no_index; ++i) {
-    out.put(i == 0 ? "" : ",");
-    write_json_string(out, text_at(grid.positions[i]));
-  }
-  out.put("],");
-}
-
-void write_values(text_buffer& out, const std::string& key, const heat_grid& grid, const record& r,
-                  dtype other) {
-  write_cells(out, key, grid, [&](u64 position) { return value_text(r, position, other); });
-  if (facts_of(r.type).kind == encoding::complex)
-    write_cells(out, key + "Magnitudes", grid,
-                [&](u64 position) { return fmt::format("{}", heat_of(r, position)); });
-}
-
-// With `values`, the record is A, and `b` is compared with it.
-void write_maps(text_buffer& out, const record& r, const record* b, const comparer* values,
-                bool small) {
-  const auto weight = [&](u64 position) {
-    if (values == nullptr)
-      return weight_of(r, position);
-    // Elements that agree keep their order of weight, below zero and so below any difference.
-    const gap g = values->at(position, false);
-    return g.differs ? 1 + static_cast<double>(g.error) : -1 / (2 + weight_of(r, position));
-  };
-  const heat_grid grid = lay_flat(r, small ? 16 : 64, small ? 32 : 64, weight);
-  out.print(R"("rows":{},"columns":{},"patch":[{},{}],"axes":[)", grid.rows, grid.columns,
-            grid.patch_rows, grid.patch_columns);
-  for (size_t i = 0; i < r.axes.size(); ++i)
-    out.print("{}[{},{},{}]", i == 0 ? "" : ",", r.axes[i].start, r.axes[i].step, r.axes[i].count);
-  out.put("],");
-  if (grid.patch_rows * grid.patch_columns > 1)
-    write_cells(out, "positions", grid, [](u64 position) { return std::to_string(position); });
-  write_values(out, "a", grid, r, b == nullptr ? r.type : b->type);
-  if (values == nullptr)
-    return;
-  write_values(out, "b", grid, *b, r.type);
-  write_cells(out, "error", grid, [&](u64 position) {
-    const gap g = values->at(position, false);
-    return g.differs ? error_text(g.error) : "";
-  });
+bool holds_nonfinite(const record& r) {
+  const summary stats = statistics_of(r).value_or(summary{});
+  return stats.nans + stats.infinities != 0;
 }
 
 class report {
 public:
-  report(const tolerance& allowed, bool compares) : allowed_(allowed), compares_(compares) {}
-
-  void add(const record_pair& p) {
-    const record& r = p.subject();
-    std::optional<comparer> values;
-    verdict v;
-    if (p.a != nullptr && p.b != nullptr)
-      v = values.emplace(*p.a, *p.b, allowed_).judge();
-    else if (compares_)
-      v.obstacle = p.a != nullptr ? "it is only in A" : "it is only in B";
-    const summary stats = r.statistics().value_or(summary{});
-    const bool nonfinite = stats.nans + stats.infinities != 0;
-    const bool notable = compares_ ? v.differs() : nonfinite;
-
-    const std::pair key(r.name, site_label(r));
-    if (!sites_.contains(key) && sites_.size() >= (notable ? 2 : 1) * max_sites) {
+  // `write_members` is called only if the page has room for the view.
+  void add(const listing& l, const std::function<void(text_buffer&, bool small)>& write_members) {
+    if (!sites_.contains(l.site) && sites_.size() >= (l.is_notable ? 2 : 1) * max_sites) {
       ++unlisted_records_;
       return;
     }
-    site_views& site = sites_[key];
+    site_views& site = sites_[l.site];
     ++site.records;
-    site.differing += v.differs() ? 1 : 0;
-    site.nonfinite += nonfinite ? 1 : 0;
-    auto& views = site.views[notable ? 1 : 0];
+    site.differing += l.differs ? 1 : 0;
+    site.nonfinite += l.is_nonfinite ? 1 : 0;
+    auto& views = site.views[l.is_notable ? 1 : 0];
     if (views.size() >= (bytes_ < page_budget ? max_views_of_a_kind : 1)) {
       const auto last = std::prev(views.end());
-      if (last->first <= p.order)
+      if (last->first <= l.order)
         return;
       bytes_ -= last->second.size();
       views.erase(last);
     }
-    const bool side_by_side = values && v.obstacle.empty() && has_heat(*p.b);
-    bytes_ += views.emplace(p.order, render(p, v, notable, side_by_side ? &*values : nullptr))
-                  ->second.size();
+    text_buffer view;
+    write_members(view, bytes_ >= page_budget);
+    view.print("\"notable\":{}", l.is_notable);
+    bytes_ += views.emplace(l.order, view.view())->second.size();
   }
 
-  void write(output_file& file, const arguments& operands, const pairing_outcome& outcome) const {
+  void count_unlisted() { ++unlisted_records_; }
+
+  void write(output_file& file, const arguments& operands, const pairing_outcome& outcome,
+             std::string_view plot) const {
     const std::string_view page = report_page;
     const size_t mark = page.find(data_mark);
     file.write(page.substr(0, mark));
@@ -141,6 +92,7 @@ public:
     out.put('{');
     write_list(out, "inputs", operands);
     write_list(out, "problems", problems);
+    out.print("\"plot\":{},", plot);
     write_sites(out);
     out.put('}');
     out.flush();
@@ -149,39 +101,6 @@ public:
   }
 
 private:
-  std::string render(const record_pair& p, const verdict& v, bool notable,
-                     const comparer* values) const {
-    const record& r = p.subject();
-    text_buffer out;
-    out.put('{');
-    write_field(out, "place", describe_place(r));
-    if (r.kind == record_kind::tensor) {
-      text_buffer facts;
-      write_fixed_fields(facts, r);
-      facts.print(", dtype={}{}{}", name_of(r.type), r.remark.empty() ? "" : ", ", r.remark);
-      if (r.status != view_status::ok)
-        facts.print(", not read: {}", explain(r.status));
-      if (r.has_elements) {
-        facts.put('\n');
-        write_statistics(facts, r, 4);
-      }
-      write_field(out, "facts", facts.view());
-    }
-    if (v.differing != 0)
-      write_field(out, "verdict",
-                  fmt::format("{} of {} differ, first at [{}]; the largest error is {}",
-                              v.differing, counted(v.elements, "element"),
-                              fmt::join(r.index_of(v.first), ", "), error_text(v.max_error)));
-    else if (compares_)
-      write_field(out, "verdict", v.obstacle.empty() ? "no difference" : v.obstacle);
-    if (has_heat(r))
-      write_maps(out, r, p.b, values, bytes_ >= page_budget);
-    else if (r.has_elements && r.kept_count() != 0)
-      write_field(out, "firstElement", value_text(r, 0, r.type));
-    out.print("\"notable\":{}}}", notable);
-    return std::string(out.view());
-  }
-
   static void write_list(text_buffer& out, std::string_view key, const arguments& words) {
     out.print("\"{}\":[", key);
     for (size_t i = 0; i < words.size(); ++i) {
@@ -211,9 +130,8 @@ private:
       std::string_view separator;
       for (const auto& views : site.views)
         for (const auto& [order, view] : views) {
-          out.print("{}{{\"order\":{},{}", std::exchange(separator, ","),
-                    std::ranges::lower_bound(orders, order) - orders.begin(),
-                    std::string_view(view).substr(1));
+          out.print("{}{{\"order\":{},{}}}", std::exchange(separator, ","),
+                    std::ranges::lower_bound(orders, order) - orders.begin(), view);
           out.flush_if_large();
         }
       out.put("]}");
@@ -221,39 +139,142 @@ private:
     out.put(']');
   }
 
-  tolerance allowed_;
-  bool compares_;
   std::map<std::pair<std::string, std::string>, site_views> sites_;
   u64 bytes_ = 0;
   u64 unlisted_records_ = 0;
 };
 
+std::string verdict_text(const record_pair& p, const pair_result& r) {
+  const verdict& v = r.found;
+  if (!r.is_paired())
+    return p.a ? "it is only in A" : "it is only in B";
+  if (r.has_obstacle)
+    return obstacle_in(p);
+  if (v.differing == 0)
+    return v.elements != 0 && v.both_nan == v.elements ? "nothing but NaN was compared"
+                                                       : "no difference";
+  if (r.ruled)
+    return r.differs ? "out of line: " + ruling_text(r) : "only noise";
+  return fmt::format("{} of {} differ, first at [{}]; the largest error is {}", v.differing,
+                     counted(v.elements, "element"), fmt::join(p.a->index_of(v.first), ", "),
+                     error_text(v.max_error));
+}
+
+void write_pair(text_buffer& out, comparison& compared, const pair_result& r, bool is_culprit,
+                bool small) {
+  const record_pair p = compared.load(r);
+  write_field(out, "place", place_text(p));
+  write_field(out, "verdict", verdict_text(p, r));
+  out.print(R"("pair":{},)", &r - compared.results().data());
+  if (r.found.worst != no_index) {
+    std::string measures = fmt::format("{}\nworst: {}\n{}", norms_text(r.found),
+                                       worst_text(p, r.found), passing_text(r.found));
+    for (const pattern& found : is_culprit ? compared.patterns_in(p, r) : std::vector<pattern>())
+      measures += "\npattern: " + found.words;
+    write_field(out, "measures", measures);
+  }
+  std::optional<comparer> values;
+  if (r.is_paired() && !r.has_obstacle && has_heat(*p.b))
+    values.emplace(*p.a, *p.b, compared.options().allowed);
+  write_view(out, p.subject(), values ? &*values : nullptr, small);
+}
+
+const pair_result* culprit_of(comparison& compared) {
+  const auto found = std::ranges::find_if(compared.results(), &pair_result::differs);
+  return found == compared.results().end() ? nullptr : &*found;
+}
+
+void add_pairs(report& page, comparison& compared) {
+  const pair_result* culprit = culprit_of(compared);
+  const auto add = [&](const pair_result& r) {
+    if (r.site == unlisted_site && &r != culprit) {
+      page.count_unlisted();
+      return;
+    }
+    const bool differs = r.differs || !r.is_paired();
+    const bool is_nonfinite = r.is_paired() && !r.has_obstacle
+                                  ? r.found.a_is_nonfinite
+                                  : holds_nonfinite(compared.load(r).subject());
+    page.add(
+        {compared.site_of(r), r.which.order, differs, is_nonfinite, differs},
+        [&](text_buffer& out, bool small) { write_pair(out, compared, r, &r == culprit, small); });
+  };
+  // It goes first, while there is room.
+  if (culprit != nullptr)
+    add(*culprit);
+  progress_bar progress("drawing", compared.results().size());
+  for (u64 done = 0; const pair_result& r : compared.results()) {
+    if (&r != culprit)
+      add(r);
+    progress.set(++done);
+  }
+}
+
+// Where the pairs are too many, a point stands for a run of them, and shows the worst.
+std::string plot_of(comparison& compared) {
+  const std::span<const pair_result> all = compared.results();
+  const pair_result* culprit = culprit_of(compared);
+  const auto badness = [&](const pair_result& r) {
+    return std::tuple(&r == culprit, r.is_paired(), r.differs, r.found.relative_l2);
+  };
+  const size_t run = std::max<size_t>(divide_up(all.size(), max_points), 1);
+  std::vector<std::string> points;
+  for (size_t first = 0; first < all.size(); first += run) {
+    const pair_result& r = *std::ranges::max_element(
+        all.subspan(first, std::min(run, all.size() - first)), {}, badness);
+    if (!r.is_paired())
+      continue;
+    const bool is_stark = r.has_obstacle || r.found.stark != 0;
+    const double share = !r.ruled || r.ruled->error == 0 ? 0 : r.ruled->error / r.ruled->limit;
+    points.push_back(fmt::format(
+        R"({{"pair":{},"name":{},"at":{},"error":{},"share":{},"differs":{},"culprit":{}}})",
+        &r - all.data(), json_string(compared.site_of(r).first),
+        json_string(compared.site_of(r).second),
+        json_number(is_stark ? INFINITY : r.found.relative_l2),
+        json_number(is_stark ? INFINITY : share), r.differs, &r == culprit));
+  }
+  return fmt::format(R"({{"pairs":{},"run":{},"auto":{},"points":[{}]}})", all.size(), run,
+                     compared.options().is_auto, fmt::join(points, ","));
+}
+
 } // namespace
 
 int run_report(const arguments& args) {
-  command_syntax syntax{"report A [B] [-o FILE] [FLAGS]", 1, 2, tolerance::flags()};
+  command_syntax syntax{"report A [B] [-o FILE] [FLAGS]", 1, 2, comparison_options::flags()};
   syntax.flags.insert(syntax.flags.begin(), {"output", "FILE", "report.html by default"});
   const std::optional<command_line> line = parse_command_line(syntax, args);
   if (!line)
     return 0;
   const arguments& operands = line->operands;
-  if (is_reference(operands[0]))
+  const comparison_options options = comparison_options::from(*line);
+  if (is_array_file(operands[0], options.pairs.arrays))
     refuse("report takes the trace first, and then the reference");
-  report page(tolerance::from(*line), operands.size() == 2);
+  report page;
   pairing_outcome outcome;
+  std::string plot = "null";
   if (operands.size() == 2) {
-    outcome = for_each_pair(operands[0], operands[1], line->filters,
-                            [&](const record_pair& p) { page.add(p); });
+    comparison compared(operands[0], operands[1], options);
+    add_pairs(page, compared);
+    plot = plot_of(compared);
+    outcome = compared.outcome();
   } else {
+    if (options.is_auto)
+      refuse("--auto and --noise need a second operand to compare with");
     trace_set traces(operands, line->filters);
     scan_in_order(traces, "reading", [&](const stored_record& s, const program_order& order) {
-      page.add({&s.value, nullptr, order});
+      const record& r = s.value;
+      const bool is_nonfinite = holds_nonfinite(r);
+      page.add({{r.name, site_label(r)}, order, false, is_nonfinite, is_nonfinite},
+               [&](text_buffer& out, bool small) {
+                 write_field(out, "place", describe_place(r));
+                 write_view(out, r, nullptr, small);
+               });
     });
     outcome.include(traces);
   }
   const std::string path = line->value_of("output").value_or("report.html");
   output_file file(path, outcome.inputs);
-  page.write(file, operands, outcome);
+  page.write(file, operands, outcome, plot);
   write_stdout(fmt::format("wrote {}\n", printable(path)));
   return 0;
 }

@@ -22,7 +22,9 @@ public:
     if (has("kinds"))
       every_kind();
     else
-      product_then_relu();
+      product_then_relu(has("graph"));
+    if (has("warm_up"))
+      product_then_relu(true);
     if (has("loss"))
       trace::encode_loss(bytes, author_, "dropped 7 records because the ring was full");
     if (!has("crash"))
@@ -85,10 +87,12 @@ private:
     }
   }
 
-  void product_then_relu() {
+  void product_then_relu(bool is_replayed) {
     std::vector<float> c{1, -2, 3, -4};
     c[3] += has("wrong") ? 0.25F : 0;
     launch_ = {has("bf16") ? "gemm<bf16>" : "gemm", 0, {}, 0};
+    if (is_replayed)
+      launch_ = {"gemm", 3, 0, 0};
     add_global("a", 3, moment::init, 0x1000, {2, 2}, {1, 2, 3, 4});
     add_global("c", 4, moment::init, 0x2000, {2, 2}, {0, 0, 0, 0});
     for (u32 i = 0; i < 4; ++i)
@@ -100,6 +104,8 @@ private:
 
     for (u32 number = 0; number < 2; ++number) {
       launch_ = {"relu", number, {}, 0};
+      if (is_replayed)
+        launch_ = {"relu", 3, number, 0};
       add_global("row", 20, moment::init, 0x2008, {2}, {c[2], c[3]});
       add_global("out", 21, moment::init, 0x3000, {2}, {number == 0 ? 0.0F : 3.0F, 0});
       add_global("out", 21, moment::exit, 0x3000, {2}, {3, 0});

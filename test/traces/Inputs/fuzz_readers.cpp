@@ -3,8 +3,9 @@
 #include "core/text.h"
 #include "format/formatter.h"
 #include "trace/arrays/npy.h"
+#include "trace/arrays/safetensors.h"
 #include "trace/arrays/zip.h"
-#include "trace/compare/compare.h"
+#include "trace/compare/measure.h"
 #include "trace/read/elements.h"
 #include "trace/read/trace_file.h"
 
@@ -71,7 +72,7 @@ void use(record r) {
     formatter(options).write(out, r);
     ASSERT_TRUE(out.view().ends_with('\n'));
   }
-  ASSERT_FALSE(comparer(r, r, {}).judge().differs());
+  ASSERT_EQ(measure(comparer(r, r, {}), true).differing, 0U);
   const std::array<slice, 2> slices{{{1, 9, 2}, {__INT64_MAX__, -__INT64_MAX__, -1}}};
   apply_slices(r, slices);
   ASSERT_EQ(r.elements.view.size(), r.has_elements ? r.kept_count() * r.item_bytes : 0);
@@ -159,6 +160,19 @@ TEST(trace_fuzz, npy) {
   transposed.replace(transposed.find('<'), 1, ">");
   for (const std::string& bytes : {seed, transposed})
     EXPECT_GT(fuzz(bytes, [](const mapped_bytes& file) { use(read_npy(file, "input")); }), 0);
+}
+
+TEST(trace_fuzz, safetensors) {
+  const std::string header = R"({"x":{"dtype":"BF16","shape":[2,3],"data_offsets":[0,12]},)"
+                             R"("y":{"dtype":"I8","shape":[4],"data_offsets":[12,16]}})";
+  std::string seed(8, '\0');
+  seed.front() = static_cast<char>(header.size());
+  const auto read = [](const mapped_bytes& file) {
+    const safetensors_reader archive("input", file);
+    for (const safetensors_reader::member& m : archive.members())
+      use(archive.read(m));
+  };
+  EXPECT_GT(fuzz(seed + header + std::string(16, 'x'), read), 0);
 }
 
 TEST(trace_fuzz, npz) {

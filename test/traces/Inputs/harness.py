@@ -1,6 +1,7 @@
 """Makes traces of NumPy arrays through the runtime's C function, and runs the tool on them."""
 
 import ctypes
+import json
 import os
 import subprocess
 import sys
@@ -32,6 +33,21 @@ class Bits:
 
     def __init__(self, storage, code, bits):
         self.storage, self.code, self.bits = storage, code, bits
+
+
+def bf16_bits(values):
+    """Rounded to the nearest."""
+    bits = np.asarray(values, "f4").view("u4")
+    return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).astype("u2")
+
+
+def bf16(values):
+    return Bits(bf16_bits(values), 4, 16)
+
+
+def rounded(values):
+    """To bf16, and held as float32."""
+    return (bf16_bits(values).astype("u4") << 16).view("f4")
 
 
 def dump(library, name, value):
@@ -71,6 +87,14 @@ def tool(*args, status=0):
     output = done.stdout.decode(errors="replace")
     assert done.returncode == status, (args, done.returncode, output)
     return output
+
+
+def diff_json(*args):
+    done = subprocess.run(["debug-print", "diff", "--json", *args], capture_output=True)
+    assert done.returncode in (0, 1), (args, done.stderr)
+    result = json.loads(done.stdout, parse_constant=lambda word: sys.exit(f"{word} is not JSON"))
+    assert result["same"] == (done.returncode == 0)
+    return result
 
 
 def expect(output, *pieces):

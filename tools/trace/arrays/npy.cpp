@@ -43,23 +43,16 @@ std::string_view unquoted(std::string_view words) {
 
 class npy_reader {
 public:
-  npy_reader(const mapped_bytes& file, const std::string& label) : file_(file), label_(label) {}
+  npy_reader(const mapped_bytes& file, const std::string& label, std::span<const dtype> stated)
+      : file_(file), label_(label), stated_(stated) {}
 
   record read() {
     read_fields(take_header());
-    record r;
-    r.name = label_;
-    r.type = type_;
-    r.item_bytes = facts_of(type_).bytes();
-    r.has_elements = true;
-    u64 bytes = std::ranges::count(shape_, 0) == 0 ? r.item_bytes : 0;
-    for (const i64 extent : shape_) {
-      r.axes.push_back(whole_axis(extent, 0));
-      require(!__builtin_mul_overflow(bytes, extent, &bytes), "its shape is too large");
-    }
+    require(bytes_for(type_, shape_).has_value(), "its shape is too large");
+    const u64 bytes = *bytes_for(type_, shape_);
     require(bytes <= data_.size(), fmt::format("its shape {} needs {} bytes, and it holds {}",
                                                shape_text(shape_), bytes, data_.size()));
-    r.elements = {data_.first(bytes), file_.owner};
+    record r = dense_array(label_, type_, shape_, {data_.first(bytes), file_.owner});
     if (bytes != 0 && (is_fortran_ || is_big_endian_))
       rearrange(r);
     return r;
@@ -102,6 +95,14 @@ private:
   void read_type(std::string_view descr) {
     is_big_endian_ = descr.starts_with('>');
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+    // ml_dtypes has one float of two bytes and many of one, and marks only e5m2 as a float.
+    if (code == "V1" || code == "V2" || code == "f1") {
+      const std::optional<dtype> stated = type_of_width(stated_, code == "V2" ? 2 : 1);
+      require(stated || code != "V1", "it does not say what its bytes are; give --dtype, such as "
+                                      "e4m3 or e5m2");
+      type_ = stated.value_or(code == "V2" ? dtype::bf16 : dtype::e5m2);
+      return;
+    }
     const auto* found =
         std::ranges::find(numpy_types, code, [](const auto& entry) { return entry.second; });
     require(found != numpy_types.end(),
@@ -118,7 +119,8 @@ private:
     if (words.back().empty())
       words.pop_back();
     require(words.size() <= max_rank, "it has more than 12 axes");
-    for (const std::string_view word : words) {
+    for (std::string_view word : words) {
+      word.remove_suffix(word.ends_with('L') ? 1 : 0); // as Python 2 wrote it
       shape_.push_back(to_number<i64>(word).value_or(-1));
       require(shape_.back() >= 0, "its shape holds something other than extents");
     }
@@ -140,6 +142,7 @@ private:
 
   const mapped_bytes& file_;
   const std::string& label_;
+  std::span<const dtype> stated_;
   std::span<const u8> data_;
   dtype type_ = dtype::f32;
   std::vector<i64> shape_;
@@ -164,8 +167,8 @@ std::string npy_header(dtype type, std::span<const i64> shape) {
                      static_cast<char>(fields.size() >> 8), fields);
 }
 
-record read_npy(const mapped_bytes& file, const std::string& label) {
-  return npy_reader(file, label).read();
+record read_npy(const mapped_bytes& file, const std::string& label, std::span<const dtype> stated) {
+  return npy_reader(file, label, stated).read();
 }
 
 } // namespace debug_print::tools

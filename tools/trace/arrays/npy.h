@@ -14,7 +14,9 @@ bool numpy_has(dtype type);
 std::string npy_header(dtype type, std::span<const i64> shape);
 
 // The array, in row-major order and this machine's byte order. `label` names it in a refusal.
-record read_npy(const mapped_bytes& file, const std::string& label);
+// NumPy saves the floats that it lacks as bare bytes, whose type is the one of `stated` that fits.
+record read_npy(const mapped_bytes& file, const std::string& label,
+                std::span<const dtype> stated = {});
 
 } // namespace debug_print::tools
 

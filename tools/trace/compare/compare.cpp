@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/value_text.h"
+#include "trace/compare/lanes.h"
 #include "trace/read/elements.h"
 
 #include <algorithm>
@@ -28,20 +29,11 @@ long double value_of(dtype_facts type, u64 bits) {
 long double steps_from_zero(dtype_facts type, long double value) {
   if (!type.is_float() || value == 0)
     return value;
-  const bool shifted =
-      type.kind == encoding::nan_for_minus_zero || type.kind == encoding::power_of_two;
-  const int least_exponent = 2 - (1 << (type.exponent_bits - 1)) - (shifted ? 1 : 0);
-  const int exponent = std::max(std::ilogb(value), least_exponent);
+  const int exponent = std::max(std::ilogb(value), least_exponent(type));
   return std::copysign(
-      std::ldexp(static_cast<long double>(exponent - least_exponent), type.mantissa_bits) +
+      std::ldexp(static_cast<long double>(exponent - least_exponent(type)), type.mantissa_bits) +
           std::ldexp(std::abs(value), type.mantissa_bits - exponent),
       value);
-}
-
-dtype_facts coarser(dtype_facts a, dtype_facts b) {
-  if (!a.is_float() || !b.is_float())
-    return a.is_float() ? a : b;
-  return a.mantissa_bits <= b.mantissa_bits ? a : b;
 }
 
 std::vector<std::array<i64, 3>> slices_of(const record& r) {
@@ -77,13 +69,19 @@ tolerance tolerance::from(const command_line& line) {
   return {read("atol"), read("rtol"), read("ulp")};
 }
 
-std::vector<i64> squeezed(std::vector<i64> shape) {
-  std::erase(shape, 1);
-  return shape;
+dtype_facts coarser(dtype_facts a, dtype_facts b) {
+  if (!a.is_float() || !b.is_float())
+    return a.is_float() ? a : b;
+  return a.mantissa_bits <= b.mantissa_bits ? a : b;
 }
 
-comparer::comparer(const record& a, const record& b, const tolerance& allowed)
-    : a_(a), b_(b), allowed_(allowed), a_parts_(parts_of(a)), b_parts_(parts_of(b)) {}
+bool is_reshaped(const record& a, const record& b) {
+  return a.has_elements && b.has_elements && is_whole(a) && is_whole(b) &&
+         a.kept_count() == b.kept_count() && squeezed(full_shape(a)) != squeezed(full_shape(b));
+}
+
+comparer::comparer(const record& in_a, const record& in_b, const tolerance& within)
+    : a(in_a), b(in_b), allowed(within), a_parts_(parts_of(a)), b_parts_(parts_of(b)) {}
 
 std::vector<comparer::part> comparer::parts_of(const record& r) {
   const dtype_facts facts = facts_of(r.type);
@@ -109,78 +107,64 @@ std::vector<comparer::part> comparer::parts_of(const record& r) {
   return parts;
 }
 
-std::string comparer::find_obstacle() const {
-  if (a_.status != b_.status || a_.has_elements != b_.has_elements)
-    return fmt::format("in A, {}; in B, {}", state_of(a_), state_of(b_));
-  if (squeezed(full_shape(a_)) != squeezed(full_shape(b_)))
-    return fmt::format("the shape is {} in A and {} in B", shape_text(full_shape(a_)),
-                       shape_text(full_shape(b_)));
-  if (slices_of(a_) != slices_of(b_))
+std::string comparer::obstacle() const {
+  if (a.status != b.status || a.has_elements != b.has_elements)
+    return fmt::format("in A, {}; in B, {}", state_of(a), state_of(b));
+  if (squeezed(full_shape(a)) != squeezed(full_shape(b))) {
+    if (!is_reshaped(a, b))
+      return fmt::format("the shape is {} in A and {} in B", shape_text(full_shape(a)),
+                         shape_text(full_shape(b)));
+  } else if (slices_of(a) != slices_of(b)) {
     return "A and B hold different slices of it";
+  }
   if (a_parts_.size() != b_parts_.size())
     return fmt::format("its elements are {} in A and {} in B, of {} and {} numbers each",
-                       name_of(a_.type), name_of(b_.type), a_parts_.size(), b_parts_.size());
+                       name_of(a.type), name_of(b.type), a_parts_.size(), b_parts_.size());
   return "";
 }
 
-gap comparer::measure(const part& in_a, const part& in_b, u64 position, bool needs_ulps) const {
+bool comparer::is_plain() const {
+  return facts_of(a.type).is_real() && facts_of(b.type).is_real() &&
+         std::ranges::count(a.owners, absent) + std::ranges::count(b.owners, absent) == 0;
+}
+
+number_pair comparer::numbers(u64 position, size_t index) const {
   const auto read = [&](const record& r, const part& p) {
     return value_of(p.facts, bits_in(r.item(position).subspan(p.offset, p.facts.bytes())));
   };
-  const long double a = read(a_, in_a);
-  const long double b = read(b_, in_b);
-  if (a == b || (std::isnan(a) && std::isnan(b)))
+  const part& in_a = a_parts_[index];
+  const part& in_b = b_parts_[index];
+  return {read(a, in_a), read(b, in_b), in_a.facts, in_b.facts};
+}
+
+gap comparer::between(const number_pair& n, bool needs_ulps) const {
+  if (n.a == n.b || (std::isnan(n.a) && std::isnan(n.b)))
     return {};
   // Addresses change from run to run.
-  if (in_a.facts.kind == encoding::address && in_b.facts.kind == encoding::address)
-    return a == 0 || b == 0 ? unbridgeable : gap{};
-  if (!std::isfinite(a) || !std::isfinite(b))
+  if (n.a_type.kind == encoding::address && n.b_type.kind == encoding::address)
+    return n.a == 0 || n.b == 0 ? unbridgeable : gap{};
+  if (!std::isfinite(n.a) || !std::isfinite(n.b))
     return unbridgeable;
-  const long double error = std::abs(a - b);
-  gap g{error > allowed_.atol + (allowed_.rtol * std::abs(b)), error, error / std::abs(b), 0};
-  if (needs_ulps || (g.differs && allowed_.ulp != 0)) {
-    const dtype_facts unit = coarser(in_a.facts, in_b.facts);
-    g.ulps = std::abs(steps_from_zero(unit, a) - steps_from_zero(unit, b));
-    g.differs = g.differs && (allowed_.ulp == 0 || g.ulps > allowed_.ulp);
+  const long double error = std::abs(n.a - n.b);
+  gap g{error > allowed.atol + (allowed.rtol * std::abs(n.b)), error, error / std::abs(n.b), 0};
+  if (needs_ulps || (g.differs && allowed.ulp != 0)) {
+    const dtype_facts unit = coarser(n.a_type, n.b_type);
+    g.ulps = std::abs(steps_from_zero(unit, n.a) - steps_from_zero(unit, n.b));
+    g.differs = g.differs && (allowed.ulp == 0 || g.ulps > allowed.ulp);
   }
   return g;
 }
 
 gap comparer::at(u64 position, bool needs_ulps) const {
-  if (!a_.is_present(position) || !b_.is_present(position))
-    return a_.is_present(position) == b_.is_present(position) ? gap{} : unbridgeable;
+  if (!a.is_present(position) || !b.is_present(position))
+    return a.is_present(position) == b.is_present(position) ? gap{} : unbridgeable;
   gap worst;
-  for (size_t i = 0; i < a_parts_.size(); ++i) {
-    const gap g = measure(a_parts_[i], b_parts_[i], position, needs_ulps);
+  for (size_t i = 0; i < parts(); ++i) {
+    const gap g = between(numbers(position, i), needs_ulps);
     if (std::pair(g.differs, g.error) > std::pair(worst.differs, worst.error))
       worst = g;
   }
   return worst;
-}
-
-verdict comparer::judge() const {
-  constexpr u64 run = 256;
-  verdict result{find_obstacle()};
-  if (!result.obstacle.empty() || !a_.has_elements)
-    return result;
-  result.elements = a_.kept_count();
-  const bool same_encoding = a_.type == b_.type && a_.schema == b_.schema &&
-                             a_.item_bytes == b_.item_bytes && a_.owners == b_.owners;
-  for (u64 start = 0; start < result.elements; start += run) {
-    const u64 end = std::min(start + run, result.elements);
-    const auto bytes = [&](const record& r) {
-      return r.elements.view.subspan(start * r.item_bytes, (end - start) * r.item_bytes);
-    };
-    if (same_encoding && std::ranges::equal(bytes(a_), bytes(b_)))
-      continue;
-    for (u64 position = start; position < end; ++position) {
-      const gap g = at(position, false);
-      result.max_error = std::max(result.max_error, g.error);
-      if (g.differs && result.differing++ == 0)
-        result.first = position;
-    }
-  }
-  return result;
 }
 
 std::string error_text(long double error) {

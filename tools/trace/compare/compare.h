@@ -23,45 +23,52 @@ struct gap {
   long double ulps = 0; // in the coarser of the two types
 };
 
-struct verdict {
-  std::string obstacle; // why the elements could not be compared
-  u64 elements = 0;
-  u64 differing = 0;
-  u64 first = no_index;
-  long double max_error = 0;
-
-  bool differs() const { return differing != 0 || !obstacle.empty(); }
+// One number of an element, which may be complex or a struct, on both sides.
+struct number_pair {
+  long double a;
+  long double b;
+  dtype_facts a_type;
+  dtype_facts b_type;
 };
 
-// Without the extents of one, which do not change the order of elements.
-std::vector<i64> squeezed(std::vector<i64> shape);
+// The float with the shorter mantissa, if either is a float.
+dtype_facts coarser(dtype_facts a, dtype_facts b);
 
+// Exact, and slow: an element at a time.
 class comparer {
 public:
-  comparer(const record& a, const record& b, const tolerance& allowed);
+  comparer(const record& in_a, const record& in_b, const tolerance& within);
 
-  verdict judge() const;
+  // Why the elements cannot be compared, or nothing. The rest may be called only if it is nothing.
+  std::string obstacle() const;
 
-  // Only if the verdict has no obstacle. Counting ulps is slow.
+  // Whether each element is one real number, and none is absent.
+  bool is_plain() const;
+  size_t parts() const { return a_parts_.size(); }
+  number_pair numbers(u64 position, size_t index) const;
+
+  gap between(const number_pair& n, bool needs_ulps) const;
+  // That of the element's worst part.
   gap at(u64 position, bool needs_ulps) const;
 
+  const record& a;
+  const record& b;
+  tolerance allowed;
+
 private:
-  // One number within an element, which may be complex or a struct.
   struct part {
     dtype_facts facts;
     size_t offset;
   };
 
   static std::vector<part> parts_of(const record& r);
-  std::string find_obstacle() const;
-  gap measure(const part& in_a, const part& in_b, u64 position, bool needs_ulps) const;
 
-  const record& a_;
-  const record& b_;
-  tolerance allowed_;
   std::vector<part> a_parts_;
   std::vector<part> b_parts_;
 };
+
+// Whether the two have other shapes, and are compared in row-major order.
+bool is_reshaped(const record& a, const record& b);
 
 // Whole numbers in full, others to six digits.
 std::string error_text(long double error);

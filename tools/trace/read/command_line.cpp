@@ -104,7 +104,7 @@ void apply(command_line& line, const command_syntax& syntax, const flag& f, cons
            std::map<std::string, std::string>& filter_lists) {
   const std::string name = f.name;
   if (std::ranges::find(syntax.flags, f.name, &flag::name) != syntax.flags.end()) {
-    line.flags[name] = value;
+    line.flags[name].emplace_back(value);
   } else if (name == "at") {
     std::ranges::copy(parse_moments(value), std::back_inserter(line.filters.moments));
   } else if (std::ranges::find(filter_names, name) != filter_names.end()) {
@@ -118,7 +118,12 @@ void apply(command_line& line, const command_syntax& syntax, const flag& f, cons
 
 std::optional<std::string> command_line::value_of(std::string_view name) const {
   const auto found = flags.find(name);
-  return found == flags.end() ? std::nullopt : std::optional(found->second);
+  return found == flags.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+arguments command_line::values_of(std::string_view name) const {
+  const auto found = flags.find(name);
+  return found == flags.end() ? arguments() : found->second;
 }
 
 std::optional<command_line> parse_command_line(const command_syntax& syntax, arguments args) {
@@ -151,7 +156,7 @@ std::optional<command_line> parse_command_line(const command_syntax& syntax, arg
     if (code == 1)
       line.operands.emplace_back(optarg);
     else if (code == 'o')
-      line.flags["output"] = optarg;
+      line.flags["output"].emplace_back(optarg);
     else if (code >= first_long_code)
       apply(line, syntax, flags[static_cast<size_t>(code - first_long_code)],
             optarg == nullptr ? "" : optarg, filter_lists);

@@ -27,15 +27,19 @@ struct command_syntax {
 
 struct record_filters {
   option_values options;
-  std::vector<moment> moments; // none means all
+  std::vector<moment> moments;       // none means all
+  std::optional<bool> replayed = {}; // keeps only the records of graphs' replays, or only the rest
 };
 
 struct command_line {
   arguments operands;
   record_filters filters;
-  std::map<std::string, std::string, std::less<>> flags; // the command's own
+  std::map<std::string, arguments, std::less<>> flags; // the command's own
 
+  // The last, if the flag is repeated.
   std::optional<std::string> value_of(std::string_view name) const;
+  arguments values_of(std::string_view name) const;
+  bool has(std::string_view name) const { return flags.contains(name); }
 };
 
 // None if the help was asked for, and has been printed.

@@ -52,6 +52,47 @@ std::vector<i64> held_shape(const record& r) { return list(r, &axis::count); }
 
 std::vector<i64> full_shape(const record& r) { return list(r, &axis::extent); }
 
+std::vector<i64> squeezed(std::vector<i64> shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+bool is_whole(const record& r) {
+  return std::ranges::all_of(
+      r.axes, [](const axis& a) { return a.count == a.extent && (a.count <= 1 || a.step == 1); });
+}
+
+std::optional<u64> bytes_for(dtype type, std::span<const i64> shape) {
+  u64 bytes = std::ranges::count(shape, 0) == 0 ? facts_of(type).bytes() : 0;
+  for (const i64 extent : shape)
+    if (__builtin_mul_overflow(bytes, extent, &bytes))
+      return std::nullopt;
+  return bytes;
+}
+
+record dense_array(std::string name, dtype type, std::span<const i64> shape,
+                   shared_bytes elements) {
+  record r;
+  r.name = std::move(name);
+  r.type = type;
+  r.item_bytes = facts_of(type).bytes();
+  r.has_elements = true;
+  r.elements = std::move(elements);
+  reshape(r, shape);
+  return r;
+}
+
+void reshape(record& r, std::span<const i64> shape) {
+  r.axes.clear();
+  for (const i64 extent : shape)
+    r.axes.push_back(whole_axis(extent, 0));
+}
+
+std::optional<dtype> type_of_width(std::span<const dtype> types, u64 bytes) {
+  const auto found = std::ranges::find(types, bytes, [](dtype t) { return facts_of(t).bytes(); });
+  return found == types.end() ? std::nullopt : std::optional(*found);
+}
+
 mapped_bytes pack(const u8* first, size_t item_bytes, std::span<const i64> shape,
                   std::span<const i64> strides) {
   if (std::ranges::count(shape, 0) != 0)

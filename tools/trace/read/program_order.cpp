@@ -9,8 +9,9 @@ program_order order_counter::next(const record& r, const process_id& process) {
     order.event = events++;
     return order;
   }
-  const auto [found, is_new] = launches_.try_emplace({process, *r.launch}, open_launch{events, {}});
-  events += is_new ? 1 : 0;
+  const auto [found, is_new] = launches_.try_emplace({process, *r.launch}, open_launch{});
+  if (is_new)
+    found->second = {events++, turns_[{process, r.launch->kernel}]++, {}};
   order.event = found->second.event;
   if (r.thread) {
     const auto& [block, thread] = *r.thread;

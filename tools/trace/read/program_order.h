@@ -30,6 +30,8 @@ struct launch_id {
 
 inline bool is_from_kernel(const record& r) { return r.launch && !r.launch->kernel.empty(); }
 
+inline bool is_replayed(const record& r) { return r.launch && r.launch->replay; }
+
 struct program_order {
   u64 event = 0; // counts the process's launches and host records
   u32 step = 0;  // counts the thread's records; the whole grid's come first and last
@@ -46,13 +48,18 @@ public:
   program_order next(const record& r, const process_id& process);
   void end(const launch_id& launch) { launches_.erase(launch); }
 
+  // How many earlier executions of the kernel had records, whether launched or replayed.
+  u32 turn_of(const launch_id& open) const { return launches_.at(open).turn; }
+
 private:
   struct open_launch {
     u64 event;
+    u32 turn;
     std::map<std::array<u32, 6>, u32> steps;
   };
 
   std::map<process_id, u64> events_;
+  std::map<std::pair<process_id, std::string>, u32> turns_;
   std::map<launch_id, open_launch> launches_;
 };
 

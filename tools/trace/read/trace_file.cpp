@@ -9,15 +9,29 @@ using namespace trace; // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// Each may cost a pass over the rest of the file.
-constexpr int max_damaged_places = 100;
-
 constexpr u64 max_used_bytes = u64{16} << 20;
+
+constexpr u64 least_deferred_bytes = u64{16} << 10;
 
 } // namespace
 
-trace_file::trace_file(std::string path, mapped_bytes bytes)
-    : path_(std::move(path)), bytes_(std::move(bytes)) {
+void payload_check::advance(double share) {
+  constexpr u64 block = element_store::block_bytes;
+  const auto wanted = static_cast<u64>(share * static_cast<double>(payload_.size()));
+  const u64 end = std::min<u64>(divide_up(wanted, block) * block, payload_.size());
+  if (end > done_) {
+    sum_ += payload_checksum(payload_.substr(done_, end - done_), done_);
+    done_ = end;
+  }
+}
+
+bool payload_check::finish() {
+  advance(1);
+  return sum_ == expected_;
+}
+
+trace_file::trace_file(std::string path, mapped_bytes bytes, checking when)
+    : path_(std::move(path)), bytes_(std::move(bytes)), when_(when) {
   const std::string_view start = bytes_.text().substr(0, preamble.size());
   if (start.empty())
     refuse(fmt::format("{} is empty, and so not a trace", path_));
@@ -28,6 +42,17 @@ trace_file::trace_file(std::string path, mapped_bytes bytes)
                        version, format_version));
   if (start != preamble)
     refuse(fmt::format("{} has a damaged preamble; was it copied as text?", path_));
+}
+
+// A frame that was cut, and then written after, would swallow the frames that follow it. So its size
+// is trusted only if it leads to another frame, or to the end.
+bool trace_file::defers(const frame& f, u64 offset) const {
+  if (when_ == checking::at_once || f.header.kind != frame_kind::record ||
+      f.payload.size() < least_deferred_bytes)
+    return false;
+  const std::string_view next = bytes_.text().substr(offset + f.size());
+  return checksum_of(f.description) == f.header.description_checksum &&
+         (next.empty() || frame_at(next));
 }
 
 u64 trace_file::next_frame(u64 offset) const {
@@ -66,7 +91,7 @@ void trace_file::walk(const frame_visitor& visit, const problem_visitor& complai
       continue;
     }
     const std::optional<frame> f = frame_at(rest);
-    if (!f || !f->is_intact()) {
+    if (!f || !(defers(*f, offset) || f->is_intact())) {
       const u64 next = next_frame(offset);
       is_cut = next == size() && is_cut_frame(rest);
       report_damage(
@@ -103,12 +128,27 @@ void trace_file::walk(const frame_visitor& visit, const problem_visitor& complai
              false);
 }
 
-record trace_file::record_at(u64 offset) const {
+frame trace_file::visited_frame(u64 offset) const {
   const std::optional<frame> f = frame_at(bytes_.text().substr(offset));
   if (!f)
     refuse(fmt::format("{} changed while it was being read", path_));
-  count_use(f->size());
-  return decode_record(*f);
+  return *f;
+}
+
+record trace_file::record_at(u64 offset) const {
+  const frame f = visited_frame(offset);
+  count_use(f.size());
+  return decode_record(f);
+}
+
+std::optional<payload_check> trace_file::check_at(u64 offset) const {
+  const frame f = visited_frame(offset);
+  return defers(f, offset) ? std::optional(payload_check(f)) : std::nullopt;
+}
+
+std::string trace_file::describe_damage_at(u64 offset) const {
+  return fmt::format("{} is damaged: skipped {} bytes from byte {}", path_,
+                     visited_frame(offset).size(), offset);
 }
 
 } // namespace debug_print::tools

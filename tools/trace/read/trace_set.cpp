@@ -52,13 +52,14 @@ std::vector<std::string> expand_operand(const std::string& operand) {
   return paths;
 }
 
-trace_set::trace_set(const arguments& operands, const record_filters& filters) : filters_(filters) {
+trace_set::trace_set(const arguments& operands, record_filters filters, checking when)
+    : filters_(std::move(filters)) {
   for (const std::string& operand : operands)
     for (const std::string& path : expand_operand(operand)) {
       paths_.push_back(path);
-      files_.emplace_back(path, map_file(path));
+      files_.emplace_back(path, map_file(path), when);
     }
-  if (filters.options.blocks.linear.active || filters.options.threads.linear.active)
+  if (filters_.options.blocks.linear.active || filters_.options.threads.linear.active)
     collect_launch_shapes();
 }
 
@@ -106,6 +107,7 @@ bool trace_set::passes(const record& r, const process_id& process) {
   const bool is_numbered = r.launch && (r.launch->replay || !r.launch->kernel.empty());
   return options.ranks.passes(static_cast<u64>(r.process_rank.value_or(0))) &&
          options.hits.passes(r.pass) &&
+         filters_.replayed.value_or(is_replayed(r)) == is_replayed(r) &&
          (!is_numbered || options.launches.passes(r.launch->replay.value_or(r.launch->number))) &&
          (filters_.moments.empty() || std::ranges::count(filters_.moments, r.when) != 0) &&
          options.wants_name(r.name, r.expression, r.file, r.line) && passes_place(r, process);
@@ -153,6 +155,16 @@ void trace_set::scan(std::string_view label, const trace_visitor& visitor) {
     note(problems_.emplace_back(fmt::format("and {} more such problems", unlisted_problems_)));
   if (matches_ == 0)
     explain_silence();
+}
+
+void trace_set::report_damage(record_location where) {
+  records_are_missing_ = true;
+  if (!damaged_.insert(where).second)
+    return;
+  if (damaged_.size() > max_damaged_places)
+    refuse(fmt::format("{} is damaged in more than {} places", paths_[where.file],
+                       max_damaged_places));
+  note(problems_.emplace_back(files_[where.file].describe_damage_at(where.offset)));
 }
 
 void trace_set::remember_problem(std::string_view problem) {

@@ -36,12 +36,18 @@ std::vector<std::string> expand_operand(const std::string& operand);
 
 class trace_set {
 public:
-  trace_set(const arguments& operands, const record_filters& filters);
+  trace_set(const arguments& operands, record_filters filters, checking when = checking::at_once);
 
   // The first scan tells the user of damage and losses, and of filters that match nothing.
   void scan(std::string_view label, const trace_visitor& visitor);
 
   record load(record_location where) const;
+
+  // Under checking::deferred, a record counts only once this check, if it has one, has passed.
+  std::optional<payload_check> check_of(record_location where) const {
+    return files_[where.file].check_at(where.offset);
+  }
+  void report_damage(record_location where);
 
   const std::vector<std::string>& paths() const { return paths_; }
 
@@ -57,10 +63,11 @@ private:
   void remember_problem(std::string_view problem);
   void explain_silence() const;
 
-  const record_filters& filters_;
+  record_filters filters_;
   std::vector<std::string> paths_;
   std::vector<trace_file> files_;
   std::map<launch_id, finished_launch> launch_shapes_; // only if blocks or threads are filtered
+  std::set<record_location> damaged_;
   std::set<std::string> rejected_sites_;
   std::vector<std::string> problems_;
   u64 unlisted_problems_ = 0;
