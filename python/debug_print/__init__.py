@@ -1,36 +1,27 @@
-"""Puts PyTorch tensors into debug_print's output and trace."""
+"""Puts PyTorch tensors into debug_print's output and trace, and compares a trace with arrays."""
 
 from __future__ import annotations
 
-import ctypes
-import functools
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
+from ._compare import assert_close
+from ._dlpack import describe
+from ._library import runtime
 
-from ._dlpack import DLTensor, describe
+# Only print_tensor needs PyTorch.
+if TYPE_CHECKING:
+    import torch
 
-__all__ = ["print_tensor"]
+__all__ = ["assert_close", "print_tensor"]
 
 _NO_STREAM = -1
 
 
-@functools.cache
-def _runtime() -> ctypes.CDLL:
-    name = "libdebug_print.so.1"
-    installed = Path(__file__).absolute().parents[2] / name
-    library = ctypes.CDLL(str(installed) if installed.exists() else name)
-    tensor = ctypes.POINTER(DLTensor)
-    library.debug_print_tensor.argtypes = [tensor, ctypes.c_char_p, ctypes.c_void_p]
-    library.debug_print_tensor.restype = None
-    library.debug_print_unread_v1.argtypes = [tensor, ctypes.c_char_p, ctypes.c_char_p]
-    library.debug_print_unread_v1.restype = None
-    return library
-
-
 def _why_unread(x: torch.Tensor) -> bytes | None:
     """Why the tensor's memory does not hold its values, if it does not."""
+    import torch
+
     if x.is_nested or x.layout != torch.strided:
         return b"sparse"
     if x.is_meta or isinstance(x, torch._subclasses.FakeTensor):
@@ -57,6 +48,8 @@ def print_tensor(x: torch.Tensor, name: str = "", print_ptr: bool = False) -> No
     capture each replay dumps it. A tensor's header always has its address; `print_ptr` gives a
     0-d tensor, which is otherwise one line with no address, that header too.
     """
+    import torch
+
     if not isinstance(x, torch.Tensor):
         raise TypeError(f"print_tensor takes a torch.Tensor, not {type(x).__name__}")
     if not isinstance(name, str):
@@ -71,7 +64,7 @@ def print_tensor(x: torch.Tensor, name: str = "", print_ptr: bool = False) -> No
     if reason := _why_unread(x):
         has_shape = not x.is_nested and all(isinstance(n, int) for n in x.shape)
         tensor = describe(x, tuple(x.shape) if has_shape else ())
-        _runtime().debug_print_unread_v1(tensor, title, reason)
+        runtime().debug_print_unread_v1(tensor, title, reason)
         return
     as_vector = print_ptr and x.dim() == 0
     tensor = describe(x, (1,), (1,)) if as_vector else describe(x, tuple(x.shape), x.stride())
@@ -79,4 +72,4 @@ def print_tensor(x: torch.Tensor, name: str = "", print_ptr: bool = False) -> No
     if x.numel() > 0 and (base := torch._C._data_address(x)):
         tensor.data = base + x.storage_offset() * x.element_size()
     stream = torch.cuda.current_stream(x.device).cuda_stream if x.is_cuda else _NO_STREAM
-    _runtime().debug_print_tensor(tensor, title, stream)
+    runtime().debug_print_tensor(tensor, title, stream)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+from typing import TYPE_CHECKING
 
-import torch
+if TYPE_CHECKING:
+    import torch
 
 _DEVICE_TYPES = {"cpu": 1, "cuda": 2}
 _OTHER_DEVICE = 12
