@@ -11,6 +11,7 @@ from pathlib import Path
 
 import compile_rows
 import gpu_rows
+import trace_rows
 from machine import Machine
 from table import HEADING
 from toolchain import COMPILERS, SOURCE, Toolchain
@@ -52,6 +53,7 @@ def pack(build: Path, compilers: list[str], output: Path) -> None:
 def main() -> None:
     gpu = find_gpu()
     names = [row.__name__ for row in gpu_rows.ROWS] + [row.__name__ for row in compile_rows.ROWS]
+    names += [row.__name__ for row in trace_rows.ROWS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder, or an unpacked bundle")
     parser.add_argument("--rows", nargs="+", choices=names, default=names)
@@ -76,6 +78,10 @@ def main() -> None:
             for compiler in options.compilers if measure.__name__ in options.rows else []:
                 for row in measure(Machine(build, compiler, Path(scratch))):
                     print(row.line(compiler), flush=True)
+        for measure_tool in [] if is_bundle else trace_rows.ROWS:
+            if measure_tool.__name__ in options.rows:
+                for row in measure_tool(build, Path(scratch)):
+                    print(row.line("-"), flush=True)
     for measure_build in [] if is_bundle else compile_rows.ROWS:
         for tools in toolchains if measure_build.__name__ in options.rows else []:
             for row in measure_build(tools):
