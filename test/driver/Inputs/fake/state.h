@@ -9,7 +9,6 @@
 #include <functional>
 #include <map>
 
-// NOLINTBEGIN(readability-identifier-naming): CUDA's names
 struct CUctx_st {
   int device;
   u64 id = 0;                 // zero while it is not alive
@@ -86,6 +85,5 @@ struct CUfunc_st {
   std::map<int, int> attributes = {};
   int most_shared_bytes = 227 << 10;
 };
-// NOLINTEND(readability-identifier-naming)
 
 #endif
