@@ -49,7 +49,7 @@ USES: dict[str, list[str]] = {
 }
 # A public header keeps its path, wherever it stands among the stages.
 PLACED_IN = {"include/debug_print/tensor_traits.h": VIEW}
-SEARCH_PATH = ["include", "plugin", "tools", "runtime"]
+SEARCH_PATH = [Path(root) for root in ("include", "plugin", "tools", "runtime")]
 
 
 def folder_of(file: Path) -> str:
