@@ -32,7 +32,8 @@ std::string guarded(const Writer &W, const Annotation &A, const Place &At,
   std::string Skip = injected("at_compile_time()");
   if (A.has(Attribute::When))
     Skip += " || !static_cast<bool>(" + W.expression(A.argumentsOf(Attribute::When), At) + ")";
-  return formatv("({0} ? void() : ({1}))", Skip, llvm::join(Calls, ", "));
+  // Not `?:`, both of whose arms Clang runs if it could evaluate them as constants.
+  return formatv("static_cast<void>({0} || ({1}, true))", Skip, llvm::join(Calls, ", "));
 }
 
 bool rejects(Unit &U, const Annotation &A, llvm::ArrayRef<Attribute> Kinds, StringRef Subject) {

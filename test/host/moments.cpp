@@ -82,6 +82,8 @@ void conditional() {
   for (int i = 0; i < 4; ++i) {
     [[using debug_print: when(i == 2), at(init)]] const int square = i * i;
     [[debug_print::when(square > 4), debug_print(i)]];
+    const int unwanted[] = {i};
+    [[debug_print::when(i < 0), debug_print(unwanted)]];
   }
 }
 
