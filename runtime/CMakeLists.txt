@@ -4,6 +4,7 @@ add_library(debug_print_core STATIC
   channel/decode.cpp
   channel/gather.cpp
   channel/inbox.cpp
+  channel/narrow.cpp
   channel/ring_reader.cpp
   core/options.cpp
   core/rank.cpp

@@ -10,6 +10,23 @@ u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view
 
 } // namespace
 
+arbiter::candidate arbiter::candidate_of(const record_header& header) {
+  const u32 width = header.gather == gather_scope::none   ? 1
+                    : header.gather == gather_scope::warp ? 32
+                                                          : header.block_threads;
+  return {header.block[2], header.block[1], header.block[0], header.linear_thread / width * width};
+}
+
+void arbiter::note_candidate(const record_header& header) {
+  const candidate sender = candidate_of(header);
+  candidate& lowest = lowest_.try_emplace(header.election, sender).first->second;
+  lowest = std::min(lowest, sender);
+}
+
+bool arbiter::is_withdrawn(const entry& held) const {
+  return held.is_fallback && lowest_.at(held.election) < held.sender;
+}
+
 void arbiter::add(const record_header& header, record&& r) {
   if (lets_through(header)) {
     deliver_(std::move(r));
@@ -32,9 +49,13 @@ void arbiter::add(const record_header& header, record&& r) {
 }
 
 arbiter::entry& arbiter::entry_for(const record_header& header, const record& r) {
-  entry fresh{
-      {},          {}, {header.linear_thread, 1}, header.election, header.sender == role::fallback,
-      clock::now()};
+  entry fresh{{},
+              {},
+              {header.linear_thread, 1},
+              header.election,
+              candidate_of(header),
+              header.sender == role::fallback,
+              clock::now()};
   if (header.gather == gather_scope::none || !r.thread)
     return held_.emplace_back(std::move(fresh));
 
@@ -52,8 +73,8 @@ arbiter::entry& arbiter::entry_for(const record_header& header, const record& r)
 void arbiter::release_decided() {
   while (!held_.empty()) {
     const entry& front = held_.front();
-    const bool decided = front.is_fallback ? led_.contains(front.election)
-                                           : front.parts.size() == front.threads.size;
+    const bool decided =
+        front.is_fallback ? is_withdrawn(front) : front.parts.size() == front.threads.size;
     // One large record is let through, or its leader's copy would be printed after it.
     if (!decided && (held_bytes_ <= max_held_bytes || held_.size() == 1))
       break;
@@ -68,7 +89,7 @@ void arbiter::release_front() {
     held_bytes_ -= weight_of(part.values);
   if (front.group)
     open_groups_.erase(*front.group);
-  if (front.is_fallback && led_.contains(front.election))
+  if (is_withdrawn(front))
     return;
   if (!front.group) {
     deliver_(std::move(front.parts.front().values));

@@ -1,7 +1,7 @@
 // Holds back a launch's records while what to print is undecided, and keeps their order.
 //
-// Two things are undecided for a time. A fallback thread's record is printed only if the leader does
-// not come. A gathered tensor waits for the rest of its threads.
+// Two things are undecided for a time. A fallback thread's record is printed only if no lower thread
+// comes. A gathered tensor waits for the rest of its threads.
 #ifndef DEBUG_PRINT_CHANNEL_ARBITER_H
 #define DEBUG_PRINT_CHANNEL_ARBITER_H
 
@@ -11,7 +11,7 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace debug_print::runtime {
 
@@ -24,8 +24,8 @@ public:
 
   // Whether the record is decided, and next in turn. The caller may then deliver it itself.
   bool lets_through(const record_header& header) {
-    if (header.sender == role::leader)
-      led_.insert(header.election);
+    if (header.sender == role::leader || header.sender == role::fallback)
+      note_candidate(header);
     return held_.empty() && header.sender != role::fallback && header.gather == gather_scope::none;
   }
 
@@ -40,15 +40,22 @@ private:
   // The place, pass, block and first thread of a gathered tensor.
   using group_key = std::tuple<u64, moment, u32, std::array<u32, 3>, u32>;
 
+  // A thread's block, from z to x, and the first thread of its group. The lowest wins an election.
+  using candidate = std::array<u32, 4>;
+
   struct entry {
     std::vector<fragment> parts; // just one, unless gathered
     std::optional<group_key> group;
     thread_group threads;
     u64 election;
+    candidate sender;
     bool is_fallback;
     clock::time_point since;
   };
 
+  static candidate candidate_of(const record_header& header);
+  void note_candidate(const record_header& header);
+  bool is_withdrawn(const entry& held) const;
   entry& entry_for(const record_header& header, const record& r);
   void release_decided();
   void release_front();
@@ -57,7 +64,7 @@ private:
   std::list<entry> held_;
   u64 held_bytes_ = 0;
   std::map<group_key, entry*> open_groups_;
-  std::unordered_set<u64> led_; // elections whose leader has come
+  std::unordered_map<u64, candidate> lowest_;                        // by election
   std::map<std::pair<std::array<u32, 3>, u32>, record> coordinates_; // by block and thread
 };
 

@@ -1,5 +1,7 @@
 #include "channel/inbox.h"
 
+#include "channel/narrow.h"
+
 #include <debug_print/detail/abi/channel.h>
 #include <fmt/ranges.h>
 
@@ -22,8 +24,9 @@ std::string describe_launch(const launch_origin& origin) {
 
 } // namespace
 
-inbox::inbox(const ring_memory& memory, int device, u64 limit, recipient& to)
-    : memory_(memory), device_(device), limit_(limit), to_(to),
+inbox::inbox(const ring_memory& memory, int device, const option_values& options, recipient& to)
+    : memory_(memory), device_(device), limit_(options.capture_limit()),
+      selection_(options.needed_elements()), to_(to),
       reader_(
           memory, [this](arrival&& message) { receive(std::move(message)); },
           [this](u64 front_bytes, u64 bytes) { return to_.make_store(front_bytes, bytes); }) {}
@@ -90,6 +93,8 @@ void inbox::receive(arrival&& message) {
 }
 
 void inbox::receive_record(open_launch& launch, arrival&& message) {
+  if (needs_narrowing(message.bytes.view))
+    message.bytes = shared_bytes::from(narrowed(message.bytes.view, selection_));
   auto header = bit_copy<record_header>(message.bytes.view.front());
   if (!launch.origin)
     launch.origin = origin_of(header.launch);
@@ -125,9 +130,10 @@ void inbox::end_launch(const launch_report& report) {
                          base_name(text.substr(name_end + 1)), tally.line, which()));
   }
   if ((report.trouble & table_full) != 0)
-    to_.warn(fmt::format("records are missing from {}: a launch can track {} sites, and about {} "
-                         "threads or blocks; narrow DEBUG_PRINT_BLOCK or DEBUG_PRINT_NAME",
-                         which(), max_sites, max_keyed_words));
+    to_.warn(fmt::format("records are missing from {}: a launch can track {} sites, about {} "
+                         "threads or blocks, and about {} warps that gather; narrow "
+                         "DEBUG_PRINT_BLOCK or DEBUG_PRINT_NAME",
+                         which(), max_sites, max_keyed_words, max_gathering_warps));
   if ((report.trouble & parameters_missed) != 0)
     to_.warn(fmt::format("the tensor parameters of {} were not dumped; annotate a local copy of "
                          "the parameter instead",

@@ -5,6 +5,7 @@
 #include "channel/arbiter.h"
 #include "channel/decode.h"
 #include "channel/ring_reader.h"
+#include "core/options.h"
 
 namespace debug_print::runtime {
 
@@ -27,7 +28,7 @@ public:
 // Not thread-safe.
 class inbox {
 public:
-  inbox(const ring_memory& memory, int device, u64 limit, recipient& to);
+  inbox(const ring_memory& memory, int device, const option_values& options, recipient& to);
 
   // Reads a batch. Returns whether there was one.
   bool read();
@@ -84,6 +85,7 @@ private:
   const ring_memory& memory_;
   int device_;
   u64 limit_;
+  selection selection_;
   recipient& to_;
   ring_reader reader_;
   decoder decoder_;

@@ -82,8 +82,18 @@ bool add_range(string_view word, range_filter& into) {
 }
 
 bool parse_ranges(string_view list, range_filter& into) {
+  range_filter given{true, 0, {}};
+  if (!std::ranges::all_of(split(list, ','), [&](auto word) { return add_range(word, given); }))
+    return false;
+  const std::span ranges(given.ranges, given.count);
+  std::ranges::sort(ranges, {}, &range::first);
   into = {true, 0, {}};
-  return std::ranges::all_of(split(list, ','), [&](auto word) { return add_range(word, into); });
+  for (const range& next : ranges)
+    if (into.count != 0 && next.first <= into.ranges[into.count - 1].last)
+      into.ranges[into.count - 1].last = std::max(into.ranges[into.count - 1].last, next.last);
+    else
+      into.ranges[into.count++] = next;
+  return true;
 }
 
 bool add_point(string_view word, place_filter& into) {

@@ -119,8 +119,7 @@ void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
   const auto turn = take_turn();
   printer_.flush(); // its threads walk the list
   const std::scoped_lock lock(sources_mutex_);
-  sources_.emplace_back(std::move(memory), device, options_.capture_limit(),
-                        static_cast<recipient&>(*this));
+  sources_.emplace_back(std::move(memory), device, options_, static_cast<recipient&>(*this));
   if (std::exchange(draining_, true))
     return;
   const signals_blocked blocked;

@@ -64,8 +64,9 @@ public:
 
 private:
   struct source {
-    source(std::shared_ptr<ring_memory> ring, int device, u64 limit, recipient& to)
-        : memory(std::move(ring)), mail(*memory, device, limit, to) {}
+    source(std::shared_ptr<ring_memory> ring, int device, const option_values& options,
+           recipient& to)
+        : memory(std::move(ring)), mail(*memory, device, options, to) {}
 
     std::shared_ptr<ring_memory> memory;
     inbox mail;

@@ -13,7 +13,7 @@
 // PTX: call.uni
 // PTX: .entry specialised(
 // PTX-NOT: call.uni
-// PTX: membar.sys
+// PTX: st.release.sys
 // PTX-NOT: call.uni
 
 // CHECK-DAG: 'small_debug_print_traced' {{.*}} Used {{[12][0-9]|3[0-2]}} registers

@@ -2,6 +2,7 @@
 #include "channel/ring_reader.h"
 
 #include <debug_print/detail/device/gate.h>
+#include <debug_print/detail/device/warp_send.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -24,11 +25,11 @@ namespace {
 constexpr u32 producers = 4;
 
 // Each quad of a message names its sender, its place in that sender's order, and its own place.
-struct numbered : message {
+struct numbered : message, run_alone {
   u64 origin;
-  template <class Team> static void write(message& m) {
-    for (u32 i = m.chunk.first; i < m.chunk.end; ++i)
-      m.put(i, {static_cast<numbered&>(m).origin, i});
+  static void write_rest(const message& m, const open_chunk& chunk) {
+    for (u32 i = chunk.first; i < chunk.end; ++i)
+      chunk.put(i, {static_cast<const numbered&>(m).origin, i});
   }
 };
 
@@ -40,7 +41,7 @@ public:
         reader(memory, [this](const arrival& message) { check(message.bytes.view); }, nullptr) {}
 
   bool send_one(u32 sender, u32 number, u32 quads, bool as_record = true) {
-    numbered m{{}, (u64{sender} << 32) | number};
+    numbered m{{}, {}, (u64{sender} << 32) | number};
     m.start(state, 0, quads, as_record);
     return send<numbered>(m);
   }
@@ -136,29 +137,67 @@ TEST(channel, a_dead_writer_hides_nothing_behind_it) {
   EXPECT_TRUE(h.reader.is_behind_hole());
 }
 
-TEST(gate, admits_one_fallback_thread_until_the_leader_comes) {
-  const auto ch = std::make_unique<channel>();
-  ch->options.limit = 3;
-  ch->announcements[5] = {5, 4};
-  const auto arrive = [&](u64 block) {
-    const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather_scope::none,
-                  false};
+class gate : public testing::Test {
+protected:
+  gate() {
+    ch->options.limit = 3;
+    ch->announcements[5] = {5, 4};
+  }
+
+  // The thread's pass, if it dumps.
+  std::optional<u32> arrive(u64 block, u32 thread, gather_scope gather = gather_scope::none) {
+    const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, gather, false};
     ticket t{};
-    admit(*ch, v, {5, block, 0, 32, 8, true}, t);
-    return t.launch != nullptr;
-  };
+    admit(*ch, v, {5, block, thread, 1024, 8, true}, t);
+    return t.launch != nullptr ? std::optional(t.pass) : std::nullopt;
+  }
+
+  std::unique_ptr<channel> ch = std::make_unique<channel>();
+};
+
+TEST_F(gate, admits_the_lowest_thread_that_has_come) {
   std::array<int, producers> admitted{};
   {
     std::vector<std::jthread> threads;
     threads.reserve(producers);
     for (u32 i = 0; i < producers; ++i)
-      threads.emplace_back([&, i] { admitted.at(i) = int{arrive(i + 1)} + int{arrive(i + 1)}; });
+      threads.emplace_back([&, i] {
+        for (int pass = 0; pass < 5; ++pass)
+          admitted.at(i) += arrive(1, 128 + (32 * i)) ? 1 : 0;
+      });
   }
-  std::ranges::sort(admitted);
-  EXPECT_EQ(admitted, (std::array{0, 0, 0, 2}));
-  EXPECT_TRUE(arrive(0));
-  for (u32 block = 1; block <= producers; ++block)
-    EXPECT_FALSE(arrive(block));
+  EXPECT_EQ(admitted.front(), 3);
+  EXPECT_FALSE(arrive(1, 129));
+  EXPECT_FALSE(arrive(2, 0));
+  EXPECT_EQ(arrive(1, 127), 0U);
+  EXPECT_TRUE(arrive(0, 0));
+  EXPECT_FALSE(arrive(0, 1));
+}
+
+TEST_F(gate, counts_the_passes_that_the_limit_withholds) {
+  int admitted = 0;
+  for (int pass = 0; pass < 10; ++pass)
+    admitted += arrive(0, 0) ? 1 : 0;
+  EXPECT_EQ(admitted, 3);
+  EXPECT_EQ(std::ranges::max(ch->slots[5].sites, {}, &site_entry::key).admitted[0][0], 10U);
+}
+
+TEST_F(gate, has_room_for_any_number_of_blocks_that_compete_to_gather) {
+  for (u64 block = 20; block-- > 0;)
+    for (u32 pass = 0; pass < 2; ++pass)
+      for (u32 thread = 0; thread < 1024; ++thread)
+        ASSERT_EQ(arrive(block, thread, gather_scope::block), pass);
+  EXPECT_FALSE(arrive(1, 0, gather_scope::block));
+  EXPECT_EQ(ch->slots[5].trouble, 0U);
+}
+
+TEST_F(gate, limits_a_group_to_the_first_passes_that_are_wanted) {
+  ch->options.hits = {true, 2, {{1, 2}, {5, 9}}};
+  std::vector<u32> passes;
+  for (int i = 0; i < 12; ++i)
+    if (const std::optional<u32> pass = arrive(0, 0, gather_scope::warp))
+      passes.push_back(*pass);
+  EXPECT_EQ(passes, (std::vector<u32>{1, 2, 5}));
 }
 
 } // namespace

@@ -112,7 +112,7 @@ private:
   option_values options_ = option_values::defaults();
   ring_memory memory_;
   u64 head_ = 0;
-  inbox mail_{memory_, 0, no_limit, *this};
+  inbox mail_{memory_, 0, options_, *this};
   form_id latest_form_ = no_form;
   batch_formatter text_{options_, [this](std::string_view words, u64 records) {
                           actual += words;

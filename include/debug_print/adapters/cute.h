@@ -335,12 +335,28 @@ DEBUG_PRINT_FN auto view_cute_layout(const T& layout, indices<Modes...> /*modes*
       .with_notation(cute_notation<T, none>{layout});
 }
 
+template <class Iterator>
+inline constexpr bool is_smem_iterator = is_named<Iterator>("cute::smem_ptr");
+template <template <class, class> class Swizzled, class Swizzle, class Inner>
+inline constexpr bool is_smem_iterator<Swizzled<Swizzle, Inner>> =
+    is_named<Swizzled<Swizzle, Inner>>("cute::swizzle_ptr") && is_smem_iterator<Inner>;
+
+template <class T> DEBUG_PRINT_FN constexpr index_t cute_on_chip_elements() {
+  using layout = typename T::layout_type;
+  if constexpr (__is_empty(layout) && (is_named<typename T::engine_type>("cute::ArrayEngine") ||
+                                       is_smem_iterator<typename T::iterator>))
+    return decltype(size(declval<const layout&>()))::value;
+  else
+    return 0;
+}
+
 } // namespace detail
 
 template <class T> struct tensor_traits<T, only_if<is_named<T>("cute::Tensor")>> {
   static constexpr storage kept = is_named<typename T::engine_type>("cute::ArrayEngine")
                                       ? storage::registers
                                       : storage::elsewhere;
+  static constexpr index_t on_chip_elements = detail::cute_on_chip_elements<T>();
   DEBUG_PRINT_FN static auto view(const T& tensor) {
     return detail::view_cute_tensor(tensor, detail::indices_to<T::rank>{});
   }

@@ -2,6 +2,7 @@
 #include "cuda/device/device_code.h"
 
 #include <debug_print/detail/device/grid_dump.h>
+#include <debug_print/detail/device/warp_send.h>
 
 #define DEBUG_PRINT_KERNEL extern "C" __attribute__((global)) void
 
@@ -24,8 +25,8 @@ DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
                                       const site_entry& site) {
   site_tally tally{record_kind::tally, static_cast<u32>(site.line), site.id, 0, 0};
   // With one election for the site, a fallback thread's records count only if no leader came.
-  const bool withdrawn =
-      plan.blocks.active == plan.threads.active && site.admitted[0][0] + site.admitted[0][1] != 0;
+  const bool withdrawn = !plan.blocks.picks_several() && !plan.threads.picks_several() &&
+                         site.admitted[0][0] + site.admitted[0][1] != 0;
   for (int fallback = 0; fallback < (withdrawn ? 1 : 2); ++fallback)
     for (const u64 admitted : site.admitted[fallback]) {
       tally.admitted += admitted;
@@ -122,6 +123,13 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
     reached = true;
     send_tally(*ch, slot.plan, slot.sites[i]);
     slot.sites[i] = {};
+  }
+  for (u32 i = tid_x(); i < max_gathering_warps; i += end_kernel_threads) {
+    if (slot.gathering_keys[i] == 0)
+      continue;
+    slot.gathering_keys[i] = 0;
+    for (u64& passes : slot.lane_passes[i])
+      passes = 0;
   }
   for (u32 i = tid_x(); i < max_keyed_words; i += end_kernel_threads)
     slot.keyed_words[i] = {};

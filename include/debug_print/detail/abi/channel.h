@@ -12,6 +12,7 @@ constexpr u32 max_ranges = 8;
 constexpr u32 max_launches = 128; // as many as a GPU runs at once
 constexpr u32 max_sites = 512;    // reached in one launch
 constexpr u32 max_keyed_words = 4096;
+constexpr u32 max_gathering_warps = 512;
 constexpr u32 max_allocations = 48;
 constexpr u32 max_scanned_parameters = 32;
 constexpr u32 muted_buckets = 4096;
@@ -24,7 +25,7 @@ struct range {
 struct range_filter {
   bool active; // an inactive filter passes everything
   u32 count;
-  range ranges[max_ranges];
+  range ranges[max_ranges]; // those of DEBUG_PRINT_HIT do not overlap
 
   DEBUG_PRINT_FN bool passes(u64 first, u64 last) const {
     bool found = !active;
@@ -34,6 +35,19 @@ struct range_filter {
     return found;
   }
   DEBUG_PRINT_FN bool passes(u64 value) const { return passes(value, value); }
+
+  DEBUG_PRINT_FN u64 passed_below(u64 value) const {
+    u64 passed = active ? 0 : value;
+    DEBUG_PRINT_ROLLED
+    for (u32 i = 0; i < count; ++i)
+      passed +=
+          ranges[i].first < value ? smaller(ranges[i].last, value - 1) + 1 - ranges[i].first : 0;
+    return passed;
+  }
+
+  DEBUG_PRINT_FN bool picks_several() const {
+    return active && (count != 1 || ranges[0].first != ranges[0].last);
+  }
 };
 
 // What the host knows of a launch.
@@ -60,7 +74,6 @@ struct site_entry {
   u64 key;
   u64 id;
   u64 line;
-  u64 described;      // the host has the site's text
   u64 admitted[2][2]; // [by a fallback thread][at exit]
 };
 
@@ -69,6 +82,13 @@ struct alignas(16) keyed_word {
   u64 key;
   u64 value;
 };
+
+// An election's word holds the highest standing of all who have come, and never zero once one has.
+// The lowest thread of the lowest block wins: the same one at every site of a branch, and the first
+// of its warp group, which is the one that a pipeline waits for before it reuses a stage.
+DEBUG_PRINT_FN constexpr u64 standing_of(u64 block, u32 thread) {
+  return ~((block << 10) + thread);
+}
 
 // A tensor parameter, as its kernel describes it for the runtime to scan.
 struct scan_job {
@@ -93,6 +113,8 @@ struct launch_slot {
   scan_job jobs[max_scanned_parameters];
   site_entry sites[max_sites];
   keyed_word keyed_words[max_keyed_words];
+  u64 gathering_keys[max_gathering_warps];
+  u64 lane_passes[max_gathering_warps][32]; // for the warp with that key
 };
 
 // Grid ids follow the order of launches, and of nodes in a graph. A launch is announced by the
@@ -118,8 +140,9 @@ struct channel {
   u64 unseen_launch;
   u64 last_refused; // the id of the latest marker that found no slot
   announcement announcements[max_launches];
-  u64 tokens[max_launches];       // of the slots' plans
-  u64 muted_sites[muted_buckets]; // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
+  u64 tokens[max_launches];           // of the slots' plans
+  u64 muted_sites[muted_buckets];     // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
+  u64 described_sites[muted_buckets]; // in the same way, ids whose text the host has
   launch_slot slots[max_launches];
 };
 

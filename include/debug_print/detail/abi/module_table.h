@@ -70,6 +70,8 @@ struct table_entry {
 
 // Comments by which injected code points plugin/ptx/ to places in the PTX.
 #define DEBUG_PRINT_AT_SITE "// debug_print site "
+#define DEBUG_PRINT_AT_ELECTION "// debug_print election "
+#define DEBUG_PRINT_AT_COPY "// debug_print copy"
 #define DEBUG_PRINT_AT_MOMENT "0; // debug_print moment"
 #define DEBUG_PRINT_AT_PARAMETERS "// debug_print parameters"
 #define DEBUG_PRINT_AT_BODY "// debug_print body"

@@ -9,6 +9,10 @@ namespace debug_print::detail {
 // Up to this many elements, one thread sends them all, so that the host can compute statistics.
 constexpr u64 max_solo_scan = 65536;
 
+// As the step of a record's first axis: the record holds every element, and any offender's position is
+// among them all. The host then makes the selection.
+constexpr i64 step_left_to_host = 0;
+
 // Python's slice, with negative bounds counted from the end.
 struct slice {
   i64 start = 0;
@@ -78,6 +82,11 @@ DEBUG_PRINT_FN void slice_axes(record_header& header, axis* axes, const selectio
   }
 }
 
+DEBUG_PRINT_FN bool lies_at_null(const record_header& header) {
+  return (header.flags & has_address) != 0 && header.address == 0 &&
+         header.space != memory_space::shared;
+}
+
 // After slice_axes. Nothing is elided from a tensor of at most `scan_limit` elements.
 DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes,
                                          const selection& options, u64 scan_limit) {
@@ -103,8 +112,7 @@ DEBUG_PRINT_FN element_counts elide_axes(record_header& header, axis* axes,
     counts.kept *= static_cast<u64>(a.kept);
   }
 
-  if (header.status == view_status::ok && selected != 0 && (header.flags & has_address) != 0 &&
-      header.address == 0 && header.space != memory_space::shared)
+  if (header.status == view_status::ok && selected != 0 && lies_at_null(header))
     header.status = view_status::null;
   if (header.status == view_status::ok && options.reads_elements &&
       static_cast<float>(counts.kept) * static_cast<float>(header.item_bytes) >

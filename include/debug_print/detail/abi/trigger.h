@@ -13,9 +13,13 @@ struct trigger_rule {
   // A magnitude above this offends. As bits, whose order is that of the values.
   u64 bound = u64{0x7ff} << 52;
 
+  DEBUG_PRINT_FN bool trusts_storage(const record_header& header) const {
+    return checks_unwritten || (header.flags & may_be_unwritten) == 0;
+  }
+
   DEBUG_PRINT_FN bool applies_to(const record_header& header) const {
     return (facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0) &&
-           (checks_unwritten || (header.flags & may_be_unwritten) == 0);
+           trusts_storage(header);
   }
 
   DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, u64 bits) const {

@@ -4,7 +4,6 @@
 #define DEBUG_PRINT_DETAIL_DEVICE_GATE_H
 
 #include "announcements.h"
-#include "message.h"
 
 namespace debug_print::detail {
 
@@ -28,23 +27,27 @@ struct ticket {
   bool may_dump_later; // at this site, in this launch
 };
 
-// The word's value, which becomes `value` if it was zero. A word that is set stays so for the
-// launch, so a cached copy that is not zero is right.
-DEBUG_PRINT_FN u64 settle(u64* word, u64 value) {
-  u64 held = machine::peek(word);
+// Whether the word holds `key`, which it is given if it was zero. A key stays for the launch, so a
+// cached copy that is not zero is right. A thread that is one of many looks before it uses an atomic.
+DEBUG_PRINT_FN bool settle(u64& word, u64 key, bool is_one_of_many) {
+  u64 held = is_one_of_many ? machine::peek(&word) : 0;
+  if (held == 0 && is_one_of_many)
+    held = machine::load(&word);
   if (held == 0)
-    held = machine::load(word);
-  if (held == 0)
-    held = machine::claim(word, value);
-  return held == 0 ? value : held;
+    held = machine::claim(&word, key);
+  return held == 0 || held == key;
 }
 
+DEBUG_PRINT_FN u64& key_in(u64& entry) { return entry; }
+template <class Entry> DEBUG_PRINT_FN u64& key_in(Entry& entry) { return entry.key; }
+
 template <class Entry, u32 Size>
-DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64 key) {
+DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64 key,
+                                  bool is_one_of_many = true) {
   DEBUG_PRINT_ROLLED
   for (u32 i = 0; i < 64; ++i) {
-    Entry& entry = table[(key + i) % Size];
-    if (settle(&entry.key, key) == key)
+    Entry& entry = table[(static_cast<u32>(key) + i) % Size];
+    if (settle(key_in(entry), key, is_one_of_many))
       return &entry;
   }
   machine::raise_to(&launch.trouble, table_full);
@@ -59,12 +62,7 @@ DEBUG_PRINT_FN u64 election_of(const visit& v) {
   return mix(v.where.id, v.when == moment::sync ? 0 : v.step);
 }
 
-constexpr u64 leader_came =
-    ~u64{0}; // as an election's winner; else the fallback thread's candidacy
-
-DEBUG_PRINT_FN u64 candidacy(u64 block, u32 thread) { return (block << 10) + thread + 1; }
-
-// Who is known to have won an election among all threads, or zero. It looks only where the
+// The best standing that is known in an election among all threads, or zero. It looks only where the
 // launch and the election usually are, with loads that do not depend on each other.
 DEBUG_PRINT_FN u64 glance_at_winner(const channel& ch, u64 grid_id, u64 election) {
   const auto index = static_cast<u32>(grid_id) % max_launches;
@@ -75,9 +73,10 @@ DEBUG_PRINT_FN u64 glance_at_winner(const channel& ch, u64 grid_id, u64 election
   return expected == grid_id && key == election ? value : 0;
 }
 
-DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v) {
-  site_entry* entry = find_or_add(launch, launch.sites, key_of(v));
-  if (entry != nullptr && machine::peek(&entry->id) == 0) {
+DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v,
+                                      bool is_one_of_many = true) {
+  site_entry* entry = find_or_add(launch, launch.sites, key_of(v), is_one_of_many);
+  if (entry != nullptr && (!is_one_of_many || machine::peek(&entry->id) == 0)) {
     machine::store(&entry->line, v.where.line);
     machine::store(&entry->id, v.where.id);
   }
@@ -85,90 +84,139 @@ DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v) {
 }
 
 DEBUG_PRINT_FN bool is_muted(const channel& ch, const launch_slot& launch, const site& where) {
-  return launch.muted || ch.muted_sites[where.id % muted_buckets] == where.id;
+  const u64 muted_site = machine::peek(&ch.muted_sites[where.id % muted_buckets]);
+  return launch.muted || muted_site == where.id;
 }
 
-// Whether this thread, or its group if the site gathers, is the one that dumps for its election.
-DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, ticket& t, u64 candidate,
-                                       bool may_claim) {
-  keyed_word* winner = find_or_add(launch, launch.keyed_words, t.election);
-  if (winner == nullptr)
+// Most launches start many threads at once, and one that waits this long for a better one to come
+// seldom sends a record in vain.
+constexpr u32 election_nanoseconds = 1000;
+
+DEBUG_PRINT_FN bool is_lone_leader(const ticket& t) {
+  return t.sender == role::leader && t.gather == gather_scope::none;
+}
+
+// Whether no better thread, or group if the site gathers, has come to the election.
+DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, const ticket& t, u64 standing,
+                                       bool speaks) {
+  keyed_word* best = find_or_add(launch, launch.keyed_words, t.election, !is_lone_leader(t));
+  if (best == nullptr)
     return t.sender == role::leader;
-  if (t.sender == role::leader) {
-    machine::store(&winner->value, leader_came);
-    return true;
+  u64 seen = t.sender == role::leader ? 0 : machine::load(&best->value);
+  if (seen < standing && speaks)
+    machine::raise_to(&best->value, standing);
+  if (seen < standing && t.sender != role::leader) {
+    machine::pause(election_nanoseconds);
+    seen = machine::load(&best->value);
   }
-  return (may_claim ? settle(&winner->value, candidate) : machine::peek(&winner->value)) ==
-         candidate;
+  return seen <= standing;
 }
 
-// Counts the pass, and applies DEBUG_PRINT_HIT and DEBUG_PRINT_LIMIT.
+// Where this thread counts its passes. Null if the table is full. The blocks that compete to gather
+// share their words, or a few of them would fill the table.
+DEBUG_PRINT_FN u64* pass_word(launch_slot& launch, const ticket& t, const visit& v,
+                              const thread_place& place) {
+  const u64 moment_key = mix(mix(t.election, v.step), u64(v.when));
+  if (v.gather == gather_scope::none) {
+    keyed_word* own = find_or_add(launch, launch.keyed_words,
+                                  mix(moment_key, standing_of(place.block, place.thread)));
+    return own == nullptr ? nullptr : &own->value;
+  }
+  const u64 warp = standing_of(t.sender == role::chosen ? place.block : 0, place.thread / 32);
+  const u64* key = find_or_add(launch, launch.gathering_keys, mix(moment_key, warp));
+  return key == nullptr ? nullptr
+                        : &launch.lane_passes[key - launch.gathering_keys][place.thread % 32];
+}
+
+// Counts the pass, and applies DEBUG_PRINT_HIT and DEBUG_PRINT_LIMIT. A fallback thread that stands
+// for the whole launch has the limit to itself, whatever those before it have used.
 DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, ticket& t,
                                const visit& v, const thread_place& place) {
   u64* admitted = &t.entry->admitted[t.sender == role::fallback][v.when == moment::exit];
-  t.counted_pass = options.hits.active || v.gather != gather_scope::none;
+  const bool has_own_limit = v.gather != gather_scope::none ||
+                             (t.sender == role::fallback && !launch.plan.blocks.picks_several() &&
+                              !launch.plan.threads.picks_several());
+  t.counted_pass = options.hits.active || has_own_limit;
   if (t.counted_pass) {
-    const u64 key = mix(mix(key_of(v), (place.block << 10) + place.thread), u64(v.when));
-    keyed_word* own = find_or_add(launch, launch.keyed_words, key);
-    if (own == nullptr)
+    u64* const word = pass_word(launch, t, v, place);
+    if (word == nullptr)
       return false;
-    // The low half counts this thread's passes, the high half those that were wanted.
-    const u64 counts = machine::load(&own->value);
-    t.pass = static_cast<u32>(counts);
-    const bool wanted = options.hits.passes(t.pass);
-    machine::store(&own->value, counts + 1 + (wanted ? u64{1} << 32 : 0));
-    if (!wanted)
+    // The high half says whose count it is, and a lower block's replaces it.
+    const u64 owner = ~place.block << 32;
+    const u64 counted = larger(machine::load(word), owner);
+    if (counted >> 32 != owner >> 32)
       return false;
-    if (v.gather != gather_scope::none) {
-      // A group's threads must all stop at the same pass, however far apart they run.
-      machine::raise_to(admitted, (counts >> 32) + 1);
-      return (counts >> 32) < options.limit;
-    }
+    machine::raise_to(word, counted + 1);
+    t.pass = static_cast<u32>(counted);
+    if (!options.hits.passes(t.pass))
+      return false;
   }
-  return machine::add(admitted, 1) < options.limit;
+  if (!has_own_limit)
+    return machine::add(admitted, 1) < options.limit;
+  // A group's threads must all stop at the same pass, however far apart they run.
+  const u64 earlier = options.hits.passed_below(t.pass);
+  if (v.gather == gather_scope::none)
+    machine::store(admitted, earlier + 1);
+  else if (place.first_active_lane)
+    machine::raise_to(admitted, earlier + 1);
+  return earlier < options.limit;
+}
+
+// The short way for a leader that is beyond the limit, as it may be for most of a long loop. It looks
+// where glance_at_winner() has found the launch. False if the leader must take the long way.
+DEBUG_PRINT_FN bool count_withheld(channel& ch, u64 grid_id, const visit& v) {
+  site_entry& entry =
+      ch.slots[static_cast<u32>(grid_id) % max_launches].sites[key_of(v) % max_sites];
+  u64* const admitted = &entry.admitted[0][v.when == moment::exit];
+  const u64 key = machine::peek(&entry.key);
+  if (machine::peek(admitted) < ch.options.limit || key != key_of(v) || ch.options.hits.active)
+    return false;
+  machine::add(admitted, 1);
+  return true;
 }
 
 DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place, ticket& t) {
   t = {};
   t.gather = v.gather;
-  // The quick way to "no" for the threads that a fallback thread has beaten.
-  if (!v.chosen && v.gather == gather_scope::none && (place.block | place.thread) != 0)
-    if (const u64 winner = glance_at_winner(ch, place.grid_id, election_of(v));
-        winner != 0 && winner != candidacy(place.block, place.thread))
-      return;
-  launch_slot* launch = find_launch(ch, place);
-  if (launch == nullptr)
-    return;
-
+  t.election = election_of(v);
   const u32 group_mask = v.gather == gather_scope::none   ? 0
                          : v.gather == gather_scope::warp ? 31
                                                           : 1023;
   const u32 group = place.thread & ~group_mask;
-  const range_filter& blocks = launch->plan.blocks;
-  const range_filter& threads = launch->plan.threads;
+  const u64 standing = standing_of(place.block, group);
+  const u64 best = glance_at_winner(ch, place.grid_id, t.election);
+  t.may_dump_later = best == standing && standing == standing_of(0, 0) && group_mask == 0 &&
+                     count_withheld(ch, place.grid_id, v);
+  if (best > standing || t.may_dump_later)
+    return;
+  launch_slot* launch = find_launch(ch, place);
+  if (launch == nullptr)
+    return;
+
+  const bool picks_blocks = launch->plan.blocks.active;
+  const bool picks_threads = launch->plan.threads.active;
   const bool muted = is_muted(ch, *launch, v.where);
   bool dumps = !muted;
-  if (blocks.active || threads.active)
-    dumps = dumps && blocks.passes(place.block) && threads.passes(group, group | group_mask);
+  if (picks_blocks || picks_threads)
+    dumps = dumps && launch->plan.blocks.passes(place.block) &&
+            launch->plan.threads.passes(group, group | group_mask);
 
-  t.election = election_of(v);
-  if (dumps && !v.chosen && !(blocks.active && threads.active)) {
+  if (muted || (dumps && !v.chosen && !(picks_blocks && picks_threads))) {
     // Where a filter picks blocks, each picks a thread; where it picks threads, each picks a block.
-    if (blocks.active || threads.active)
-      t.election = mix(t.election, blocks.active ? place.block : group);
-    const bool leads = (blocks.active || place.block == 0) && (threads.active || group == 0);
+    if (dumps && (picks_blocks || picks_threads))
+      t.election = mix(t.election, picks_blocks ? place.block : group);
+    const bool leads = (picks_blocks || place.block == 0) && (picks_threads || group == 0);
     t.sender = leads ? role::leader : role::fallback;
-    const bool may_claim = place.first_active_lane || threads.active || group_mask != 0;
-    if (!stand_for_election(*launch, t, candidacy(place.block, group), may_claim))
+    // Of the lanes that share an election, the first has the best standing.
+    const bool speaks = place.first_active_lane || (dumps && picks_threads && group_mask == 0);
+    // No thread dumps at a muted site, and the best standing of all tells the others so at a glance.
+    if ((!speaks && (muted || group_mask == 0)) ||
+        !stand_for_election(*launch, t, muted ? standing_of(0, 0) : standing, speaks))
       return;
   }
 
-  t.entry = enter_site(*launch, v);
+  t.entry = enter_site(*launch, v, !is_lone_leader(t));
   t.may_dump_later = dumps;
-  // No thread dumps at a muted site, and a decided election tells the others so at a glance.
-  if (muted && place.first_active_lane)
-    if (keyed_word* winner = find_or_add(*launch, launch->keyed_words, t.election))
-      machine::store(&winner->value, leader_came);
   // Under a trigger, only the threads that then find an offender are counted.
   if (dumps && t.entry != nullptr &&
       (ch.options.trigger.active || count_pass(ch.options, *launch, t, v, place)))

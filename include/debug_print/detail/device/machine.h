@@ -20,46 +20,57 @@ DEBUG_PRINT_FN u64 load(const u64* from) { return *static_cast<const volatile u6
 
 DEBUG_PRINT_FN void store(u64* to, u64 value) { *static_cast<volatile u64*>(to) = value; }
 
+// The atomics name their address space. For a generic address, ptxas adds code for the other spaces.
+DEBUG_PRINT_FN u64 global_address(const void* pointer) {
+  u64 address;
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return address;
+}
+
 DEBUG_PRINT_FN u64 add(u64* to, u64 value) {
   u64 old;
-  asm volatile("atom.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(to), "l"(value) : "memory");
+  asm volatile("atom.global.add.u64 %0, [%1], %2;"
+               : "=l"(old)
+               : "l"(global_address(to)), "l"(value)
+               : "memory");
   return old;
 }
 
 DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
-  asm volatile("red.max.u64 [%0], %1;" : : "l"(to), "l"(value) : "memory");
+  asm volatile("red.global.max.u64 [%0], %1;" : : "l"(global_address(to)), "l"(value) : "memory");
 }
 
 // Stores `value` if the word is zero. Returns what it held.
 DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
   u64 old;
-  asm volatile("atom.cas.b64 %0, [%1], 0, %2;" : "=l"(old) : "l"(word), "l"(value) : "memory");
+  asm volatile("atom.global.cas.b64 %0, [%1], 0, %2;"
+               : "=l"(old)
+               : "l"(global_address(word)), "l"(value)
+               : "memory");
   return old;
 }
 
 // Makes this thread's earlier stores visible to the host before its later ones.
 DEBUG_PRINT_FN void fence() { asm volatile("membar.sys;" : : : "memory"); }
 
+// The host sees this store after the thread's earlier ones, and those of the lanes that it has met
+// since. Unlike fence(), it leaves the multiprocessor's cache as it is.
+DEBUG_PRINT_FN void publish(u64* to, u64 value) {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("st.release.sys.u64 [%0], %1;" : : "l"(to), "l"(value) : "memory");
+#else
+  fence();
+  store(to, value);
+#endif
+}
+
 // Spelled out because Clang splits the store in two, at a tenth of the speed across the bus.
 DEBUG_PRINT_FN void store_quad(void* to, quad value) {
   asm volatile("st.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(value.low), "l"(value.high) : "memory");
 }
 
-// `from` is aligned to four bytes at least.
-DEBUG_PRINT_FN quad load_quad(const void* from) {
-  quad value;
-  asm volatile("{ .reg .pred p; .reg .b32 a, b, c, d; cvt.u32.u64 a, %2; and.b32 a, a, 15;"
-               " setp.eq.u32 p, a, 0; @p ld.v4.u32 {a, b, c, d}, [%2];"
-               " @!p ld.u32 a, [%2]; @!p ld.u32 b, [%2+4]; @!p ld.u32 c, [%2+8];"
-               " @!p ld.u32 d, [%2+12]; mov.b64 %0, {a, b}; mov.b64 %1, {c, d}; }"
-               : "=l"(value.low), "=l"(value.high)
-               : "l"(from)
-               : "memory");
-  return value;
-}
-
 // `from` is aligned to a quad.
-DEBUG_PRINT_FN quad load_aligned_quad(const void* from) {
+DEBUG_PRINT_FN quad load_quad(const void* from) {
   quad value;
   asm volatile("ld.v2.u64 {%0, %1}, [%2];"
                : "=l"(value.low), "=l"(value.high)
@@ -68,10 +79,23 @@ DEBUG_PRINT_FN quad load_aligned_quad(const void* from) {
   return value;
 }
 
+// `from` is aligned to four bytes.
+DEBUG_PRINT_FN quad load_words(const void* from) {
+  const auto* const words = static_cast<const u32*>(from);
+  return {words[0] | (u64{words[1]} << 32), words[2] | (u64{words[3]} << 32)};
+}
+
 // The lanes of this warp that are running together, as a mask.
+//
+// ptxas takes the result of activemask for one value in all lanes that later run together, and tests
+// only one lane's copy at a warp barrier. But groups that came apart can merge on the way there. One
+// group then skips the barrier, and its other lanes wait for ever. Adding the lane's own bit, which is
+// set already, makes ptxas test every copy.
 DEBUG_PRINT_FN u32 active_lanes() {
   u32 mask;
-  asm volatile("activemask.b32 %0;" : "=r"(mask));
+  asm volatile("{ .reg .b32 own; mov.u32 own, %%lanemask_eq; activemask.b32 %0;"
+               " or.b32 %0, %0, own; }"
+               : "=r"(mask));
   return mask;
 }
 
@@ -88,7 +112,16 @@ DEBUG_PRINT_FN u32 last_of(u32 bits) {
   return index;
 }
 
-// All of `lanes` call these two.
+// All of `lanes` call these three.
+DEBUG_PRINT_FN u32 lanes_where(u32 lanes, bool holds) {
+  u32 mask;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+               : "=r"(mask)
+               : "r"(u32{holds}), "r"(lanes)
+               : "memory");
+  return mask;
+}
+
 DEBUG_PRINT_FN u32 from_lane(u32 lanes, u32 value, u32 source) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(source), "r"(lanes));
   return value;
@@ -145,6 +178,7 @@ DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
 
 // store() releases, which is all the order that the channel needs.
 DEBUG_PRINT_FN void fence() {}
+DEBUG_PRINT_FN void publish(u64* to, u64 value) { store(to, value); }
 
 DEBUG_PRINT_FN void store_quad(void* to, quad value) { __builtin_memcpy(to, &value, sizeof value); }
 
@@ -152,12 +186,13 @@ DEBUG_PRINT_FN quad load_quad(const void* from) {
   return bit_copy<quad>(*static_cast<const u8*>(from));
 }
 
-DEBUG_PRINT_FN quad load_aligned_quad(const void* from) { return load_quad(from); }
+DEBUG_PRINT_FN quad load_words(const void* from) { return load_quad(from); }
 
 // A host thread is a warp of one lane.
 DEBUG_PRINT_FN u32 active_lanes() { return 1; }
 DEBUG_PRINT_FN u32 lane() { return 0; }
 DEBUG_PRINT_FN u32 last_of(u32 /*bits*/) { return 0; }
+DEBUG_PRINT_FN u32 lanes_where(u32 /*lanes*/, bool holds) { return holds ? 1 : 0; }
 DEBUG_PRINT_FN u32 from_lane(u32 /*lanes*/, u32 value, u32 /*source*/) { return value; }
 DEBUG_PRINT_FN void reconverge(u32 /*lanes*/) {}
 
@@ -168,8 +203,6 @@ DEBUG_PRINT_HOST_DEVICE u64 nanoseconds();
 DEBUG_PRINT_HOST_DEVICE void pause(u32 nanoseconds);
 
 #endif
-
-DEBUG_PRINT_FN u32 first_of(u32 bits) { return last_of(bits & (0 - bits)); }
 
 DEBUG_PRINT_FN u64 wide_from_lane(u32 lanes, u64 value, u32 source) {
   return from_lane(lanes, static_cast<u32>(value), source) |

@@ -1,4 +1,4 @@
-// Writes a message into the ring, chunk by chunk.
+// A message, and how its chunks are written into the ring.
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_MESSAGE_H
 #define DEBUG_PRINT_DETAIL_DEVICE_MESSAGE_H
 
@@ -7,7 +7,6 @@
 namespace debug_print::detail {
 
 constexpr u64 unnamed_message = ~u64{0};
-constexpr u64 not_yet = no_room - 1; // as a position: other lanes of the warp go first
 
 // Quads [first, end) of a message.
 struct quad_range {
@@ -18,19 +17,18 @@ struct quad_range {
   DEBUG_PRINT_FN u32 clamp(u32 index) const { return index < first ? first : smaller(index, end); }
 };
 
-// A message on its way out. The steps below keep all their state here, in memory, and so need few
-// registers.
+// A message on its way out. Its state is in memory, so that the steps need few registers.
 struct message {
   ring* to;
   u64 id; // an unnamed message takes the position of its first chunk
   u32 launch;
   u32 total_quads;
   bool is_record;  // else a marker's report, which always waits, and is not counted if it is lost
+  bool is_shared;  // the other lanes of the warp could write all that follows its front
   u16 front_quads; // see chunk_header
-  u32 peers;       // the lanes that write chunks at the same time
-  quad_range run;  // lies at `run_address` just as it is to be sent
+  quad_range run;  // lies at `run_address` just as it is to be sent; the front precedes it
   u64 run_address;
-  quad_range chunk; // is being written at `position`
+  quad_range chunk; // that a grid's team is to write at `position`
   u64 position;
 
   DEBUG_PRINT_FN void start(ring& r, u32 in_launch, u32 quads, bool as_record) {
@@ -39,6 +37,7 @@ struct message {
     launch = in_launch;
     total_quads = quads;
     is_record = as_record;
+    is_shared = false;
     front_quads = 0;
     set_run(0, 0, 0);
   }
@@ -47,141 +46,112 @@ struct message {
     run = {first, first + quads};
     run_address = address;
   }
+};
 
-  // Where a quad of the chunk goes, as an offset in the ring, which is at most 4 GiB.
+// A chunk that has its room, as one of the lanes that write it sees it.
+struct open_chunk : quad_range {
+  u8* bytes; // of the ring, which is at most 4 GiB
+  u32 mask;
+  u32 origin; // where the message's first quad would be
+  u32 rank;   // among the writers
+  u32 writers;
+
+  DEBUG_PRINT_FN open_chunk(const ring& r, quad_range part, u64 position, u32 own_rank, u32 lanes)
+      : quad_range(part), bytes(r.bytes), mask(static_cast<u32>(r.capacity - 1)),
+        origin(static_cast<u32>(position + sizeof(chunk_header) - (part.first * sizeof(quad)))),
+        rank(own_rank), writers(lanes) {}
+
+  DEBUG_PRINT_FN open_chunk alone() const {
+    open_chunk result = *this;
+    result.rank = 0;
+    result.writers = 1;
+    return result;
+  }
+
   DEBUG_PRINT_FN u32 offset_of(u32 index) const {
-    return static_cast<u32>(position + sizeof(chunk_header) +
-                            ((index - chunk.first) * sizeof(quad))) &
-           static_cast<u32>(to->capacity - 1);
+    return (origin + (index * u32{sizeof(quad)})) & mask;
   }
 
   DEBUG_PRINT_FN void put(u32 index, quad value) const {
-    machine::store_quad(to->bytes + offset_of(index), value);
+    machine::store_quad(bytes + offset_of(index), value);
+  }
+
+  DEBUG_PRINT_FN u64* header() const {
+    return reinterpret_cast<u64*>(bytes + offset_of(first - (sizeof(chunk_header) / sizeof(quad))));
   }
 };
 
-// A record's writers form teams, each of which writes whole chunks. This is the team of one thread;
-// grid_dump.h has the other kind.
-struct solo {
-  DEBUG_PRINT_FN static constexpr u32 lane() { return 0; }
-  DEBUG_PRINT_FN static constexpr u32 lanes() { return 1; }
-  DEBUG_PRINT_FN static void meet() {}
-};
-
-// Takes room for the chunks of m.peers at once, or of as many as surely fit. A lane that had room
-// could otherwise be held by its warp for one that waits, while the reader waits for its chunk.
-DEBUG_PRINT_COLD_FN void open_chunks(message& m) {
+// Writes the part of the chunk that is in the message's run.
+DEBUG_PRINT_COLD_FN void copy_run(const message& m, const open_chunk& whole) {
   machine::keep_in_memory(&m);
-  const bool must_wait = !(m.to->drop_when_full && m.is_record && m.chunk.first == 0);
-  const u32 own = chunk_bytes(m.chunk.size()) | (must_wait ? 1 : 0);
-  u32 total = 0; // the lowest bit says whether any must wait
-  m.position = not_yet;
-  DEBUG_PRINT_ROLLED
-  for (u32 rest = m.peers; rest != 0; rest &= rest - 1) {
-    const u32 other = machine::from_lane(m.peers, own, machine::first_of(rest));
-    if (total != 0 && total + other > m.to->capacity / 2)
-      break;
-    if (machine::first_of(rest) == machine::lane())
-      m.position = total & ~1U;
-    total = (total + (other & ~1U)) | (other & 1);
-  }
-  u64 start = no_room;
-  if (machine::lane() == machine::first_of(m.peers))
-    start = reserve(*m.to, total & ~1U, (total & 1) != 0);
-  machine::keep_in_memory(&m);
-  start = machine::wide_from_lane(m.peers, start, machine::first_of(m.peers));
-  if (m.position != not_yet)
-    m.position = start == no_room ? no_room : start + m.position;
-}
-
-// Writes the part of the chunk that is in `range`, whose first quad is at `address`.
-template <class Team>
-DEBUG_PRINT_COLD_FN void copy_quads(const message& m, quad_range range, u64 address) {
-  machine::keep_in_memory(&m);
-  const u32 first = m.chunk.clamp(range.first);
-  auto count = static_cast<int>(m.chunk.clamp(range.end) - first);
-  if (count <= 0)
+  const open_chunk chunk = whole;
+  const u32 first = chunk.clamp(m.run.first);
+  const u32 end = chunk.clamp(m.run.end);
+  // A warp's stores cover whole 128-byte lines, which is what the bus is fast at.
+  const u32 head = chunk.writers == 32 ? (0 - chunk.offset_of(first)) / sizeof(quad) % 8 : 0;
+  const u32 start = first + chunk.rank;
+  if (start >= end)
     return;
-  const auto* from = bit_copy<const quad*>(address) + (first - range.first);
-  u32 offset = m.offset_of(first);
-  u8* const bytes = m.to->bytes;
-  const auto mask = static_cast<u32>(m.to->capacity - 1);
-  // A lone thread is bound by the latency of its instructions, so its usual loop has few.
-  if (Team::lanes() == 1 && address % sizeof(quad) == 0 && mask - offset >= count * sizeof(quad)) {
-    auto* to = reinterpret_cast<quad*>(bytes + offset);
+  const auto* from = bit_copy<const quad*>(m.run_address) + (start - m.run.first);
+  if (chunk.rank < head)
+    chunk.put(start, machine::load_words(from));
+  u32 i = start + head;
+  from += head;
+  // A writer is bound by the latency of its loads, so it has two under way.
+  if (m.run_address % sizeof(quad) == 0) {
     DEBUG_PRINT_ROLLED
-    for (; count >= 2; count -= 2, from += 2, to += 2) {
-      const quad pair[] = {machine::load_aligned_quad(from), machine::load_aligned_quad(from + 1)};
-      machine::store_quad(to, pair[0]);
-      machine::store_quad(to + 1, pair[1]);
+    for (; i + chunk.writers < end; i += 2 * chunk.writers, from += u64{2} * chunk.writers) {
+      const quad pair[] = {machine::load_quad(from), machine::load_quad(from + chunk.writers)};
+      chunk.put(i, pair[0]);
+      chunk.put(i + chunk.writers, pair[1]);
     }
-    if (count != 0)
-      machine::store_quad(to, machine::load_aligned_quad(from));
-    return;
   }
-  // A team's stores cover whole 128-byte lines, which is what the bus is fast at.
-  const u32 skew = Team::lanes() == 1 ? 0 : offset / sizeof(quad) % 8;
-  const auto step = static_cast<int>(Team::lanes());
   DEBUG_PRINT_ROLLED
-  for (auto i = static_cast<int>(Team::lane() - skew); i < count; i += step)
-    if (i >= 0)
-      machine::store_quad(bytes + ((offset + (static_cast<u32>(i) * sizeof(quad))) & mask),
-                          machine::load_quad(from + i));
+  for (; i < end; i += chunk.writers, from += chunk.writers)
+    chunk.put(i, machine::load_words(from));
 }
 
-template <class Team> DEBUG_PRINT_COLD_FN void seal_chunk(message& m) {
-  machine::keep_in_memory(&m);
-  auto* header = reinterpret_cast<u64*>(m.to->bytes + (m.position & (m.to->capacity - 1)));
+// All of the chunk's header but its stamp, from one lane.
+DEBUG_PRINT_FN void label_chunk(message& m, const open_chunk& chunk, u64 position) {
   if (m.id == unnamed_message)
-    m.id = m.position;
-  if (Team::lane() == 0) {
-    machine::store(header + 1, m.id);
-    machine::store_quad(header + 2,
-                        {m.chunk.first | (u64{m.chunk.size()} << 32) | (u64{m.front_quads} << 48),
-                         m.total_quads | (u64{m.launch} << 32)});
-  }
-  const u64 stamp = m.to->salt ^ m.position;
-  // Every lane's part of the chunk reaches the host before the stamp does.
-  machine::fence();
-  Team::meet();
-  if (Team::lane() == 0)
-    machine::store(header, stamp);
+    m.id = position;
+  machine::store(chunk.header() + 1, m.id);
+  machine::store_quad(chunk.header() + 2,
+                      {chunk.first | (u64{chunk.size()} << 32) | (u64{m.front_quads} << 48),
+                       m.total_quads | (u64{m.launch} << 32)});
 }
 
-// A Source writes the quads of a chunk that are not in the run. This is for a message with none.
+// The host counts a record that has its first chunk and lacks another.
+DEBUG_PRINT_FN void give_up(const message& m, quad_range chunk) {
+  if (m.is_record && chunk.first == 0)
+    count_drop(*m.to);
+}
+
+// A Source writes the quads of a chunk that come before the run, and those after it. lend() gives the
+// other lanes what they need for the latter. This one is for a message that is all run.
 struct run_alone {
-  template <class Team> DEBUG_PRINT_FN static void write(message& /*m*/) {}
+  DEBUG_PRINT_FN static void write_front(const message& /*m*/, const open_chunk& /*chunk*/) {}
+  DEBUG_PRINT_FN static void write_rest(const message& /*m*/, const open_chunk& /*chunk*/) {}
+  DEBUG_PRINT_FN static void lend(message& /*m*/, u32 /*lanes*/, u32 /*owner*/) {}
 };
 
-// Once m.position is known.
-template <class Team, class Source> DEBUG_PRINT_FN void write_chunk(message& m) {
-  // The host counts a record that has its first chunk and lacks another.
-  if (m.position == no_room && m.is_record && m.chunk.first == 0 && Team::lane() == 0)
-    count_drop(*m.to);
-  if (m.position >= not_yet)
+// Writes m.chunk at m.position, with all the lanes of a grid's team, each of which has the message.
+template <class Team, class Source> DEBUG_PRINT_COLD_FN void write_chunk(message& m) {
+  machine::keep_in_memory(&m);
+  if (m.position == no_room) {
+    if (Team::lane() == 0)
+      give_up(m, m.chunk);
     return;
-  Source::template write<Team>(m);
-  copy_quads<Team>(m, m.run, m.run_address);
-  seal_chunk<Team>(m);
-}
-
-// Writes a whole message from one thread. False if there was no room in time.
-template <class Source = run_alone> DEBUG_PRINT_FN bool send(message& m) {
-  DEBUG_PRINT_ROLLED
-  for (m.chunk.first = 0; m.chunk.first < m.total_quads;) {
-    // A record has at most 2^31 quads, so this cannot wrap.
-    m.chunk.end = smaller(m.chunk.first + m.to->chunk_quads, m.total_quads);
-    m.peers = machine::active_lanes();
-    open_chunks(m);
-    write_chunk<solo, Source>(m);
-    // No lane starts to wait for more room while another still holds some.
-    machine::reconverge(m.peers);
-    if (m.position == no_room)
-      return false;
-    if (m.position != not_yet)
-      m.chunk.first = m.chunk.end;
   }
-  return true;
+  const open_chunk chunk(*m.to, m.chunk, m.position, Team::lane(), Team::lanes());
+  Source::write_front(m, chunk);
+  Source::write_rest(m, chunk);
+  copy_run(m, chunk);
+  if (chunk.rank == 0)
+    label_chunk(m, chunk, m.position);
+  Team::meet();
+  if (chunk.rank == 0)
+    machine::publish(chunk.header(), m.to->salt ^ m.position);
 }
 
 } // namespace debug_print::detail

@@ -3,6 +3,8 @@
 #define DEBUG_PRINT_DETAIL_DEVICE_OUTGOING_RECORD_H
 
 #include "../view/items.h"
+#include "message.h"
+#include "module_state.h"
 #include "thread.h"
 
 #ifdef __CUDA_ARCH__
@@ -15,14 +17,15 @@ struct outgoing_record : message {
   ticket sender;
   const void* view; // for the Reader
   text texts[text_slots];
-  element_counts counts;
-  u32 text_start; // in quads
-  u32 items_start;
-  u32 items_end;
   u64 scanned; // the position that a scan has come to
   u32 team;    // among those of a grid
   u32 teams;
   quad item;
+  // From here on is what a lane needs to help another with its elements.
+  alignas(quad) element_counts counts;
+  u32 text_start; // in quads
+  u32 items_start;
+  u32 items_end;
   record_header header; // followed by its axes
 
   DEBUG_PRINT_DEVICE_FN axis* axes() { return reinterpret_cast<axis*>(this + 1); }
@@ -41,19 +44,44 @@ template <int Rank> struct outgoing_record_of_rank {
 
 template <class View> using outgoing_record_for = outgoing_record_of_rank<items<View>::rank>;
 
-// The view and the texts must outlive the record's use.
+// Makes a record that has nothing to send. All the lanes at a site do so together: the cache serves a
+// word that one lane stores only once its neighbours' are there too.
+DEBUG_PRINT_DEVICE_FN void clear_record(outgoing_record& d, u32 rank) {
+  constexpr u32 axis_quads = sizeof(axis) / sizeof(quad);
+  auto* const quads = reinterpret_cast<quad*>(&d);
+  machine::keep_in_memory(&d);
+  DEBUG_PRINT_UNROLLED
+  for (u32 i = 0; i < sizeof d / sizeof(quad); ++i)
+    quads[i] = {};
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < rank * axis_quads; ++i)
+    reinterpret_cast<quad*>(d.axes())[i] = {};
+  machine::keep_in_memory(&d);
+  d.to = &this_channel()->records;
+}
+
+// After clear_record(). The texts must outlive the record's use.
 template <class Options, class View>
-DEBUG_PRINT_DEVICE_FN void start_record(outgoing_record_for<View>& record, const request& r,
-                                        const View& view, const record_texts<View>& texts) {
+DEBUG_PRINT_DEVICE_FN void describe_record(outgoing_record_for<View>& record, const request& r,
+                                           const View& view, const record_texts<View>& texts) {
   outgoing_record& d = record.front;
-  d.header = {};
+  d.header.flags = 0; // known to the compiler, so that it need not load them
   start_header<Options>(d.header, r);
   items<View>::describe(view, d.header, record.axes);
   DEBUG_PRINT_UNROLLED
   for (int i = 0; i < text_slots; ++i)
-    d.texts[i] = texts.slots[i];
+    if (texts.slots[i].size != 0)
+      d.texts[i] = texts.slots[i];
+}
+
+// For a Reader, so the view must outlive the record's use too.
+template <class Options, class View>
+DEBUG_PRINT_DEVICE_FN void start_record(outgoing_record_for<View>& record, const request& r,
+                                        const View& view, const record_texts<View>& texts) {
+  clear_record(record.front, 0);
+  describe_record<Options>(record, r, view, texts);
   if constexpr (!items<View>::verbatim)
-    d.view = &view;
+    record.front.view = &view;
 }
 
 DEBUG_PRINT_COLD_FN void slice_axes(outgoing_record& d) {
@@ -72,11 +100,10 @@ DEBUG_PRINT_COLD_FN void focus_on_offender(outgoing_record& d) {
   d.counts = focus_on(d.header, d.axes(), d.scanned, channel_of(d).options.elements.edge);
 }
 
-// Decides where each part of the record starts.
-DEBUG_PRINT_COLD_FN void lay_out(outgoing_record& d, bool verbatim) {
-  machine::keep_in_memory(&d);
+// Decides where each part of the record starts. If the items are `in_order`, they lie at `address`.
+DEBUG_PRINT_DEVICE_FN void lay_out_parts(outgoing_record& d, bool in_order, u64 address) {
   u32 text_bytes = 0;
-  DEBUG_PRINT_ROLLED
+  DEBUG_PRINT_UNROLLED
   for (int i = 0; i < text_slots; ++i) {
     d.header.text_bytes[i] = static_cast<u16>(smaller<u32>(d.texts[i].size, 0xffff));
     text_bytes += d.header.text_bytes[i];
@@ -86,9 +113,13 @@ DEBUG_PRINT_COLD_FN void lay_out(outgoing_record& d, bool verbatim) {
   d.items_start = d.text_start + divide_up<u32>(text_bytes, sizeof(quad));
   d.items_end = d.items_start + static_cast<u32>(divide_up<u64>(item_bytes, sizeof(quad)));
   d.start(*d.to, d.header.launch.serial, d.items_end, true);
-  const bool is_run = d.counts.dense && verbatim && d.header.address % sizeof(u32) == 0;
-  d.set_run(d.items_start, is_run ? static_cast<u32>(item_bytes / sizeof(quad)) : 0,
-            d.header.address);
+  const bool is_run = in_order && address % sizeof(u32) == 0;
+  d.set_run(d.items_start, is_run ? static_cast<u32>(item_bytes / sizeof(quad)) : 0, address);
+}
+
+DEBUG_PRINT_COLD_FN void lay_out(outgoing_record& d, bool verbatim) {
+  machine::keep_in_memory(&d);
+  lay_out_parts(d, d.counts.dense && verbatim, d.header.address);
 }
 
 // Moves an item of at most 64 bits in from the top, so that the first ends up lowest.
@@ -97,38 +128,48 @@ DEBUG_PRINT_DEVICE_FN void shift_in(quad& q, u64 item, u32 bits) {
   q.high = bits == 64 ? item : (q.high >> bits) | (item << (64 - bits));
 }
 
-template <class Team> DEBUG_PRINT_COLD_FN void write_texts(const outgoing_record& d) {
+// Writes the header, the axes and the texts, as far as they are in the chunk.
+DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& whole) {
+  machine::keep_in_memory(&d);
+  const open_chunk chunk = whole;
+  const u32 text_start = d.text_start;
+  const u32 end = chunk.clamp(d.items_start);
+  u32 index = chunk.first + chunk.rank;
   DEBUG_PRINT_ROLLED
-  for (u32 index = d.chunk.clamp(d.text_start) + Team::lane(); index < d.chunk.clamp(d.items_start);
-       index += Team::lanes()) {
+  for (; index < smaller(end, text_start); index += chunk.writers)
+    chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
+  u32 slot = 0;
+  u32 slot_start = 0;
+  DEBUG_PRINT_ROLLED
+  for (; index < end; index += chunk.writers) {
     quad result{};
-    u32 offset = (index - d.text_start) * sizeof(quad);
-    u32 filled = 0;
+    u32 at = (index - text_start) * sizeof(quad);
+    const u32 quad_end = at + sizeof(quad);
     DEBUG_PRINT_ROLLED
-    for (int slot = 0; slot < text_slots; ++slot) {
-      const u32 size = d.header.text_bytes[slot];
+    for (; slot < text_slots; slot_start += d.header.text_bytes[slot++]) {
+      const u32 stop = smaller(slot_start + d.header.text_bytes[slot], quad_end);
       const char* const words = d.texts[slot].data;
-      DEBUG_PRINT_ROLLED
-      for (; offset < size && filled < sizeof(quad); ++offset, ++filled)
-        shift_in(result, static_cast<u8>(words[offset]), 8);
-      offset -= smaller(offset, size);
+      _Pragma("unroll 2") for (; at < stop; ++at)
+          shift_in(result, static_cast<u8>(words[at - slot_start]), 8);
+      if (at == quad_end)
+        break;
     }
     DEBUG_PRINT_ROLLED
-    for (; filled < sizeof(quad); ++filled)
+    for (; at < quad_end; ++at)
       shift_in(result, 0, 8);
-    d.put(index, result);
-    machine::keep_in_memory(&d);
+    chunk.put(index, result);
   }
 }
 
 // Writes the elements that are not in the run.
-template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const outgoing_record& d) {
+template <class Reader>
+DEBUG_PRINT_DEVICE_FN void write_items(const outgoing_record& d, const open_chunk& chunk) {
   constexpr u32 quads = Reader::max_item_quads;
   Reader cursor;
   u32 ahead = 0; // elements that the cursor can step to
   DEBUG_PRINT_ROLLED
-  for (u32 index = d.chunk.clamp(d.run.end) + Team::lane(); index < d.chunk.clamp(d.items_end);
-       index += Team::lanes()) {
+  for (u32 index = chunk.clamp(d.run.end) + chunk.rank; index < chunk.clamp(d.items_end);
+       index += chunk.writers) {
     const u32 ordinal = index - d.items_start;
     quad result{};
     if constexpr (quads > 1) {
@@ -140,7 +181,7 @@ template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const o
       // An item of at most a quad has 1, 2, 4, 8 or 16 bytes.
       const u32 bytes = Reader::item_bytes(d);
       const u32 shift = 4 - __builtin_popcount(bytes - 1);
-      ahead = Team::lanes() == 1 ? ahead : 0;
+      ahead = chunk.writers == 1 ? ahead : 0;
       DEBUG_PRINT_ROLLED
       for (u32 i = 0; i < 1U << shift; ++i) {
         bool exists = true;
@@ -162,17 +203,22 @@ template <class Team, class Reader> DEBUG_PRINT_COLD_FN void write_items(const o
           shift_in(result, item.low, 8 * bytes);
       }
     }
-    d.put(index, result);
+    chunk.put(index, result);
   }
 }
 
+// What the Sources of all records share.
+struct record_front : run_alone {
+  DEBUG_PRINT_DEVICE_FN static void write_front(const message& m, const open_chunk& chunk) {
+    if (chunk.first < static_cast<const outgoing_record&>(m).items_start)
+      copy_front(static_cast<const outgoing_record&>(m), chunk);
+  }
+};
+
 // Writes any chunk of a record, so that one thread or many can write it in any order.
-template <class Reader> struct record_source {
-  template <class Team> DEBUG_PRINT_DEVICE_FN static void write(message& m) {
-    const auto& d = static_cast<const outgoing_record&>(m);
-    copy_quads<Team>(d, {0, d.text_start}, reinterpret_cast<u64>(&d.header));
-    write_texts<Team>(d);
-    write_items<Team, Reader>(d);
+template <class Reader> struct record_source : record_front {
+  DEBUG_PRINT_DEVICE_FN static void write_rest(const message& m, const open_chunk& chunk) {
+    write_items<Reader>(static_cast<const outgoing_record&>(m), chunk);
   }
 };
 

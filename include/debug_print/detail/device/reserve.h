@@ -7,45 +7,61 @@
 
 namespace debug_print::detail {
 
-// Room is claimed before a position is taken, so a producer that gives up leaves no hole.
-DEBUG_PRINT_FN u64 reserve(ring& r, u32 bytes, bool may_wait) {
-  u32 pulse = 0;
-  u32 since = 0;
-  constexpr u32 first_nap = 256;
-  u32 nap = first_nap;
-  DEBUG_PRINT_ROLLED
-  for (;;) {
-    const u64 tail = machine::load(&r.tail);
-    const u64 last_start = tail + r.capacity - bytes;
-    if (machine::load(&r.claimed) <= last_start) {
-      if (machine::add(&r.claimed, bytes) <= last_start)
-        return machine::add(&r.head, bytes);
-      machine::add(&r.claimed, u64{0} - bytes);
-    }
+constexpr u64 not_yet = no_room - 1; // as a position: there may be room later
 
-    // Reads across the bus are rationed, or waiting threads would starve the writing ones.
-    const u64 now = machine::nanoseconds();
-    if (now >= machine::load(&r.next_poll)) {
-      machine::store(&r.next_poll, now + 4000);
-      machine::raise_to(&r.tail, machine::load(&r.host->tail));
-      machine::raise_to(&r.pulse, machine::load(&r.host->pulse));
-      if (machine::load(&r.tail) != tail)
-        continue;
-    }
-    const auto ticks = static_cast<u32>(now >> 10);
-    const u64 latest = machine::load(&r.pulse);
-    if (!may_wait || machine::load(&r.stalled) == latest + 1)
-      return no_room;
-    if (static_cast<u32>(latest) != pulse || nap == first_nap) {
-      pulse = static_cast<u32>(latest);
-      since = ticks;
-    } else if (ticks - since > r.patience >> 10) {
-      machine::store(&r.stalled, latest + 1);
-      return no_room;
-    }
+// A producer's wait for room for one chunk.
+struct room_wait {
+  u32 pulse = 0;
+  u32 since = 0; // when the pulse last changed; zero before the first look
+  u32 nap = 256;
+
+  DEBUG_PRINT_FN void sleep() {
     machine::pause(nap);
     nap = smaller<u32>(2 * nap, 1U << 18);
   }
+};
+
+// A position, not_yet or no_room. Room is claimed before a position is taken, so a producer that
+// gives up leaves no hole.
+DEBUG_PRINT_FN u64 try_reserve(ring& r, u32 bytes, bool may_wait, room_wait& wait) {
+  const u64 tail = machine::load(&r.tail);
+  const u64 last_start = tail + r.capacity - bytes;
+  if (machine::load(&r.claimed) <= last_start) {
+    if (machine::add(&r.claimed, bytes) <= last_start)
+      return machine::add(&r.head, bytes);
+    machine::add(&r.claimed, u64{0} - bytes);
+  }
+
+  // Reads across the bus are rationed, or waiting threads would starve the writing ones.
+  const u64 now = machine::nanoseconds();
+  if (now >= machine::load(&r.next_poll)) {
+    machine::store(&r.next_poll, now + 4000);
+    machine::raise_to(&r.tail, machine::load(&r.host->tail));
+    machine::raise_to(&r.pulse, machine::load(&r.host->pulse));
+    if (machine::load(&r.tail) != tail)
+      return not_yet;
+  }
+  const auto ticks = static_cast<u32>(now >> 10);
+  const u64 latest = machine::load(&r.pulse);
+  if (!may_wait || machine::load(&r.stalled) == latest + 1)
+    return no_room;
+  if (static_cast<u32>(latest) != wait.pulse || wait.since == 0) {
+    wait.pulse = static_cast<u32>(latest);
+    wait.since = ticks;
+  } else if (ticks - wait.since > r.patience >> 10) {
+    machine::store(&r.stalled, latest + 1);
+    return no_room;
+  }
+  return not_yet;
+}
+
+// A position or no_room.
+DEBUG_PRINT_FN u64 reserve(ring& r, u32 bytes, bool may_wait) {
+  room_wait wait;
+  DEBUG_PRINT_ROLLED
+  for (;; wait.sleep())
+    if (const u64 position = try_reserve(r, bytes, may_wait, wait); position != not_yet)
+      return position;
 }
 
 DEBUG_PRINT_FN void count_drop(ring& r) {

@@ -4,35 +4,56 @@
 
 #include "module_state.h"
 #include "readers.h"
+#include "warp_send.h"
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
 
-// Whether the default thread is known to have come, and is not this one. Every thread asks this.
-DEBUG_PRINT_DEVICE_FN bool yields_to_leader(const channel& ch, u64 election) {
-  return glance_at_winner(ch, grid_id(), election) == leader_came && !is_first_thread();
+// Whether a lower warp or block is known to have come. Every thread asks this, so it makes do with
+// lower bounds: no block's linear index is less than the union of its coordinates' bits.
+DEBUG_PRINT_DEVICE_FN bool warp_has_lost(const channel& ch, u64 election, gather_scope gather) {
+  u32 block[3];
+  read_ctaid(block);
+  u32 thread[3] = {};
+  if (gather != gather_scope::block)
+    read_tid(thread);
+  const u32 warp_start = ((thread[1] * ntid_x()) + thread[0]) & ~31U;
+  return glance_at_winner(ch, grid_id(), election) >
+         standing_of(block[0] | block[1] | block[2], warp_start);
 }
 
-// The arguments are those of a visit, which thus stay out of the caller's memory.
-DEBUG_PRINT_COLD_FN void admit_this_thread(outgoing_record& d, u32 active, u64 site, u32 line,
-                                           u32 step, moment when, gather_scope gather,
-                                           bool chosen) {
+// If any of `lanes` dumps, gives each a clear record with its ticket. Returns the mask of those that
+// do, and above it whether this one may later. The arguments are those of a visit, which thus stay out
+// of the caller's memory.
+DEBUG_PRINT_COLD_FN u64 admit_lanes(outgoing_record& d, u32 rank, u32 lanes, u64 site, u32 line,
+                                    u32 step, moment when, gather_scope gather, bool chosen) {
   channel& ch = *this_channel();
   const bool has_trigger = ch.options.trigger.active;
+  ticket own;
   admit(ch,
         {{site, {}, line},
          when,
          step,
          has_trigger ? gather_scope::none : gather,
          has_trigger || chosen},
-        this_thread(active), d.sender);
+        this_thread(lanes), own);
+  const u32 admitted = machine::lanes_where(lanes, own.launch != nullptr);
+  if (admitted != 0) {
+    clear_record(d, rank);
+    d.sender = own;
+  }
+  return admitted | (u64{own.may_dump_later} << 32);
 }
 
-DEBUG_PRINT_COLD_FN void add_sender(outgoing_record& d) {
-  machine::keep_in_memory(&d);
+// Holds the site's id once a record has taken its text to the host. Whoever sees it there takes a
+// later position than that record.
+DEBUG_PRINT_DEVICE_FN u64* described_word(const record_header& header) {
+  return &this_channel()->described_sites[header.site % muted_buckets];
+}
+
+DEBUG_PRINT_DEVICE_FN void add_sender(outgoing_record& d) {
   const ticket& t = d.sender;
   record_header& header = d.header;
-  d.to = &this_channel()->records;
   const thread_place place = this_thread(0);
   u32 thread[3];
   read_tid(thread);
@@ -49,53 +70,73 @@ DEBUG_PRINT_COLD_FN void add_sender(outgoing_record& d) {
   header.flags |= t.counted_pass ? has_pass : 0;
   if (header.space == memory_space::none && (header.flags & has_address) != 0)
     locate(header);
+  if (machine::peek(described_word(header)) == header.site)
+    d.texts[site_text].size = 0;
 }
 
-// Whether a trigger wants this thread to check the elements. What a whole block or grid sees alike
-// is left to its first thread.
+// Under a trigger, what a whole block sees alike is left to its first thread.
+DEBUG_PRINT_DEVICE_FN bool is_left_to_first_thread(const record_header& header) {
+  return header.when == moment::sync && header.space == memory_space::shared &&
+         header.linear_thread != 0;
+}
+
+// Whether a trigger wants this thread to check the elements. One thread of the grid checks many.
 DEBUG_PRINT_COLD_FN bool should_check(const outgoing_record& d) {
   machine::keep_in_memory(&d);
-  const record_header& header = d.header;
-  return this_channel()->options.trigger.applies_to(header) &&
-         (header.when != moment::sync || header.space != memory_space::shared ||
-          header.linear_thread == 0) &&
+  return this_channel()->options.trigger.applies_to(d.header) &&
+         !is_left_to_first_thread(d.header) &&
          (d.counts.selected <= max_solo_scan || is_first_thread());
 }
 
-template <class Reader> DEBUG_PRINT_COLD_FN void send_described(outgoing_record& d) {
+// Whether the elements are in memory that the sender's whole warp can read.
+DEBUG_PRINT_DEVICE_FN bool is_in_common_memory(const record_header& header) {
+  return header.space >= memory_space::shared;
+}
+
+// All of `lanes` call this, those that send with a record that is laid out.
+template <class Source> DEBUG_PRINT_COLD_FN void send_records(outgoing_record& d, u32 lanes) {
+  machine::keep_in_memory(&d);
+  const bool sends = d.total_quads != 0;
+  if (send_together<Source>(d, lanes) && sends && d.header.text_bytes[site_text] != 0)
+    machine::store(described_word(d.header), d.header.site);
+}
+
+// Counts an offender that a trigger has found. False if it is beyond the limit.
+DEBUG_PRINT_DEVICE_FN bool count_offender(const ticket& t) {
+  return machine::add(&t.entry->admitted[0][0], 1) < this_channel()->options.limit;
+}
+
+// Lays out a described record of any size, with the elements that the options select, unless a
+// trigger finds nothing.
+template <class Reader> DEBUG_PRINT_COLD_FN void keep_selected(outgoing_record& d) {
+  machine::keep_in_memory(&d);
   add_sender(d);
   slice_axes(d);
   elide_axes(d, max_solo_scan);
   if (this_channel()->options.trigger.active) {
-    if (!should_check(d))
-      return;
-    d.scanned = 0;
+    d.scanned = should_check(d) ? 0 : d.counts.selected;
     find_offender(Reader{}, d, 1);
-    if (d.scanned >= d.counts.selected ||
-        machine::add(&d.sender.entry->admitted[0][0], 1) >= this_channel()->options.limit)
+    if (d.scanned >= d.counts.selected || !count_offender(d.sender))
       return;
     focus_on_offender(d);
   }
-  // Whoever sees this flag takes a later position than the record that carried the text.
-  if (machine::load(&d.sender.entry->described) != 0)
-    d.texts[site_text].size = 0;
   lay_out(d, Reader::verbatim(d));
-  if (send<record_source<Reader>>(d) && d.header.text_bytes[site_text] != 0)
-    machine::store(&d.sender.entry->described, 1);
+  d.is_shared = Reader::verbatim(d) && is_in_common_memory(d.header);
 }
 
-// Sends the record of a thread that has been admitted. `copied` says that the view shows a copy of
-// an object that has no address of its own.
-template <class View, class Options>
-DEBUG_PRINT_DEVICE_FN void send_record(outgoing_record_for<View>& record, const request& r,
-                                       const Options& options, const View& view, bool copied) {
-  const record_texts<View> texts(r, options, view);
-  start_record<Options>(record, r, view, texts);
-  if (copied) {
-    record.front.header.space = memory_space::registers;
-    record.front.header.flags &= ~has_address;
+// A strided view needs nothing but its record, so other lanes can read it.
+struct strided_source : record_source<strided_reader> {
+  DEBUG_PRINT_DEVICE_FN static void lend(message& m, u32 lanes, u32 owner) {
+    auto& d = static_cast<outgoing_record&>(m);
+    const auto fixed = reinterpret_cast<u64>(d.axes()) - reinterpret_cast<u64>(&d.counts);
+    const u32 rank = machine::from_lane(lanes, machine::lane() == owner ? d.header.rank : 0, owner);
+    lend_quads(&d.counts, (fixed + (rank * sizeof(axis))) / sizeof(quad), lanes, owner);
   }
-  send_described<reader_for<View>>(record.front);
+};
+
+// Leaves the key in the PTX, for plugin/ptx/Bypass.h. It is zero at a site that has no election.
+DEBUG_PRINT_DEVICE_FN void note_election(u64 election) {
+  asm volatile(DEBUG_PRINT_AT_ELECTION "%0" : : "l"(election));
 }
 
 // An object's bytes in memory of their own. Dumping the copy lets the original stay in registers.
@@ -105,7 +146,8 @@ template <class T> struct snapshot {
   DEBUG_PRINT_DEVICE_FN const T& of(const T& object) {
     __builtin_memcpy(bytes, untyped(__builtin_addressof(object)), sizeof bytes);
     void* copy = bytes;
-    asm volatile("" : "+l"(copy) : : "memory"); // or the optimizer would merge the two again
+    // Or the optimizer would merge the two again.
+    asm volatile(DEBUG_PRINT_AT_COPY : "+l"(copy) : : "memory");
     return *static_cast<const T*>(copy);
   }
 };

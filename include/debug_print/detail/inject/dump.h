@@ -5,7 +5,7 @@
 #include "../view/misuse.h"
 #include "host_dump.h"
 #ifdef DEBUG_PRINT_CUDA
-#include "../device/thread_dump.h"
+#include "../device/routes.h"
 #endif
 
 namespace debug_print::detail {
@@ -58,70 +58,94 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
 }
 
 template <class T, class Options>
-using object_record =
-    outgoing_record_for<decltype(view_of(declval<const T&>(), declval<const Options&>()))>;
-
+using object_view = decltype(view_of(declval<const T&>(), declval<const Options&>()));
 template <class T, class Options>
-DEBUG_PRINT_DEVICE_FN void send_object(object_record<T, Options>& record, const request& r,
-                                       const Options& options, const T& object) {
-  if constexpr (is_copied<T, Options>()) {
-    snapshot<T> copy;
-    send_record(record, r, options, view_of(copy.of(object), options), true);
-  } else {
-    send_record(record, r, options, view_of(object, options), false);
+using object_record = outgoing_record_for<object_view<T, Options>>;
+
+// The lanes of a warp that have come to a site together, as masks.
+struct arrivals {
+  u32 all;
+  u32 admitted;
+};
+
+// All the lanes call this. Only those that have been admitted look at their object.
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN void send_object(object_record<T, Options>& record, arrivals lanes,
+                                       const request& r, const Options& options, const T& object) {
+  using view_type = object_view<T, Options>;
+  constexpr bool copied = is_copied<T, Options>();
+  outgoing_record& d = record.front;
+  [[maybe_unused]] conditional<copied, snapshot<T>, none> copy;
+  route_for<T, Options, view_type> route;
+  [[maybe_unused]] notation_copy<view_type> notation;
+  if (d.sender.launch != nullptr) {
+    const T* shown = __builtin_addressof(object);
+    if constexpr (copied)
+      shown = __builtin_addressof(copy.of(object));
+    const view_type view = view_of(*shown, options);
+    const record_texts<view_type> texts(r, options, view);
+    describe_record<Options>(record, r, view, texts);
+    notation.keep(d, texts);
+    // The copy of an object that has no address of its own.
+    if constexpr (copied) {
+      d.header.space = memory_space::registers;
+      d.header.flags &= ~has_address;
+    }
+    route.take(d, lanes.admitted, *shown, view);
   }
+  route.send(d, lanes.all);
 }
 
 template <class T>
-DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, request r, const T& coordinates) {
+DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, arrivals lanes, request r,
+                                            const T& coordinates) {
   object_record<T, option_set<local>> record;
+  clear_record(record.front, 0);
   record.front.sender = t;
   r.kind = record_kind::coordinates;
-  send_object(record, r, option_set<local>{}, coordinates);
+  send_object(record, lanes, r, option_set<local>{}, coordinates);
 }
 
+// The lanes that arrive together go through all of this together, and so leave together, as
+// warp-level code after the site expects.
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN bool dump_if_admitted(u32 active, const request& r, const Options& options,
-                                     const T& object) {
+DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, const T& object) {
   object_record<T, Options> record;
-  admit_this_thread(record.front, active, r.where.id, r.where.line, r.step, r.when,
-                    gather_for<T, Options>(), has_option<Options, when_tag>);
-  machine::keep_in_memory(&record);
   const ticket& t = record.front.sender;
-  if (__builtin_expect(t.launch == nullptr, 1))
-    return t.may_dump_later;
-  if constexpr (has_option<Options, coords_tag>) {
-    if (t.gather != gather_scope::none)
-      send_coordinates(t, r, options.coordinates());
-  } else if constexpr (supports<T, traits_coords>) {
-    if (t.gather != gather_scope::none)
-      send_coordinates(t, r, tensor_traits<bare<T>>::coordinates());
+  const u32 together = machine::active_lanes();
+  const u64 outcome = admit_lanes(record.front, items<object_view<T, Options>>::rank, together,
+                                  r.where.id, r.where.line, r.step, r.when,
+                                  gather_for<T, Options>(), has_option<Options, when_tag>);
+  const arrivals lanes{together, static_cast<u32>(outcome)};
+  if (lanes.admitted != 0) {
+    if constexpr (has_option<Options, coords_tag>) {
+      if (t.gather != gather_scope::none)
+        send_coordinates(t, lanes, r, options.coordinates());
+    } else if constexpr (supports<T, traits_coords>) {
+      if (t.gather != gather_scope::none)
+        send_coordinates(t, lanes, r, tensor_traits<bare<T>>::coordinates());
+    }
+    send_object(record, lanes, r, options, object);
   }
-  send_object(record, r, options, object);
-  return true;
+  return outcome >> 32 != 0;
 }
 
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
-  channel* const ch = this_channel();
-  bool may_dump_later = false;
   if constexpr (!is_dynamic<T>) {
+    channel* const ch = this_channel();
     if (__builtin_expect(ch == nullptr, 1))
       return false;
-    constexpr bool elects_a_thread =
-        !has_option<Options, when_tag> && gather_for<T, Options>() == gather_scope::none;
-    const u32 active = machine::active_lanes();
-    if (__builtin_expect(
-            !elects_a_thread ||
-                !yields_to_leader(*ch, election_of({r.where, r.when, r.step, {}, false})),
-            0))
-      may_dump_later = dump_if_admitted(active, r, options, object);
-    // The lanes that arrived together leave together, as warp-level code after the site expects.
-    machine::reconverge(active);
+    constexpr bool has_election = !has_option<Options, when_tag>;
+    const u64 election = election_of({r.where, r.when, r.step, {}, false});
+    note_election(has_election ? election : 0);
+    if (__builtin_expect(!has_election || !warp_has_lost(*ch, election, gather_for<T, Options>()),
+                         0))
+      return dump_if_admitted(r, options, object);
   }
-  return may_dump_later;
+  return false;
 }
 
 #else
