@@ -43,10 +43,6 @@ std::vector<Block> splitAtLabels(StringRef Body, StringRef Place) {
   return Blocks;
 }
 
-bool isOwnFunction(StringRef Name) {
-  return Name.contains("11debug_print6detail") && !Name.starts_with("_ZZ");
-}
-
 std::vector<std::string> namesIn(StringRef Text) {
   std::vector<std::string> Names;
   forEachUse(Text, [&](const Use &U) { Names.push_back(U.Name.str()); });
@@ -117,6 +113,10 @@ private:
 
 } // namespace
 
+bool isOwnFunction(StringRef Name) {
+  return Name.contains("11debug_print6detail") && !Name.starts_with("_ZZ");
+}
+
 std::string replaced(StringRef Text, StringRef From, StringRef To) {
   return llvm::join(llvm::split(Text, From), To);
 }
@@ -150,18 +150,23 @@ std::string withOwnCallsInlined(StringRef Body, const Module &Functions) {
   return Inliner(Functions).run(Body);
 }
 
-std::string fused(StringRef Plain, StringRef Traced) {
+std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced) {
   // The two share their shared memory, or the kernel would need twice as much.
   std::string Own;
   for (const StringRef Line : llvm::split(Traced, '\n'))
     if (!Line.ltrim().starts_with(".shared") || !Plain.contains(Line))
       Own += Line.str() + "\n";
-  return formatv("\n\t{{ .reg .b64 channel; .reg .pred is_bound;\n"
-                 "\tld.const.u64 channel, [{0}];\n"
-                 "\tsetp.ne.u64 is_bound, channel, 0;\n"
-                 "\t@is_bound bra $L__traced; }\n"
-                 "{1}\tret;\n$L__traced:\n{{{2}}\n",
-                 detail::symbols::state, Plain, Own);
+  return formatv("\n{0}{1}\tret;\n$L__traced:\n{{{2}}\n", Choice, Plain, Own);
+}
+
+std::string fused(StringRef Plain, StringRef Traced) {
+  return eitherOf(formatv("\t{{ .reg .b64 channel; .reg .pred is_bound;\n"
+                          "\tld.const.u64 channel, [{0}];\n"
+                          "\tsetp.ne.u64 is_bound, channel, 0;\n"
+                          "\t@is_bound bra $L__traced; }\n",
+                          detail::symbols::state)
+                      .str(),
+                  Plain, Traced);
 }
 
 std::string withBareLines(StringRef Body, unsigned FileOffset) {

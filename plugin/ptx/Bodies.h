@@ -9,8 +9,13 @@ namespace debug_print::plugin::ptx {
 // Ends the thread at each comment `Place`, and drops the code that can then not be reached.
 std::string cutAt(StringRef Body, StringRef Place);
 
+bool isOwnFunction(StringRef Name);
+
 // Replaces each call of one of debug_print's own functions by that function's body.
 std::string withOwnCallsInlined(StringRef Body, const Module &Functions);
+
+// A body that starts with `Choice`, which either goes on to `Plain` or branches to $L__traced.
+std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced);
 
 // A body that runs `Traced` once the runtime has bound the module, and `Plain` until then.
 std::string fused(StringRef Plain, StringRef Traced);

@@ -4,6 +4,7 @@
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace debug_print::plugin::ptx {
 
@@ -36,7 +37,10 @@ std::string Importer::import(const Statement &S, bool IsCalled) {
     return "";
   const std::string Name = S.Name + (IsCopied ? detail::symbols::twin : "");
   const auto [Entry, IsNew] = Imported.try_emplace({&S, IsCopied}, S);
+  if (IsCopied && IsCalled && isOwnFunction(Name) && !IsInOwnFunction)
+    EntryPoints.insert(Name);
   if (IsNew) {
+    const llvm::SaveAndRestore Nested(IsInOwnFunction, isOwnFunction(Name));
     Statement &Copy = Entry->second;
     auto [Declaration, Initializer] = StringRef(S.Head).split('=');
     if (IsCopied && S.isExported())

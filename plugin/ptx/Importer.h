@@ -23,6 +23,9 @@ public:
   // Declares and defines what the bodies need. It follows the other module's own statements.
   std::string imports() const;
 
+  // debug_print's own functions that the user's code calls.
+  const std::set<std::string> &entryPoints() const { return EntryPoints; }
+
   // The variables that the other module lacked.
   std::vector<StringRef> newVariables() const;
 
@@ -34,6 +37,8 @@ private:
   const Module &Into;
   bool InlinesOwnCalls;
   unsigned FileOffset;
+  bool IsInOwnFunction = false;
+  std::set<std::string> EntryPoints;
   // In the order of the traced module, where a variable follows those in its initializer.
   std::map<std::pair<const Statement *, bool>, Statement> Imported;
 };

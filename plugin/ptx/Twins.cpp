@@ -1,6 +1,8 @@
 #include "ptx/Twins.h"
 
 #include "ptx/Bodies.h"
+#include "ptx/Bypass.h"
+#include "ptx/Contraction.h"
 #include "ptx/Importer.h"
 #include "ptx/Reach.h"
 #include "ptx/Registers.h"
@@ -155,9 +157,24 @@ private:
     if (From.HasSites) {
       const std::string Adapted =
           Imports.adapt(forbidsCalls(Body) ? withOwnCallsInlined(Body, Traced) : Body);
-      Flags |= Anchor != nullptr ? addTwin(Kernel, Adapted) : fuseKernel(Own, Adapted);
+      Flags |= Anchor != nullptr ? addTwin(Kernel, bypassed(Own, Body, Adapted))
+                                 : fuseKernel(Own, Adapted);
     }
     Listing.add(Kernel, Flags, stackGrowth(Body, Addressed, Traced, Measured), From.Sites, Code);
+  }
+
+  // A callee of the plain code could have shared memory of its own. A kernel that forbids calls is too
+  // large to have twice, and its blocks usually all start at once.
+  std::string bypassed(const Statement &Own, StringRef Body, const std::string &Adapted) const {
+    const Reach From(Own.Body, Plain);
+    if (forbidsCalls(Body) || &Plain != &Measured || From.CallsIndirectly ||
+        llvm::any_of(From.Callees.keys(),
+                     [&](StringRef Name) { return Plain.find(Name)->HasBody; }))
+      return Adapted;
+    const std::optional<std::set<uint64_t>> Elections = electionsOf(Body, Traced);
+    return Elections && !callsOut(Reach(Body, Traced), Traced)
+               ? withBypass(Own.Body, Adapted, *Elections)
+               : Adapted;
   }
 
   unsigned addTwin(const Statement &Kernel, const std::string &Body) {
@@ -194,18 +211,30 @@ private:
     return "";
   }
 
-  // nvlink drops what no host code names, unless a kernel that it keeps refers to it.
+  std::vector<std::string> namesToHold(StringRef TableName) const {
+    std::vector<std::string> Names;
+    // nvlink drops what no host code names, unless a kernel that it keeps refers to it.
+    if (How.IsRelocatable) {
+      Names = {TableName.str(), symbols::state};
+      for (const Statement &S : Module(NewKernels).Statements)
+        Names.push_back(S.Name);
+      return Names;
+    }
+    // A function whose address is taken saves the registers that it uses. Else ptxas spills the
+    // caller's, even in its loops. But it would count as a target of the plain code's indirect calls.
+    if (llvm::none_of(Plain.Statements, [&](const Statement &S) {
+          return S.Kind == Statement::Kernel && Reach(S.Body, Plain).CallsIndirectly;
+        }))
+      llvm::append_range(Names, Imports.entryPoints());
+    return Names;
+  }
+
   void holdInAnchor(StringRef TableName) {
     std::string Stores;
-    const auto Hold = [&](StringRef Name) {
+    for (const std::string &Name : namesToHold(TableName))
       Stores += formatv("\t{{ .reg .b64 held; mov.u64 held, {0};"
                         " st.volatile.global.u64 [{1}], held; }\n",
                         Name, TableName);
-    };
-    Hold(TableName);
-    Hold(symbols::state);
-    for (const Statement &S : Module(NewKernels).Statements)
-      Hold(S.Name);
     Replaced.emplace(Anchor, *Anchor).first->second.Body = "\n" + Stores + Anchor->Body;
   }
 
@@ -213,7 +242,7 @@ private:
   std::string write() {
     const std::string TableName =
         Anchor != nullptr ? Anchor->Name + symbols::table_suffix : symbols::lone_table;
-    if (Anchor != nullptr && How.IsRelocatable)
+    if (Anchor != nullptr)
       holdInAnchor(TableName);
     // Files with no host code may be linked together, and then only one of their tables survives.
     const bool IsWeak = Anchor == nullptr && How.IsRelocatable;
@@ -254,7 +283,9 @@ private:
 
 std::string addTwins(StringRef PlainText, StringRef TracedText, const Build &How) {
   const Module Plain(PlainText);
-  const Module Traced(TracedText);
+  Module Traced(TracedText);
+  for (Statement &S : Traced.Statements)
+    S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
   if (!disagreeOnStatics(Plain, Traced))
     return Joiner(Plain, Traced, Plain, How).run();
   // The traced code then stands in for the plain, with a state that is never bound.

@@ -1,0 +1,27 @@
+// What is done to a twin's body: the FMA of a dumped product is restored, and a
+// block that cannot dump may run the plain code.
+// REQUIRES: cuda
+// RUN: rm -rf %t && mkdir %t
+// RUN: debug-print nvcc -arch=sm_90 -c %s -o %t/nvcc.o --keep --keep-dir %t
+// RUN: FileCheck %s < %t/twin_body.ptx
+
+// CHECK-LABEL: .entry elected_debug_print_traced(
+// CHECK: bar.red.or.pred lost
+// CHECK: fma.rn.f32
+// CHECK: $L__traced:
+// CHECK-NOT: add.f32
+// CHECK: fma.rn.f32 {{.*}}, factor,
+extern "C" __global__ void elected(float* data) {
+  [[debug_print]] float product = data[0] * data[1];
+  data[threadIdx.x] = product + data[2];
+}
+
+// Any block may meet the condition, and the plain build rounds a product that it stores.
+// CHECK-LABEL: .entry chosen_debug_print_traced(
+// CHECK-NOT: {{lost|fma.rn}}
+// CHECK: add.f32
+extern "C" __global__ void chosen(float* data) {
+  [[debug_print::when(data[3] > 0)]] const float product = data[0] * data[1];
+  data[4] = product;
+  data[threadIdx.x] = product + data[2];
+}
