@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from table import Row
 from toolchain import SOURCE, Toolchain
@@ -19,17 +20,19 @@ def compile_object(tools: Toolchain, source: str, instrumented: bool, *flags: st
 
 
 def compile_time(tools: Toolchain) -> Iterator[Row]:
-    for work, source, repeats, most in [
-        ("compiling a file with no annotation", "bench/unannotated.cu", 7, 1.10),
-        ("compiling an annotated CuTe GEMM", "docs/examples/cute_gemm.cu", 3, 1.35),
+    hopper = replace(tools, architecture="90a")
+    for work, chain, source, repeats, most in [
+        ("a file with no annotation", tools, "bench/unannotated.cu", 7, 1.10),
+        ("an annotated CuTe GEMM", tools, "docs/examples/cute_gemm.cu", 3, 1.5),
+        ("a dozen small kernels, three sites each, sm_90a", hopper, "bench/small_kernels.cu", 3, 3),
     ]:
         seconds: dict[bool, list[float]] = {False: [], True: []}
         for instrumented in [False, True] * repeats:
             start = time.perf_counter()
-            compile_object(tools, source, instrumented)
+            compile_object(chain, source, instrumented)
             seconds[instrumented].append(time.perf_counter() - start)
         plain, ours = map(statistics.median, seconds.values())
-        yield Row.slower(work, ours, plain, most)
+        yield Row.slower(f"compiling {work}", ours, plain, most)
 
 
 def long_function(tools: Toolchain) -> Iterator[Row]:

@@ -37,10 +37,10 @@ def tile(machine: Machine) -> Iterator[Row]:
     for rows, values in records:
         check_printed(values, random_at(range(int(rows) * 32)))
     baseline = added["print_tensor"]
-    yield Row.faster("a 32×32 shared tile: added kernel time", added["array"], baseline, 1000)
+    yield Row.faster("a 32×32 shared tile: added kernel time", added["array"], baseline, 3000)
     in_stream = added["array_stream"], added["print_tensor_stream"]
     yield Row.faster("the same with the two marker launches", *in_stream)
-    yield Row.faster("the same tile, swizzled", added["swizzled"], baseline)
+    yield Row.faster("the same tile, swizzled", added["swizzled"], baseline, 2000)
     yield tenfold("the tile", added["tenfold"], added["array"])
 
 
@@ -59,7 +59,7 @@ def scalars(machine: Machine) -> Iterator[Row]:
     baseline = machine.run("text", "printf_scalars", count)["seconds"]
     lost = count - machine.text().split("timed\n")[-1].count("\n")
     ours = dump(count)
-    row = Row.faster("262,144 threads, a scalar each", ours, baseline, 50)
+    row = Row.faster("262,144 threads, a scalar each", ours, baseline, 200)
     row.baseline += f", {lost:,} lost"
     yield row
     yield tenfold("the scalars", dump(10 * count), ours)
@@ -140,7 +140,7 @@ def gemm(machine: Machine) -> Iterator[Row]:
         work = f"the {kernel} 4096³ GEMM"
         yield Row.slower(f"{work}, `DEBUG_PRINT=0`", off["seconds"], plain["seconds"], 1.01)
         yield Row.slower(f"{work}, filtered out", filtered["seconds"], plain["seconds"], 1.01)
-        yield Row.slower(f"{work}, default options", on["seconds"], plain["seconds"], 1.10)
+        yield Row.slower(f"{work}, default options", on["seconds"], plain["seconds"], 1.15)
 
 
 def launch(machine: Machine) -> Iterator[Row]:

@@ -28,7 +28,10 @@ class Toolchain:
         flags += ["-isystem", cached(self.build, "DEBUG_PRINT_CUTLASS_DIR")]
         launcher = [str(self.build / "bin/debug-print")] if instrumented else []
         if self.compiler == "nvcc":
-            flags += [f"-arch=sm_{self.architecture}", "--expt-relaxed-constexpr"]
+            # -arch=sm_90a would add a pass for plain compute_90.
+            targets = f"sm_{self.architecture},compute_{self.architecture}"
+            flags += [f"-gencode=arch=compute_{self.architecture},code=[{targets}]"]
+            flags += ["--expt-relaxed-constexpr"]
             flags += ["-cudart=shared", f"-Xlinker=-rpath,{libraries}"] if link else []
             return [*launcher, str(nvcc), *flags]
         flags += [f"--offload-arch=sm_{self.architecture}", f"--cuda-path={toolkit}"]
