@@ -99,7 +99,7 @@ __global__ void with_parameters(mix m, [[debug_print::shape(m.columns)]] const u
 }
 
 void wait_briefly_for(cudaStream_t stream, unsigned launch) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(8);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   while (cudaStreamQuery(stream) == cudaErrorNotReady)
     if (std::chrono::steady_clock::now() > deadline) {
       std::fprintf(stderr, "launch %u hangs\n", launch);

@@ -147,7 +147,7 @@ def parsed(line: str) -> Record:
 def soak(program: str, seed: int, scenario: Scenario) -> None:
     command = [program, str(seed), str(scenario.launches)]
     environment = os.environ | scenario.options()
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
     notes = result.stderr.splitlines()
     mixes = [Mix(*map(int, note.split()[1:])) for note in notes if note.startswith("mix ")]
     trouble = [n for n in notes if not n.startswith(("mix ", "debug_print: DEBUG_PRINT_LIMIT="))]

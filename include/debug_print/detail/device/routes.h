@@ -98,6 +98,34 @@ template <class View> struct strided_route {
   }
 };
 
+// A view whose accessor says that it refers to nothing of its thread's.
+template <class View> struct portable_route {
+  snapshot<View> copy;
+
+  struct source : record_source<view_reader<View>> {
+    DEBUG_PRINT_DEVICE_FN static void lend(message& m, u32 lanes, u32 owner) {
+      strided_source::lend(m, lanes, owner);
+      lend_quads(const_cast<void*>(static_cast<outgoing_record&>(m).view),
+                 divide_up(sizeof(View), sizeof(quad)), lanes, owner);
+    }
+  };
+
+  template <class T>
+  DEBUG_PRINT_DEVICE_FN void take(outgoing_record& d, u32 /*admitted*/, const T& /*object*/,
+                                  const View& view) {
+    d.view = &copy.of(view);
+    keep_selected<view_reader<View>>(d);
+    d.is_shared = is_in_common_memory(d.header);
+  }
+
+  DEBUG_PRINT_DEVICE_FN void send(outgoing_record& d, u32 lanes) {
+    d.view = &copy;
+    send_records<source>(d, lanes);
+  }
+};
+
+template <class Read> using portable = enable_if<Read::is_portable>;
+
 // What only its own thread can read, through the view's accessor.
 template <class View> struct accessor_route {
   template <class T>
@@ -117,7 +145,7 @@ template <class T> using traits_on_chip = enable_if<tensor_traits<bare<T>>::on_c
 
 template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool is_small_and_on_chip() {
   if constexpr (!supports<T, traits_on_chip> || has_option<Options, shape_tag> ||
-                has_option<Options, dtype_tag> || items<View>::composite)
+                has_option<Options, dtype_tag> || is_placed<Options> || items<View>::composite)
     return false;
   else
     return items_in<bare<T>> <= max_solo_scan;
@@ -145,6 +173,8 @@ template <class T, class Options, class View> DEBUG_PRINT_FN constexpr auto pick
     return identity<on_chip_route<bare<T>, View>>{};
   else if constexpr (items<View>::verbatim)
     return identity<strided_route<View>>{};
+  else if constexpr (supports<typename View::read_type, portable>)
+    return identity<portable_route<View>>{};
   else
     return identity<accessor_route<View>>{};
 }

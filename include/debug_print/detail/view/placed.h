@@ -59,6 +59,7 @@ template <class Offsets, i64 Bits, i64 Swizzle> struct placed_reader {
 
 template <int Rank, i64 Bits, i64 Swizzle>
 struct swizzled_reader : placed_reader<panel_offsets<Rank>, Bits, Swizzle> {
+  static constexpr bool is_portable = true; // a copy serves any thread
   dims<Rank> shape;
 
   void describe_layout(linear_layout& layout) const {
