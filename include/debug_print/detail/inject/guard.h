@@ -19,7 +19,8 @@ template <at_exit Rule, class Watch> struct exit_guard {
   }
 };
 
-template <at_exit Rule, class Watch> using exit_guard_for = exit_guard<Rule, bare<Watch>>;
+template <at_exit Rule, class Watch>
+using exit_guard_for = conditional<sites_are_compiled, exit_guard<Rule, bare<Watch>>, idle_guard>;
 
 template <at_exit Rule, class Watch> DEBUG_PRINT_FN constexpr Watch& open_watch(Watch& watch) {
   return watch.template open<Rule>();

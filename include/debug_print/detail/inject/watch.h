@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_DETAIL_INJECT_WATCH_H
 
 #include "dump.h"
+#include "idle_watch.h"
 #include "last_bits.h"
 
 namespace debug_print::detail {
@@ -17,11 +18,9 @@ enum class at_exit : u8 {
   never,              // the runtime only has to know when the scope ends
 };
 
-struct watch_base {};
-
 DEBUG_PRINT_FN constexpr bool is_off() {
 #ifdef __CUDA_ARCH__
-  return !sites_are_compiled || at_compile_time() || this_channel() == nullptr;
+  return at_compile_time() || this_channel() == nullptr;
 #else
   return false;
 #endif
@@ -71,7 +70,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool has_synced = false;
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 #ifdef __CUDA_ARCH__
-  last_bits<T, sites_are_compiled && Initialized && is_local && is_active && !is_view> shown = {};
+  last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
 #else
   kept_watch* kept = nullptr;
 #endif
@@ -225,7 +224,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
 #ifdef __CUDA_ARCH__
     has_synced = true;
-    if (sites_are_compiled && __builtin_expect(!block_is_out, 0))
+    if (__builtin_expect(!block_is_out, 0))
       block_is_out = !barrier_or(show(moment::sync, where.line, step));
 #endif
   }
@@ -336,7 +335,9 @@ DEBUG_PRINT_FN constexpr auto watch(const site& where, const Options& options, T
     DEBUG_PRINT_CHECKED(T, Options) {
   DEBUG_PRINT_CHECK(T, Options);
   using result = watched<T, Options, Initialized>;
-  if constexpr (result::keeps_pointer)
+  if constexpr (!sites_are_compiled)
+    return idle_watch{};
+  else if constexpr (result::keeps_pointer)
     return result{{}, where, options, __builtin_addressof(object), object};
   else
     return result{{}, where, options, __builtin_addressof(object), {}};
