@@ -23,9 +23,11 @@ private:
   sigset_t previous_{};
 };
 
-template <class Work> auto in_background(Work work) {
+// If no thread can be started, the work is done by whoever waits for it. It is copied, since
+// std::async would then run what the failed attempt has moved from.
+template <class Work> auto in_background(const Work& work) {
   const signals_blocked blocked;
-  return std::async(std::move(work));
+  return std::async(work);
 }
 
 } // namespace debug_print::runtime

@@ -84,7 +84,13 @@ void batch_formatter::write(const record& r, form_id form) {
   const u64 weight = weight_of(r);
   if (weight > heaviest_in_batch) { // write_in_pieces() shares out a large one
     flush();
-    write_directly(r);
+    try {
+      write_directly(r);
+    } catch (const std::bad_alloc&) { // the sink must not wait for the rest
+      direct_.clear();
+      take_("<out of memory>\n", 1);
+      throw;
+    }
     hand_on_direct_text();
     return;
   }

@@ -82,6 +82,20 @@ TEST_P(reserved_frame_test, turns_an_unwanted_record_into_a_filler) {
   EXPECT_TRUE(filler.is_intact());
 }
 
+TEST_P(reserved_frame_test, is_intact_when_no_thread_can_be_started) {
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, size_t{1} << 50);
+  ASSERT_EQ(pthread_setattr_default_np(&impossible), 0);
+  send_pieces();
+  store.reset();
+  pthread_setattr_default_np(&usual);
+  const std::string bytes = frames();
+  EXPECT_TRUE(first_frame(bytes).is_intact());
+}
+
 TEST_P(reserved_frame_test, leaves_no_frame_where_a_piece_is_missing) {
   offsets.pop_back();
   send_pieces();
