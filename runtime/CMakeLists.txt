@@ -9,6 +9,9 @@ add_library(debug_print_core STATIC
   core/options.cpp
   core/rank.cpp
   core/record.cpp
+  core/reentry.cpp
+  core/shared_file.cpp
+  core/spelling.cpp
   core/text.cpp
   core/value_text.cpp
   core/writing.cpp
@@ -24,7 +27,8 @@ add_library(debug_print_core STATIC
   trace/frame.cpp)
 target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(debug_print_core SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
-target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only Threads::Threads)
+target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only Threads::Threads
+  ${CMAKE_DL_LIBS})
 # Lets rounding be one instruction.
 target_compile_options(debug_print_core PRIVATE -fno-math-errno)
 
@@ -71,10 +75,12 @@ add_library(debug_print SHARED
   entry_points.cpp
   process/host_memory.cpp
   process/launch_book.cpp
+  process/name_filter.cpp
   process/output.cpp
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
+  process/trigger_report.cpp
   torch_stream.cpp
   trace/reserved_frame.cpp
   trace/writer.cpp

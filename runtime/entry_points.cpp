@@ -17,12 +17,9 @@ text_views texts_of(const host_request& request) {
   return texts;
 }
 
-// Checked before the pass is counted, so that records with other titles do not use up the limit.
-bool is_wanted(session& s, const host_request& request) {
-  if (s.options().names.empty() || s.sites().is_wanted(request.header.site))
-    return true;
+std::string label_of(const host_request& request) {
   const record r = describe(request.header, request.axes, texts_of(request));
-  return s.options().wants_name(r.name, r.expression, r.file, r.line);
+  return r.file.empty() ? r.name : fmt::format("{} ({}:{})", r.name, base_name(r.file), r.line);
 }
 
 u32 host_thread_number() {
@@ -31,7 +28,14 @@ u32 host_thread_number() {
   return number;
 }
 
-void dump(session& s, host_request& request) {
+// Checked before the pass is counted, so that records with other titles do not use up the limit.
+bool is_wanted(session& s, const host_request& request) {
+  if (const std::optional<bool> known = s.sites().is_wanted(request.header.site))
+    return *known;
+  return s.sites().is_wanted(describe(request.header, request.axes, texts_of(request)));
+}
+
+void dump(session& s, host_request& request, const entrance& from) {
   record_header& header = request.header;
   if (!is_wanted(s, request)) {
     s.sites().mark_reached(header.site);
@@ -39,7 +43,8 @@ void dump(session& s, host_request& request) {
   }
   if ((header.flags & has_address) != 0)
     header.space = memory_space::host;
-  std::optional<cuda::queued_dump> on_device = cuda::queued_dump::plan(request);
+  std::optional<cuda::queued_dump> on_device =
+      from.interrupts_cuda() ? std::nullopt : cuda::queued_dump::plan(request);
   // A capture is not a pass that prints; each replay is a launch with a limit of its own.
   // Under a trigger, every pass is checked.
   const trigger_rule& trigger = s.options().trigger;
@@ -56,7 +61,9 @@ void dump(session& s, host_request& request) {
   element_counts counts =
       select_elements(header, request.axes, s.options().needed_elements(), max_solo_scan);
   if (trigger.active) {
-    const std::optional<u64> offender = find_host_offender(request, counts, trigger);
+    trigger_counts seen;
+    const std::optional<u64> offender = find_host_offender(request, counts, trigger, seen);
+    s.sites().add_trigger_counts(seen);
     if (!offender)
       return;
     counts = focus_on(header, request.axes, *offender, s.options().edge);
@@ -68,6 +75,9 @@ void dump(session& s, host_request& request) {
     if (bytes) {
       r.elements = shared_bytes::from(std::move(*bytes));
       note_offender(r, header);
+    } else if (from.interrupts_cuda()) { // it may be device memory
+      s.skip_in_handler(request);
+      return;
     } else {
       r.status = view_status::not_allocated;
       add_remark(r, cuda::queued_dump::remark_on_stray(header.address));
@@ -84,14 +94,23 @@ void dump(session& s, host_request& request) {
 using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
 
 void debug_print_dump_v1(host_request* request) noexcept {
+  if (session::is_off())
+    return;
+  const entrance from;
+  if (from.is_our_own_doing())
+    return;
   const guest_scope guest;
   try {
-    if (session* s = session::get())
-      dump(*s, *request);
+    if (session* s = session::get(); s != nullptr && from.is_unsafe())
+      s->skip_in_handler(*request);
+    else if (s != nullptr)
+      dump(*s, *request, from);
+  } catch (const std::bad_alloc&) {
+    warn(fmt::format("could not dump {}: there is no memory for a copy; take a part of it with "
+                     "DEBUG_PRINT_SLICE",
+                     label_of(*request)));
   } catch (const std::exception& error) {
-    const text_views texts = texts_of(*request);
-    warn(fmt::format("could not dump {}: {}",
-                     texts[site_text].substr(0, texts[site_text].find('\0')), error.what()));
+    warn(fmt::format("could not dump {}: {}", label_of(*request), error.what()));
   }
 }
 

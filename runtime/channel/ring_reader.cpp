@@ -24,7 +24,8 @@ u64 random_salt() {
 u8* map_zeros(u64 size) {
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
-    throw std::system_error(errno, std::generic_category(), "cannot allocate the ring");
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot allocate a ring of DEBUG_PRINT_BUFFER bytes");
   madvise(memory, size, MADV_HUGEPAGE); // fewer pages to pin, and for the GPU to look up
   return static_cast<u8*>(memory);
 }

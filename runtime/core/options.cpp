@@ -1,5 +1,6 @@
 #include "core/options.h"
 
+#include "core/spelling.h"
 #include "core/text.h"
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 namespace debug_print::runtime {
@@ -64,7 +66,21 @@ bool parse_number(string_view digits, Number& into, Number least,
 }
 
 bool parse_count(string_view word, u64& into, u64 least) {
-  return parse_choice(word, into, {{"none", no_limit}}) || parse_number(word, into, least);
+  // "1e6" is a count, but "1.000" might be a thousand.
+  if (const double value = to_number<double>(word).value_or(-1);
+      word.find_first_of("eE") != string_view::npos && value >= 0 && value <= 0x1p53) {
+    into = static_cast<u64>(value);
+    return into >= least && std::floor(value) == value;
+  }
+  return parse_choice(word, into, {{"none", no_limit}, {"all", no_limit}}) ||
+         parse_number(word, into, least);
+}
+
+// A script that builds a list often leaves a comma over.
+bool parse_each(string_view list, const auto& parse) {
+  std::vector<string_view> words = split(list, ',');
+  std::erase(words, "");
+  return !words.empty() && std::ranges::all_of(words, parse);
 }
 
 bool add_range(string_view word, range_filter& into) {
@@ -83,7 +99,7 @@ bool add_range(string_view word, range_filter& into) {
 
 bool parse_ranges(string_view list, range_filter& into) {
   range_filter given{true, 0, {}};
-  if (!std::ranges::all_of(split(list, ','), [&](auto word) { return add_range(word, given); }))
+  if (!parse_each(list, [&](auto word) { return add_range(word, given); }))
     return false;
   const std::span ranges(given.ranges, given.count);
   std::ranges::sort(ranges, {}, &range::first);
@@ -108,12 +124,11 @@ bool add_point(string_view word, place_filter& into) {
 
 bool parse_places(string_view list, place_filter& into) {
   into = {{true, 0, {}}, {}};
-  for (const string_view word : split(list, ',')) {
+  const auto add = [&](string_view word) {
     const bool is_point = word.starts_with('(') && word.ends_with(')');
-    if (!(is_point ? add_point(word, into) : add_range(word, into.linear)))
-      return false;
-  }
-  return into.linear.count + into.points.size() <= max_ranges;
+    return is_point ? add_point(word, into) : add_range(word, into.linear);
+  };
+  return parse_each(list, add) && into.linear.count + into.points.size() <= max_ranges;
 }
 
 bool parse_slice(string_view word, slice& into) {
@@ -180,37 +195,42 @@ bool add_offence(string_view word, trigger_rule& into) {
 
 bool parse_trigger(string_view list, trigger_rule& into) {
   into = {};
-  return std::ranges::all_of(split(list, ','),
-                             [&](auto word) { return add_offence(word, into); }) &&
-         into.active;
+  return parse_each(list, [&](auto word) { return add_offence(word, into); }) && into.active;
 }
 
-constexpr string_view places = "up to 8 of `3`, `0-31`, `8-`, `(1,2,0)`, or `all`";
-constexpr string_view numbers = "up to 8 of `3`, `0-31`, `8-`, or `all`";
+constexpr string_view places =
+    "`all`, or up to 8 numbers, ranges and points, as in `3,8-31,64-,(1,2,0)`";
+constexpr string_view numbers = "`all`, or up to 8 numbers and ranges, as in `3,8-31,64-`";
 
 constexpr std::array table{
     option_spec{"DEBUG_PRINT", "1", "`0` or `1`", "`0` turns everything off",
-                [](string_view v, option_values& o) { return parse_switch(v, o.enabled); }},
+                [](string_view v, option_values& o) { return parse_switch(v, o.enabled); },
+                option_kind::on_off},
     option_spec{"DEBUG_PRINT_NAME", "", "globs, separated by commas",
                 "only sites whose name, title or `file:line` matches",
-                [](string_view v, option_values& o) { return parse_names(v, o.names); }},
+                [](string_view v, option_values& o) { return parse_names(v, o.names); },
+                option_kind::list},
     option_spec{"DEBUG_PRINT_BLOCK", "", places, "the blocks that dump",
-                [](string_view v, option_values& o) { return parse_places(v, o.blocks); }},
+                [](string_view v, option_values& o) { return parse_places(v, o.blocks); },
+                option_kind::list},
     option_spec{"DEBUG_PRINT_THREAD", "", places, "the threads that dump",
-                [](string_view v, option_values& o) { return parse_places(v, o.threads); }},
+                [](string_view v, option_values& o) { return parse_places(v, o.threads); },
+                option_kind::list},
     option_spec{"DEBUG_PRINT_LAUNCH", "", numbers,
                 "only these launches of each kernel, or replays of each graph, from 0",
-                [](string_view v, option_values& o) { return parse_ranges(v, o.launches); }},
-    option_spec{"DEBUG_PRINT_HIT", "", numbers,
-                "only these passes of a thread through a site, from 0",
-                [](string_view v, option_values& o) { return parse_ranges(v, o.hits); }},
+                [](string_view v, option_values& o) { return parse_ranges(v, o.launches); },
+                option_kind::list},
+    option_spec{
+        "DEBUG_PRINT_HIT", "", numbers, "only these passes of a thread through a site, from 0",
+        [](string_view v, option_values& o) { return parse_ranges(v, o.hits); }, option_kind::list},
     option_spec{"DEBUG_PRINT_RANK", "", numbers, "only these ranks of a distributed job",
-                [](string_view v, option_values& o) { return parse_ranges(v, o.ranks); }},
+                [](string_view v, option_values& o) { return parse_ranges(v, o.ranks); },
+                option_kind::list},
     option_spec{"DEBUG_PRINT_SLICE", "",
                 "NumPy's slices, such as `0:4,::2`, with `...` only at the end",
                 "only these elements, starting from the first axis",
                 [](string_view v, option_values& o) { return parse_slices(v, o.slices); }},
-    option_spec{"DEBUG_PRINT_LIMIT", "100", "a number from 1, or `none`",
+    option_spec{"DEBUG_PRINT_LIMIT", "100", "a whole number from 1, or `none`",
                 "records printed for each site and launch; the rest are counted",
                 [](string_view v, option_values& o) { return parse_count(v, o.limit, 1); }},
     option_spec{"DEBUG_PRINT_FORMAT", "nested",
@@ -232,26 +252,31 @@ constexpr std::array table{
                   return parse_choice(v, o.precision, {{"exact", exact_precision}}) ||
                          parse_number(v, o.precision, 0, 30);
                 }},
-    option_spec{"DEBUG_PRINT_THRESHOLD", "1000", "a number, or `none`",
+    option_spec{"DEBUG_PRINT_THRESHOLD", "1000", "a whole number, or `none`",
                 "a tensor with more elements is elided",
                 [](string_view v, option_values& o) { return parse_count(v, o.threshold, 0); }},
     option_spec{
         "DEBUG_PRINT_EDGE", "3", "1 to 1000000", "elements shown at each end of an elided axis",
         [](string_view v, option_values& o) { return parse_number<i64>(v, o.edge, 1, 1000000); }},
-    option_spec{"DEBUG_PRINT_TRIGGER", "",
-                "`nan`, `inf`, `nonfinite` or `abs>65504`, and perhaps `,all`",
-                "every thread checks its values, and only offenders print; `all` includes storage "
-                "that may be unwritten",
-                [](string_view v, option_values& o) { return parse_trigger(v, o.trigger); }},
+    option_spec{
+        "DEBUG_PRINT_TRIGGER", "",
+        "one or more of `nan`, `inf`, `nonfinite` and `abs>65504`, with commas, and perhaps `,all`",
+        "every thread checks its values, and only offenders print; `all` includes storage "
+        "that may be unwritten",
+        [](string_view v, option_values& o) { return parse_trigger(v, o.trigger); },
+        option_kind::list},
     option_spec{"DEBUG_PRINT_STOP", "0", "`0` or `1`",
                 "end the program, with status 1, after the trigger's first record",
-                [](string_view v, option_values& o) { return parse_switch(v, o.stops); }},
+                [](string_view v, option_values& o) { return parse_switch(v, o.stops); },
+                option_kind::on_off},
     option_spec{"DEBUG_PRINT_OWNERS", "0", "`0` or `1`",
                 "show which thread holds each element of a gathered tensor",
-                [](string_view v, option_values& o) { return parse_switch(v, o.owners); }},
+                [](string_view v, option_values& o) { return parse_switch(v, o.owners); },
+                option_kind::on_off},
     option_spec{"DEBUG_PRINT_SITES", "0", "`0` or `1`",
                 "at exit, list each site as printed, filtered out or not reached",
-                [](string_view v, option_values& o) { return parse_switch(v, o.list_sites); }},
+                [](string_view v, option_values& o) { return parse_switch(v, o.list_sites); },
+                option_kind::on_off},
     option_spec{"DEBUG_PRINT_OUTPUT", "stdout", "`stdout`, `stderr` or a file",
                 "where text goes; in a file's name, `%r` is the rank and `%p` the process",
                 [](string_view v, option_values& o) {
@@ -259,12 +284,13 @@ constexpr std::array table{
                   return parse_choice<std::string>(v, o.output,
                                                    {{"stdout", "stdout"}, {"stderr", "stderr"}}) ||
                          parse_path(v, o.output);
-                }},
+                },
+                option_kind::path},
     option_spec{
         "DEBUG_PRINT_TRACE", "", "a file name, which may hold `%r` and `%p`",
         "store whole tensors there; text is then printed only if `DEBUG_PRINT_OUTPUT` is set",
-        [](string_view v, option_values& o) { return parse_path(v, o.trace); }},
-    option_spec{"DEBUG_PRINT_BUFFER", "16M", "`4K` to `4G`",
+        [](string_view v, option_values& o) { return parse_path(v, o.trace); }, option_kind::path},
+    option_spec{"DEBUG_PRINT_BUFFER", "16M", "a whole number of `K`, `M` or `G`, from `4K` to `4G`",
                 "the size of each device's ring, rounded up to a power of two",
                 [](string_view v, option_values& o) { return parse_size(v, o.buffer_bytes); }},
     option_spec{"DEBUG_PRINT_OVERFLOW", "wait", "`wait` or `drop`",
@@ -274,10 +300,16 @@ constexpr std::array table{
                 }},
 };
 
-std::string without_backticks(string_view markdown) {
-  std::string plain(markdown);
-  std::erase(plain, '`');
-  return plain;
+std::string complain_of_name(string_view variable) {
+  const size_t stem = table[0].variable.size();
+  std::vector<std::string> known;
+  for (const option_spec& other : std::span(table).subspan(1))
+    known.emplace_back(other.variable.substr(stem));
+  const std::string hint = did_you_mean(variable.substr(std::min(stem, variable.size())), known);
+  return fmt::format(
+      "{} is not an option{}", variable,
+      hint.empty() ? fmt::format("; DEBUG_PRINT may be followed by {}", fmt::join(known, ", "))
+                   : hint);
 }
 
 } // namespace
@@ -301,19 +333,26 @@ option_values option_values::defaults() {
   return options;
 }
 
+name_subjects::name_subjects(string_view title, string_view source_text, string_view file, u32 line)
+    : name(title), expression(source_text), place(fmt::format("{}:{}", base_name(file), line)),
+      full_place(fmt::format("{}:{}", file, line)), file_name(base_name(file)), file_path(file) {}
+
+bool name_subjects::match(const std::string& glob) const {
+  // A name such as a[i] is not its own glob, but is what a user would type.
+  return std::ranges::any_of(std::array{&name, &expression, &place, &full_place, &file_name},
+                             [&](const std::string* subject) {
+                               return glob == *subject ||
+                                      fnmatch(glob.c_str(), subject->c_str(), 0) == 0;
+                             }) ||
+         glob == file_path;
+}
+
 bool option_values::wants_name(string_view name, string_view expression, string_view file,
                                u32 line) const {
   if (names.empty())
     return true;
-  const std::array subjects{std::string(name), std::string(expression),
-                            fmt::format("{}:{}", base_name(file), line),
-                            fmt::format("{}:{}", file, line), std::string(base_name(file))};
-  return std::ranges::any_of(names, [&](const std::string& glob) {
-    // A name such as a[i] is not its own glob, but is what a user would type.
-    return std::ranges::any_of(subjects, [&](const std::string& subject) {
-      return glob == subject || fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
-    });
-  });
+  const name_subjects subjects(name, expression, file, line);
+  return std::ranges::any_of(names, [&](const std::string& glob) { return subjects.match(glob); });
 }
 
 bool option_values::filters_anything() const {
@@ -337,23 +376,32 @@ selection option_values::needed_elements() const {
   return needed;
 }
 
+std::string option_spec::flag() const {
+  if (variable == table[0].variable)
+    return "--enabled";
+  std::string name(variable.substr(table[0].variable.size()));
+  for (char& c : name)
+    c = c == '_' ? '-' : static_cast<char>(std::tolower(c));
+  return "-" + name;
+}
+
+std::string option_spec::plain_allowed() const {
+  std::string plain(allowed);
+  std::erase(plain, '`');
+  return plain;
+}
+
 std::span<const option_spec> option_table() { return table; }
 
 std::optional<std::string> set_option(option_values& options, string_view variable,
                                       string_view value) {
   const auto* spec = std::ranges::find(table, variable, &option_spec::variable);
-  if (spec == table.end()) {
-    std::vector<string_view> known;
-    for (const option_spec& other : option_table().subspan(1))
-      known.push_back(other.variable.substr(table[0].variable.size()));
-    return fmt::format("{} is not an option; DEBUG_PRINT may be followed by {}", variable,
-                       fmt::join(known, ", "));
-  }
+  if (spec == table.end())
+    return complain_of_name(variable);
   value = trim(value);
   option_values changed = options;
   if (!value.empty() && !spec->parse(value, changed))
-    return fmt::format("{}={} is not valid; it takes {}", variable, value,
-                       without_backticks(spec->allowed));
+    return fmt::format("{}={} is not valid; it takes {}", variable, value, spec->plain_allowed());
   options = std::move(changed);
   return std::nullopt;
 }
@@ -367,8 +415,11 @@ option_values read_options(const char* const* environment, std::vector<std::stri
     if (equals == string_view::npos ||
         (variable != "DEBUG_PRINT" && !variable.starts_with("DEBUG_PRINT_")))
       continue;
-    if (auto complaint = set_option(options, variable, entry.substr(equals + 1)))
-      complaints.push_back(std::move(*complaint));
+    // Those of the project's own build are not ours.
+    if (variable.starts_with("DEBUG_PRINT_DEV_"))
+      continue;
+    if (const auto complaint = set_option(options, variable, entry.substr(equals + 1)))
+      complaints.push_back("ignored: " + *complaint);
   }
   return options;
 }

@@ -21,9 +21,24 @@ struct place_filter {
   range_filter within(const u32 (&extents)[3]) const;
 };
 
+// What a glob of DEBUG_PRINT_NAME is matched against.
+struct name_subjects {
+  name_subjects(std::string_view title, std::string_view source_text, std::string_view file,
+                u32 line);
+
+  bool match(const std::string& glob) const;
+
+  std::string name;
+  std::string expression;
+  std::string place;      // gemm.cu:12
+  std::string full_place; // src/gemm.cu:12
+  std::string file_name;
+  std::string file_path;
+};
+
 struct option_values {
   bool enabled = true;
-  std::vector<std::string> names; // globs; none means all
+  std::vector<std::string> names; // the whole value, then each glob; none means all
   place_filter blocks;
   place_filter threads;
   range_filter launches{};
@@ -61,12 +76,20 @@ struct option_values {
   selection needed_elements() const;
 };
 
+// What a command line needs to know of an option. The flag of a list may be repeated.
+enum class option_kind : u8 { single, list, on_off, path };
+
 struct option_spec {
   std::string_view variable;
   std::string_view fallback;
   std::string_view allowed;
   std::string_view meaning;
   bool (*parse)(std::string_view value, option_values& into);
+  option_kind kind = option_kind::single;
+
+  // "--trace" for DEBUG_PRINT_TRACE.
+  std::string flag() const;
+  std::string plain_allowed() const; // without Markdown
 };
 
 std::span<const option_spec> option_table();

@@ -1,5 +1,7 @@
 #include "core/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -60,6 +62,10 @@ size_t utf8_length(std::string_view words) {
   constexpr std::array<std::uint32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
   const bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
   return point < least[length] || point > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 } // namespace debug_print::runtime

@@ -3,7 +3,9 @@
 #define DEBUG_PRINT_CORE_TEXT_H
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +20,9 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 // The bytes of the UTF-8 character that `words` starts with, or 0 if it does not start with one.
 size_t utf8_length(std::string_view words);
+
+// "1 record", "2 records"
+std::string counted(std::uint64_t count, std::string_view noun);
 
 template <class Number> std::optional<Number> to_number(std::string_view digits) {
   Number value{};

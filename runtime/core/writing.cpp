@@ -1,14 +1,47 @@
 #include "core/writing.h"
 
+#include "core/reentry.h"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <stdio_ext.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <thread>
 
 namespace debug_print::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+using steady = std::chrono::steady_clock;
+
+// The holder may be waiting for us: in a dump of its own, or for a kernel that needs room in the ring.
+bool lock_patiently(std::FILE* stream) {
+  static std::atomic<std::FILE*> given_up{nullptr};
+  std::optional<steady::time_point> since;
+  for (int tries = 0; ftrylockfile(stream) != 0; ++tries) {
+    if (given_up == stream)
+      return false;
+    // A holder that waits for a slow reader will go on when that does.
+    if (pollfd writable{fileno(stream), POLLOUT, 0}; poll(&writable, 1, 0) == 0 || !since)
+      since = steady::now();
+    if (steady::now() - *since > 1s)
+      given_up = stream;
+    if (tries >= 100)
+      std::this_thread::sleep_for(100us);
+  }
+  if (given_up == stream)
+    given_up = nullptr;
+  return true;
+}
+
+} // namespace
 
 write_signal_guard::write_signal_guard() {
   sigemptyset(&signals_);
@@ -25,8 +58,17 @@ void write_signal_guard::discard_pending() {
 }
 
 void warn(std::string_view message) {
-  flush_program_output(stdout); // the two often lead to the same place
-  write_fully(STDERR_FILENO, fmt::format("debug_print: {}\n", message));
+  std::ignore = stream_turn(stdout); // the two often lead to the same place
+  // After fclose(stderr), descriptor 2 may be any file.
+  write_fully(fileno(stderr), fmt::format("debug_print: {}\n", message));
+}
+
+void warn_in_signal_handler(std::initializer_list<std::string_view> pieces) {
+  std::array<char, 512> line{};
+  const auto written =
+      fmt::format_to_n(line.data(), line.size() - 1, "debug_print: {}", fmt::join(pieces, ""));
+  *written.out = '\n';
+  write_fully(fileno(stderr), {line.data(), written.out + 1});
 }
 
 void warn_once(const std::string& message) {
@@ -37,15 +79,18 @@ void warn_once(const std::string& message) {
     warn(message);
 }
 
-void flush_program_output(std::FILE* stream) {
-  flockfile(stream);
-  const bool is_empty = __fpending(stream) == 0;
-  funlockfile(stream);
-  if (is_empty)
+stream_turn::stream_turn(std::FILE* stream)
+    : locked_(!entrance::is_in_signal_handler() && lock_patiently(stream) ? stream : nullptr) {
+  if (locked_ == nullptr || __fpending(stream) == 0)
     return;
   write_signal_guard guard;
   if (std::fflush(stream) != 0)
     guard.discard_pending();
+}
+
+stream_turn::~stream_turn() {
+  if (locked_ != nullptr)
+    funlockfile(locked_);
 }
 
 int write_fully(int descriptor, std::string_view bytes) {

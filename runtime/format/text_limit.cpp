@@ -1,6 +1,7 @@
 #include "format/text_limit.h"
 
 #include "core/options.h"
+#include "core/text.h"
 #include "core/value_text.h"
 
 namespace debug_print::runtime {
@@ -27,8 +28,8 @@ std::vector<std::string> text_limit::take_report() {
   for (const auto& [site, count] : std::exchange(withheld_, {})) {
     const auto& [file, line, name] = site;
     lines.push_back(fmt::format(
-        "DEBUG_PRINT_LIMIT={} withheld the text of {} records of {} ({}:{}); the trace has them",
-        limit_, count, name, base_name(file), line));
+        "DEBUG_PRINT_LIMIT={} withheld the text of {} of {} ({}:{}); the trace has them", limit_,
+        counted(count, "record"), name, base_name(file), line));
   }
   return lines;
 }

@@ -86,11 +86,22 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
 }
 
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
-                                      const trigger_rule& trigger) {
+                                      const trigger_rule& trigger, trigger_counts& seen) {
   const record_header& header = request.header;
-  if (!trigger.applies_to(header))
+  const bool has_floats =
+      facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0;
+  if (header.status == view_status::ok && !trigger.applies_to(header)) {
+    (has_floats ? seen.unwritten : seen.not_floats) += counts.selected;
     return std::nullopt;
-  const std::vector<u8> bytes = read_host_elements(request, counts).value_or(std::vector<u8>());
+  }
+  const std::optional<std::vector<u8>> read =
+      header.status == view_status::ok ? read_host_elements(request, counts) : std::nullopt;
+  if (!read) {
+    ++seen.unreadable_tensors;
+    return std::nullopt;
+  }
+  seen.checked += counts.selected;
+  const std::vector<u8>& bytes = *read;
   for (u64 i = 0; i < bytes.size() / header.item_bytes; ++i) {
     const u8* const item = &bytes[i * header.item_bytes];
     if (header.type == dtype::composite

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PROCESS_HOST_MEMORY_H
 #define DEBUG_PRINT_PROCESS_HOST_MEMORY_H
 
-#include "core/record.h"
+#include "process/trigger_report.h"
 
 #include <debug_print/detail/abi/host_calls.h>
 #include <debug_print/detail/abi/trigger.h>
@@ -15,7 +15,7 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
 
 // The position among the selected elements of the first that offends. None if some cannot be read.
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
-                                      const trigger_rule& trigger);
+                                      const trigger_rule& trigger, trigger_counts& seen);
 
 } // namespace debug_print::runtime
 

@@ -3,10 +3,10 @@
 #define DEBUG_PRINT_PROCESS_LAUNCH_BOOK_H
 
 #include "core/record.h"
+#include "core/reentry.h"
 
 #include <deque>
 #include <map>
-#include <mutex>
 
 namespace debug_print::runtime {
 
@@ -29,7 +29,7 @@ private:
     u32 graph;
   };
 
-  mutable std::mutex mutex_;
+  mutable dump_mutex mutex_;
   std::deque<captured_launch> captured_;
   std::map<u64, u32> graphs_; // by their captures' ids
   std::map<u64, std::string> strays_;

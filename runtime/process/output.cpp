@@ -1,66 +1,56 @@
 #include "process/output.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <mutex>
-#include <system_error>
 
 namespace debug_print::runtime {
-namespace {
 
-// Processes that share a path append to it, and the first of them empties it.
-std::FILE* open_shared(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "ae");
-  if (file == nullptr)
-    return nullptr;
-  if (flock(fileno(file), LOCK_EX | LOCK_NB) == 0)
-    std::ignore = ftruncate(fileno(file), 0); // fails harmlessly on a pipe or a terminal
-  flock(fileno(file), LOCK_SH);
-  return file;
-}
-
-} // namespace
-
-std::FILE* output::stream() {
-  if (stream_ != nullptr)
-    return stream_;
-  if (destination_ == "stdout" || destination_ == "stderr")
-    return stream_ = destination_ == "stdout" ? stdout : stderr;
-  const std::string path = expand_path(destination_);
-  stream_ = open_shared(path);
-  if (stream_ == nullptr) {
-    warn(fmt::format("cannot open DEBUG_PRINT_OUTPUT={} ({}); printing to stderr instead", path,
-                     std::generic_category().message(errno)));
-    stream_ = stderr;
+output::output(const std::string& destination) {
+  if (destination == "stdout" || destination == "stderr") {
+    stream_ = destination == "stdout" ? stdout : stderr;
+    return;
   }
-  return stream_;
+  const std::optional<file_identity> found = file_identity::of(file_.emplace(destination).path());
+  if (!found)
+    return;
+  // A second descriptor would empty a log that the shell appends to, or be written over.
+  for (std::FILE* stream : {stderr, stdout})
+    if (found == file_identity::of(fileno(stream)))
+      stream_ = stream;
+  if (stream_ == nullptr)
+    open_file();
 }
 
-bool output::write(std::string_view words) {
+void output::open_file() {
+  is_open_ = file_->for_appending() >= 0;
+  if (is_open_)
+    return;
+  warn(fmt::format("cannot open DEBUG_PRINT_OUTPUT={} ({}); printing to stderr instead",
+                   file_->path(), shared_file::explain(errno)));
+  stream_ = stderr;
+}
+
+bool output::write(std::string_view words, bool ends_record) {
   if (failed_)
     return false;
-  const std::scoped_lock hold(*this);
-  flush_program_output(stream());
-  if (const int error = write_fully(fileno(stream()), words); error != 0) {
+  if (stream_ == nullptr && !is_open_)
+    open_file();
+  if (stream_ != nullptr && !turn_)
+    turn_.emplace(stream_);
+  const int descriptor = stream_ != nullptr ? fileno(stream_) : file_->for_appending();
+  const int error = write_fully(descriptor, words);
+  failed_ = error != 0;
+  if (ends_record || failed_)
+    turn_.reset();
+  if (failed_)
     warn(fmt::format("cannot write to {} ({}); records from here on are counted, not printed",
-                     destination_, std::generic_category().message(error)));
-    failed_ = true;
-  }
+                     stream_ == nullptr ? file_->path() : (stream_ == stdout ? "stdout" : "stderr"),
+                     shared_file::explain(error)));
   return !failed_;
 }
 
-void output::lock() { flockfile(stream()); }
-
-void output::unlock() { funlockfile(stream()); }
-
-void output::reopen_in_child() {
-  if (stream_ == nullptr || stream_ == stderr || destination_.find("%p") == std::string::npos)
-    return;
-  std::ignore = std::fclose(stream_);
-  stream_ = nullptr;
+void output::continue_in_child() {
+  if (stream_ == nullptr && file_->follow_fork())
+    is_open_ = failed_ = false;
 }
 
 } // namespace debug_print::runtime

@@ -1,5 +1,8 @@
 #include "process/printer.h"
 
+#include "core/rank.h"
+#include "core/text.h"
+
 #include <sys/stat.h>
 
 #include <cstdlib>
@@ -10,40 +13,39 @@ namespace {
 
 // By identity, since a file has many names. A device such as /dev/null can take both.
 bool text_would_land_in_trace(const option_values& options) {
-  if (!options.prints_text() || options.output == "stderr")
+  if (options.trace.empty() || !options.prints_text() || options.output == "stderr")
     return false;
-  const std::string path = options.output == "stdout" ? "/dev/stdout" : expand_path(options.output);
-  struct stat text{};
-  struct stat trace{};
-  return stat(path.c_str(), &text) == 0 && stat(expand_path(options.trace).c_str(), &trace) == 0 &&
-         text.st_dev == trace.st_dev && text.st_ino == trace.st_ino && !S_ISCHR(text.st_mode);
+  const std::optional<file_identity> text = options.output == "stdout"
+                                                ? file_identity::of(fileno(stdout))
+                                                : file_identity::of(expand_path(options.output));
+  return text && text == file_identity::of(expand_path(options.trace)) && !S_ISCHR(text->type);
+}
+
+// The trace has been opened.
+std::string text_destination(const option_values& options) {
+  if (!text_would_land_in_trace(options))
+    return options.output;
+  warn(fmt::format("DEBUG_PRINT_OUTPUT={} is the file of DEBUG_PRINT_TRACE; keeping the trace, "
+                   "and printing to stderr instead",
+                   options.output));
+  return "stderr";
 }
 
 } // namespace
 
 printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
     : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
-      output_(options.output),
-      text_(options, [this](std::string_view words, u64 records) { write(words, records); }),
-      mid_record_(output_, std::defer_lock) {
-  if (options.trace.empty())
-    return;
-  trace_.emplace(options.trace, on_progress_);
-  if (text_would_land_in_trace(options)) {
-    warn(fmt::format("DEBUG_PRINT_OUTPUT={} is the file of DEBUG_PRINT_TRACE; keeping the trace, "
-                     "and printing to stderr instead",
-                     options.output));
-    output_ = output("stderr");
-  }
-}
+      rank_(launcher_rank()),
+      trace_(options.trace.empty()
+                 ? std::optional<trace::writer>()
+                 : std::optional<trace::writer>(std::in_place, options.trace, on_progress_)),
+      output_(text_destination(options)),
+      text_(options, [this](std::string_view words, u64 records) { write(words, records); }) {}
 
 void printer::print(record& r, form_id form) {
   known_form& known = forms_[form % form_slots];
-  if (form == no_form || known.form != form) {
-    const bool is_wanted = options_.names.empty() || sites_.is_wanted(r.site) ||
-                           options_.wants_name(r.name, r.expression, r.file, r.line);
-    known = {form, is_wanted ? &sites_.printed_count(r) : nullptr};
-  }
+  if (form == no_form || known.form != form)
+    known = {form, sites_.is_wanted(r) ? &sites_.printed_count(r) : nullptr};
   if (known.printed == nullptr)
     return;
   ++*known.printed;
@@ -92,11 +94,7 @@ void printer::store_loss(std::string_view message) {
 }
 
 void printer::write(std::string_view words, u64 records) {
-  if (!mid_record_.owns_lock())
-    mid_record_.lock();
-  failed_ = !output_.write(words);
-  if (records != 0)
-    mid_record_.unlock();
+  failed_ = !output_.write(words, records != 0);
   lost_records_ += failed_ ? records : 0;
   on_progress_();
 }
@@ -114,12 +112,13 @@ void printer::finish() {
   for (const std::string& line : traced_text_limit_.take_report())
     warn(line);
   if (lost_records_ != 0)
-    warn(fmt::format("{} records could not be written", lost_records_.exchange(0)));
+    warn(fmt::format("{} could not be written", counted(lost_records_.exchange(0), "record")));
 }
 
 void printer::continue_in_child() {
   lost_records_ = 0;
-  output_.reopen_in_child();
+  failed_ = false; // the next write tells
+  output_.continue_in_child();
   traced_text_limit_ = text_limit(options_.limit);
   if (trace_)
     trace_->continue_in_child();

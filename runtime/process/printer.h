@@ -42,12 +42,11 @@ private:
   const option_values& options_;
   site_book& sites_;
   std::function<void()> on_progress_;
-  std::optional<int> rank_ = launcher_rank();
+  std::optional<int> rank_;
+  std::optional<trace::writer> trace_;
   output output_;
   std::array<known_form, form_slots> forms_;
   batch_formatter text_;
-  std::unique_lock<output> mid_record_; // held while a long record goes out in pieces
-  std::optional<trace::writer> trace_;
   text_limit traced_text_limit_{options_.limit};
   std::atomic<u64> lost_records_{0}; // the threads of a flood set these two
   std::atomic<bool> failed_{false};

@@ -1,5 +1,7 @@
 #include "process/session.h"
 
+#include "core/rank.h"
+#include "core/text.h"
 #include "core/threads.h"
 
 #include <pthread.h>
@@ -15,6 +17,8 @@ using namespace std::chrono_literals;
 using steady = std::chrono::steady_clock;
 
 namespace {
+
+std::atomic<bool> turned_off{false};
 
 std::optional<std::string> reason_to_be_off(const option_values& options) {
   const int rank = launcher_rank().value_or(0);
@@ -35,10 +39,17 @@ void warn_of_trigger_gaps(const option_values& options) {
          "DEBUG_PRINT_TRIGGER=nan");
 }
 
+// A signal handler has called CUDA, and this thread would wait for itself.
+void refuse_reentry() {
+  if (dump_mutex::any_is_held_by_this_thread())
+    throw std::runtime_error("a signal handler called CUDA in the middle of a dump");
+}
+
 } // namespace
 
 session* session::get() {
   static session* const instance = []() -> session* {
+    const inside_runtime inside;
     std::vector<std::string> complaints;
     option_values options = read_options(environ, complaints);
     for (const std::string& complaint : complaints)
@@ -46,6 +57,10 @@ session* session::get() {
     if (const std::optional<std::string> reason = reason_to_be_off(options)) {
       if (options.list_sites)
         runtime::warn(fmt::format("no sites are listed: {}", *reason));
+      else if (options.enabled && !launcher_rank())
+        runtime::warn("nothing is dumped: DEBUG_PRINT_RANK leaves out rank 0, and no launcher has "
+                      "given this process another");
+      turned_off = true;
       return nullptr;
     }
     warn_of_trigger_gaps(options);
@@ -53,6 +68,8 @@ session* session::get() {
   }();
   return instance;
 }
+
+bool session::is_off() { return turned_off.load(std::memory_order_relaxed); }
 
 session::session(option_values options)
     : options_(std::move(options)), sites_(options_), printer_(options_, sites_, [this] {
@@ -64,21 +81,31 @@ session::session(option_values options)
 }
 
 void session::follow_forks() {
+  // A signal handler may fork in the middle of a dump. Its child is left as it is.
+  static thread_local bool interrupts_dump = false;
   const auto before = [] {
+    interrupts_dump = dump_mutex::any_is_held_by_this_thread();
+    if (interrupts_dump)
+      return;
     get()->take_turn().release();
     get()->printer_.flush(); // or the child would print it again
     get()->sites_.lock();
   };
   const auto in_parent = [] {
+    if (std::exchange(interrupts_dump, false))
+      return;
     get()->sites_.unlock();
     get()->mutex_.unlock();
   };
   // The child has no drain thread, and the rings are the parent's.
   const auto in_child = [] {
+    if (std::exchange(interrupts_dump, false))
+      return;
     session& self = *get();
     std::ignore = new std::list<source>(std::exchange(self.sources_, {}));
     self.draining_ = false;
     self.waiting_ = 0;
+    self.skipped_in_handlers_ = 0;
     self.sites_.forget_counts();
     self.printer_.continue_in_child();
     self.sites_.unlock();
@@ -87,7 +114,8 @@ void session::follow_forks() {
   pthread_atfork(before, in_parent, in_child);
 }
 
-std::unique_lock<std::mutex> session::take_turn() {
+std::unique_lock<dump_mutex> session::take_turn() {
+  refuse_reentry();
   std::unique_lock lock(mutex_, std::try_to_lock);
   if (lock)
     return lock;
@@ -109,6 +137,17 @@ void session::print_now(record r) {
   printer_.flush();
 }
 
+void session::skip_in_handler(const host_request& request) {
+  if (skipped_in_handlers_++ != 0)
+    return;
+  const std::string_view site(request.texts[site_text].data, request.texts[site_text].size);
+  const size_t name_end = site.find('\0');
+  warn_in_signal_handler({site.substr(0, name_end), " (", base_name(site.substr(name_end + 1)), ":",
+                          fmt::format_int(request.header.line).c_str(),
+                          ") is not dumped: its signal handler interrupted malloc, CUDA or another "
+                          "dump; such dumps are counted"});
+}
+
 void session::warn(std::string_view message) {
   printer_.store_loss(message);
   printer_.flush();
@@ -117,6 +156,7 @@ void session::warn(std::string_view message) {
 
 void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
   const auto turn = take_turn();
+  sites_.add_trigger_counts({.uses_device = true});
   printer_.flush(); // its threads walk the list
   const std::scoped_lock lock(sources_mutex_);
   sources_.emplace_back(std::move(memory), device, options_, static_cast<recipient&>(*this));
@@ -177,6 +217,7 @@ void session::drain_forever() {
 }
 
 void session::catch_up() {
+  refuse_reentry();
   std::vector<std::pair<const source*, u64>> goals;
   {
     const std::scoped_lock lock(sources_mutex_);
@@ -216,9 +257,17 @@ void session::print_remains(std::string_view fault, std::optional<int> device) {
 }
 
 void session::finish() {
+  const entrance from;
+  if (from.is_unsafe()) {
+    warn_in_signal_handler({"a signal handler called exit in the middle of malloc or of a dump; "
+                            "the last records and the closing messages may be missing"});
+    return;
+  }
   const guest_scope defaults;
   print_remains();
   const auto turn = take_turn();
+  if (const u64 skipped = skipped_in_handlers_.exchange(0); skipped != 0)
+    warn(fmt::format("skipped {} in signal handlers", counted(skipped, "dump")));
   printer_.finish();
   for (const std::string& line : sites_.closing_report())
     runtime::warn(line);

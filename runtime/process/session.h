@@ -4,6 +4,7 @@
 #define DEBUG_PRINT_PROCESS_SESSION_H
 
 #include "channel/inbox.h"
+#include "core/reentry.h"
 #include "process/launch_book.h"
 #include "process/printer.h"
 
@@ -30,6 +31,7 @@ public:
 
 private:
   int error_ = errno;
+  inside_runtime inside_;
   std::fenv_t environment_{};
 };
 
@@ -38,12 +40,18 @@ public:
   // Null if the options turn debug_print off in this process.
   static session* get();
 
+  // Whether get() has returned null. It starts nothing.
+  static bool is_off();
+
   const option_values& options() const { return options_; }
   site_book& sites() { return sites_; }
   launch_book& launches() { return launches_; }
 
   // Prints a record of host code, after the device records that have arrived.
   void print_now(record r);
+
+  // Counts a dump that a signal handler cannot make. Safe there.
+  void skip_in_handler(const host_request& request);
 
   // Starts draining a ring. It is kept until close_ring().
   void open_ring(std::shared_ptr<ring_memory> memory, int device);
@@ -87,7 +95,7 @@ private:
   void complete(launch_origin& origin) override { launches_.complete(origin); }
   std::string remark_on_stray(u64 address) override { return launches_.remark_on_stray(address); }
 
-  std::unique_lock<std::mutex> take_turn();
+  std::unique_lock<dump_mutex> take_turn();
   bool pump();
   [[noreturn]] void drain_forever();
   void finish();
@@ -97,16 +105,17 @@ private:
   site_book sites_;
   launch_book launches_;
 
-  std::mutex mutex_;            // for the printer and the inboxes; taken before the other two
+  dump_mutex mutex_;            // for the printer and the inboxes; taken before the other two
   std::atomic<int> waiting_{0}; // the program's threads that want it, which go first
   printer printer_;
   bool draining_ = false;
   std::atomic<u64> progress_{0};
+  std::atomic<u64> skipped_in_handlers_{0};
 
-  std::mutex sources_mutex_; // a change to the list takes both
+  dump_mutex sources_mutex_; // a change to the list takes both
   std::list<source> sources_;
 
-  std::mutex kernels_mutex_;
+  dump_mutex kernels_mutex_;
   std::vector<std::string> kernels_{""};
 };
 

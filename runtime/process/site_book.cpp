@@ -1,5 +1,6 @@
 #include "process/site_book.h"
 
+#include "core/text.h"
 #include "core/writing.h"
 
 #include <fmt/format.h>
@@ -8,6 +9,8 @@
 
 namespace debug_print::runtime {
 namespace {
+
+constexpr size_t max_listed_unasked = 50;
 
 std::string_view view(const text& words) { return {words.data, words.size}; }
 
@@ -31,8 +34,11 @@ void site_book::add(const known_site& known) {
   entry& site = entry_for(known.where.id, view(known.where.name_and_file), known.where.line);
   const std::string title = known.title != nullptr ? known.title : site.name;
   const std::string prefixed = fmt::format("{}: {}", title, site.name);
-  site.wanted = options_.wants_name(title, site.name, site.file, site.line) ||
-                options_.wants_name(prefixed, site.name, site.file, site.line);
+  if (!options_.names.empty())
+    for (const std::string& name : {title, prefixed})
+      site.wanted = names_.passes({name, site.name, site.file, site.line}) || site.wanted;
+  else
+    site.wanted = true;
   site.muted = !site.wanted && !title.empty();
   if (!title.empty() && title != site.name)
     site.name = fmt::format("{} \"{}\"", site.name, title);
@@ -40,12 +46,14 @@ void site_book::add(const known_site& known) {
 
 void site_book::mark_reached(u64 id) {
   const std::scoped_lock lock(mutex_);
+  is_idle_child_ = false;
   if (const auto found = sites_.find(id); found != sites_.end())
     found->second.reached = true;
 }
 
 u64& site_book::printed_count(const record& r) {
   const std::scoped_lock lock(mutex_);
+  is_idle_child_ = false;
   const auto [found, is_new] = sites_.try_emplace(r.site);
   if (is_new)
     found->second = {r.name, r.file, r.line};
@@ -61,16 +69,36 @@ std::vector<u64> site_book::muted() const {
   return ids;
 }
 
-bool site_book::is_wanted(u64 id) const {
+bool site_book::is_wanted(const record& r) {
+  if (options_.names.empty())
+    return true;
+  const name_subjects subjects(r.name, r.expression, r.file, r.line);
+  const std::scoped_lock lock(mutex_);
+  const auto found = sites_.find(r.site);
+  return names_.passes(subjects) || (found != sites_.end() && found->second.wanted);
+}
+
+std::optional<bool> site_book::is_wanted(u64 id) const {
+  if (options_.names.empty())
+    return true;
   const std::scoped_lock lock(mutex_);
   const auto found = sites_.find(id);
-  return found != sites_.end() && found->second.wanted;
+  if (found == sites_.end() || !names_.all_have_matched() ||
+      !(found->second.wanted || found->second.muted))
+    return std::nullopt;
+  return found->second.wanted;
+}
+
+void site_book::add_trigger_counts(const trigger_counts& more) {
+  const std::scoped_lock lock(mutex_);
+  triggers_.add(more);
 }
 
 std::optional<u32> site_book::admit_host_pass(const host_request& request, bool subject_to_limit) {
   const record_header& header = request.header;
   const std::scoped_lock lock(mutex_);
   entry& site = entry_for(header.site, view(request.texts[site_text]), header.line);
+  is_idle_child_ = false;
   site.reached = true;
   pass_counts& counts =
       host_passes_[mix(mix(header.site, header.step), static_cast<u64>(header.when))];
@@ -81,8 +109,9 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
     return pass;
   // Said at once, since the program may not live to its exit.
   if (site.withheld++ == 0)
-    warn(fmt::format("{} ({}:{}) has reached DEBUG_PRINT_LIMIT={}", site.name, base_name(site.file),
-                     site.line, options_.limit));
+    warn(fmt::format("{} ({}:{}) has reached DEBUG_PRINT_LIMIT={}; raise it, or pick passes with "
+                     "DEBUG_PRINT_HIT",
+                     site.name, base_name(site.file), site.line, options_.limit));
   return std::nullopt;
 }
 
@@ -106,41 +135,53 @@ std::vector<const site_book::entry*> site_book::in_source_order() const {
 
 std::vector<std::string> site_book::closing_report() const {
   const std::scoped_lock lock(mutex_);
+  if (is_idle_child_)
+    return {};
   const std::vector<const entry*> sorted = in_source_order();
   std::vector<std::string> lines;
   for (const entry* site : sorted)
     if (site->withheld != 0)
-      lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} records of {} ({}:{})",
-                                  options_.limit, site->withheld, site->name, base_name(site->file),
-                                  site->line));
+      lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} ({}:{})", options_.limit,
+                                  counted(site->withheld, "record"), site->name,
+                                  base_name(site->file), site->line));
+  std::ranges::move(names_.complaints(), std::back_inserter(lines));
 
   const bool is_silent =
       std::ranges::none_of(sorted, [](const entry* site) { return site->printed != 0; });
   if (is_silent && options_.trigger.active)
-    lines.push_back(fmt::format("DEBUG_PRINT_TRIGGER found nothing{}",
-                                options_.trigger.checks_unwritten
-                                    ? ""
-                                    : "; add ,all to check storage that may be unwritten too"));
-  const bool nothing_matched =
-      is_silent && options_.filters_anything() &&
-      (!options_.trigger.active || std::ranges::all_of(sorted, &entry::muted));
-  if (!nothing_matched && !options_.list_sites)
+    lines.push_back(explain_quiet_trigger(triggers_, options_.trigger.checks_unwritten));
+  const bool nothing_matched = is_silent && options_.filters_anything() &&
+                               (!options_.trigger.active || !triggers_.any() ||
+                                (!sorted.empty() && std::ranges::all_of(sorted, &entry::muted)));
+  // A program that only calls the C function has no sites.
+  if (!options_.list_sites && (!nothing_matched || (sorted.empty() && !lines.empty())))
     return lines;
-  lines.push_back(fmt::format("{}the program has {} annotated sites",
+  lines.push_back(fmt::format("{}the program has {}",
                               nothing_matched ? "the filters matched nothing; " : "",
-                              sorted.size()));
-  for (const entry* site : sorted) {
+                              counted(sorted.size(), "annotated site")));
+  list(sorted, options_.list_sites ? sorted.size() : max_listed_unasked, lines);
+  return lines;
+}
+
+void site_book::list(const std::vector<const entry*>& sites, size_t most,
+                     std::vector<std::string>& lines) {
+  for (const entry* site : std::span(sites).first(std::min(most, sites.size()))) {
     std::string fate = site->reached ? "filtered out" : "not reached";
     if (site->printed != 0)
       fate = fmt::format("printed {}", site->printed);
-    lines.push_back(
-        fmt::format("  {}:{} {}: {}", base_name(site->file), site->line, site->name, fate));
+    lines.push_back(site->file.empty() ? fmt::format("  calls of debug_print_tensor: {}", fate)
+                                       : fmt::format("  {}:{} {}: {}", base_name(site->file),
+                                                     site->line, site->name, fate));
   }
-  return lines;
+  if (sites.size() > most)
+    lines.push_back(
+        fmt::format("  and {} more; DEBUG_PRINT_SITES=1 lists all", sites.size() - most));
 }
 
 void site_book::forget_counts() {
   host_passes_.clear();
+  triggers_ = {};
+  is_idle_child_ = true;
   for (auto& [id, site] : sites_)
     site.withheld = 0;
 }

@@ -3,10 +3,12 @@
 #define DEBUG_PRINT_PROCESS_SITE_BOOK_H
 
 #include "core/options.h"
+#include "core/reentry.h"
+#include "process/name_filter.h"
+#include "process/trigger_report.h"
 
 #include <debug_print/detail/abi/host_calls.h>
 
-#include <mutex>
 #include <unordered_map>
 
 namespace debug_print::runtime {
@@ -14,7 +16,7 @@ namespace debug_print::runtime {
 // Thread-safe.
 class site_book {
 public:
-  explicit site_book(const option_values& options) : options_(options) {}
+  explicit site_book(const option_values& options) : options_(options), names_(options.names) {}
 
   void add(const known_site& known);
   void mark_reached(u64 id);
@@ -24,8 +26,13 @@ public:
   // The sites that DEBUG_PRINT_NAME is known to rule out.
   std::vector<u64> muted() const;
 
-  // Whether DEBUG_PRINT_NAME matches the annotation itself, whatever line a record of it names.
-  bool is_wanted(u64 id) const;
+  // Whether DEBUG_PRINT_NAME matches the record, or its annotation.
+  bool is_wanted(const record& r);
+
+  // The answer for every record of the site, if it is known and nothing is to be learned from them.
+  std::optional<bool> is_wanted(u64 id) const;
+
+  void add_trigger_counts(const trigger_counts& more);
 
   // Counts a pass of host code through a site. Returns its number if the record is wanted.
   std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
@@ -59,9 +66,14 @@ private:
 
   entry& entry_for(u64 id, std::string_view name_and_file, u32 line);
   std::vector<const entry*> in_source_order() const;
+  static void list(const std::vector<const entry*>& sites, size_t most,
+                   std::vector<std::string>& lines);
 
   const option_values& options_;
-  mutable std::mutex mutex_;
+  name_filter names_;
+  trigger_counts triggers_;
+  bool is_idle_child_ = false; // forked, and it has reached no site since
+  mutable dump_mutex mutex_;
   std::unordered_map<u64, entry> sites_;
   std::unordered_map<u64, pass_counts> host_passes_;
 };

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_TRACE_WRITER_H
 #define DEBUG_PRINT_TRACE_WRITER_H
 
+#include "core/shared_file.h"
 #include "trace/contents.h"
 
 #include <functional>
@@ -26,22 +27,24 @@ public:
 
   void finish();
 
-  // A child appears in a trace only once it has something to store.
+  // A child appears in a trace only once it has something to store. A worker ends by _exit as a
+  // rule, so only while a launch is under way is a reader told to expect more of it.
   void continue_in_child();
 
 private:
   void begin();
+  void promise_end();
+  void end();
   void append(std::string_view tail);
-  int write_out(std::string_view bytes);
+  int write_out(int file, std::string_view bytes);
   void give_up(std::string_view action, int error);
 
-  std::string pattern_;
-  std::string path_;
+  shared_file file_;
   std::function<void()> on_progress_;
   author author_;
-  int file_ = -1;
-  int positioned_file_ = -1; // the same file, not in append mode
   bool begun_ = false;
+  bool owes_end_ = false;
+  bool is_forked_ = false;
   bool failed_ = false;
   bool wrote_preamble_ = false;
   std::string buffer_;

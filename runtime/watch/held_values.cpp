@@ -1,5 +1,6 @@
 #include "watch/held_values.h"
 
+#include "core/reentry.h"
 #include "cuda/queued_dump.h"
 #include "process/host_memory.h"
 
@@ -58,6 +59,7 @@ void held_values::dump() const {
     std::memcpy(item, &self.elements_[static_cast<u64>(position) * header.item_bytes],
                 header.item_bytes);
   };
+  const forwarded_call forwarded;
   debug_print_dump_v1(&request);
 }
 

@@ -24,6 +24,7 @@ u64 bytes_reached(const linear_layout& layout) {
 void dump_unread(host_request request, view_status why) {
   request.header.status = why;
   request.is_object = true;
+  const forwarded_call forwarded;
   debug_print_dump_v1(&request);
 }
 
@@ -206,6 +207,11 @@ struct debug_print::detail::kept_watch : runtime::variable_history {
 using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
 
 kept_watch* debug_print_keep_v1(const watch_facts* facts) noexcept {
+  if (session::is_off())
+    return nullptr;
+  // With no watch, the variable's dumps come to the runtime one by one, and are dealt with there.
+  if (const entrance from; from.is_our_own_doing() || from.is_unsafe())
+    return nullptr;
   return as_guest<kept_watch*>(nullptr, [&] {
     session* const s = session::get();
     return s != nullptr ? new kept_watch(*s, *facts) : nullptr;

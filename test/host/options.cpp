@@ -13,7 +13,7 @@
 // RUN: env OMPI_COMM_WORLD_RANK=1 DEBUG_PRINT_RANK=0 %t 2>&1 | FileCheck %s --check-prefix=OFF --implicit-check-not==
 // RUN: env DEBUG_PRINT_OUTPUT=%t.dír/no/such %t 2>&1 | FileCheck %s --check-prefix=UNOPENED
 // RUN: env DEBUG_PRINT_OUTPUT=/dev/full %t 2>&1 | FileCheck %s --check-prefix=FULL
-// RUN: env DEBUG_PRINT_FORMAT=fancy DEBUG_PRINT_LIMT=1 %t 2>&1 | FileCheck %s --check-prefixes=BAD,CHECK
+// RUN: env DEBUG_PRINT_FORMAT=fancy DEBUG_PRINT_LIMT=1 DEBUG_PRINT_VERBOSE=1 %t 2>&1 | FileCheck %s --check-prefixes=BAD,CHECK
 // RUN: env DEBUG_PRINT_FORMAT=stats %t 2>&1 | FileCheck %s --check-prefix=STATS
 // RUN: env DEBUG_PRINT_SLICE='1, ...' DEBUG_PRINT_NAME='for 2D' %t | FileCheck %s --check-prefix=ROW
 // RUN: env DEBUG_PRINT_SLICE=...,1 %t 2>&1 | FileCheck %s --check-prefixes=ELLIPSIS,CHECK
@@ -26,14 +26,16 @@
 // A process that is ruled out says why it lists no sites.
 // RUN: env DEBUG_PRINT_SITES=1 DEBUG_PRINT=off %t 2>&1 | FileCheck %s --check-prefixes=DISABLED,OFF
 // RUN: env DEBUG_PRINT_SITES=1 PMI_RANK=2 DEBUG_PRINT_RANK=0 %t 2>&1 | FileCheck %s --check-prefixes=LEFT-OUT,OFF
+// RUN: env DEBUG_PRINT_RANK=1 %t 2>&1 | FileCheck %s --check-prefixes=NO-RANK,OFF
 // The manual's table is the code's.
 // RUN: debug-print options --markdown > %t.table
 // RUN: grep -E '^\| (variable|--- \| --- \| --- \| --- \|$|`DEBUG_PRINT)' %source/docs/options.md | diff - %t.table
 #include <cstdio>
 #include <vector>
 
-// BAD-DAG: debug_print: DEBUG_PRINT_FORMAT=fancy is not valid; it takes nested, compact,
-// BAD-DAG: debug_print: DEBUG_PRINT_LIMT is not an option; {{.*}} _LIMIT,
+// BAD-DAG: debug_print: ignored: DEBUG_PRINT_FORMAT=fancy is not valid; it takes nested, compact,
+// BAD-DAG: debug_print: ignored: DEBUG_PRINT_LIMT is not an option; did you mean '_LIMIT'?
+// BAD-DAG: debug_print: ignored: DEBUG_PRINT_VERBOSE is not an option; {{.*}} _LIMIT,
 // ELLIPSIS: DEBUG_PRINT_SLICE=...,1 is not valid; {{.*}} with ... only at the end
 // SWITCH-DAG: DEBUG_PRINT_TRACE=1 is not valid; it takes a file name
 // SWITCH-DAG: DEBUG_PRINT_OUTPUT=On is not valid; it takes stdout, stderr or a file
@@ -59,6 +61,7 @@ int main() {
 
 // DISABLED: debug_print: no sites are listed: DEBUG_PRINT=0 turns everything off
 // LEFT-OUT: debug_print: no sites are listed: DEBUG_PRINT_RANK leaves out this process, of rank 2
+// NO-RANK: debug_print: nothing is dumped: DEBUG_PRINT_RANK leaves out rank 0
 // OFF: before
 // OFF-NEXT: after
 

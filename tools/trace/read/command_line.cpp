@@ -1,5 +1,6 @@
 #include "trace/read/command_line.h"
 
+#include "core/spelling.h"
 #include "core/text.h"
 
 #include <getopt.h>
@@ -114,6 +115,17 @@ void apply(command_line& line, const command_syntax& syntax, const flag& f, cons
   }
 }
 
+[[noreturn]] void refuse_flag(std::string_view word, const std::vector<flag>& flags) {
+  const std::string_view typed = word.substr(0, word.find('='));
+  std::vector<std::string> known;
+  for (const flag& f : flags)
+    if (known.emplace_back(fmt::format("--{}", f.name)) == typed)
+      refuse(fmt::format("{} takes no value", typed));
+  const std::string hint = did_you_mean(typed, known);
+  refuse(fmt::format("{} is not a flag of this command{}", typed,
+                     hint.empty() ? "; see --help" : hint));
+}
+
 } // namespace
 
 std::optional<std::string> command_line::value_of(std::string_view name) const {
@@ -160,9 +172,10 @@ std::optional<command_line> parse_command_line(const command_syntax& syntax, arg
     else if (code >= first_long_code)
       apply(line, syntax, flags[static_cast<size_t>(code - first_long_code)],
             optarg == nullptr ? "" : optarg, filter_lists);
+    else if (code == ':')
+      refuse(fmt::format("{} needs a value; see --help", args[current]));
     else
-      refuse(fmt::format("{} {}; see --help", args[current],
-                         code == ':' ? "needs a value" : "is not a flag of this command"));
+      refuse_flag(args[current], flags);
   }
   line.operands.insert(line.operands.end(), args.begin() + optind, args.end());
   if (line.operands.size() < syntax.least_operands || line.operands.size() > syntax.most_operands)

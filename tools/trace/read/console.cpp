@@ -56,10 +56,6 @@ void write_stdout(std::string_view words) {
     refuse_with_errno("write to", "stdout");
 }
 
-std::string counted(u64 count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string shape_text(std::span<const i64> shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
 }

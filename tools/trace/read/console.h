@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_TOOLS_TRACE_READ_CONSOLE_H
 
 #include "core/record.h"
+#include "core/text.h"
 #include "core/text_buffer.h"
 
 #include <chrono>
@@ -25,9 +26,6 @@ std::string printable(std::string_view words);
 void note(std::string_view message);
 
 void write_stdout(std::string_view words);
-
-// "1 record", "2 records"
-std::string counted(u64 count, std::string_view noun);
 
 // "(2, 3)"
 std::string shape_text(std::span<const i64> shape);

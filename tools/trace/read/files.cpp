@@ -51,7 +51,8 @@ private:
 
 // Running the program again empties its trace, even while we read it.
 void report_shrunken_file(int /*signal*/) {
-  constexpr std::string_view message = "debug-print: a file shrank while it was being read\n";
+  constexpr std::string_view message =
+      "debug-print: a file shrank while it was being read; a new run empties its trace\n";
   std::ignore = write(STDERR_FILENO, message.data(), message.size());
   _exit(trouble);
 }

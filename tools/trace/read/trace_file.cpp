@@ -123,7 +123,7 @@ void trace_file::walk(const frame_visitor& visit, const problem_visitor& complai
   bytes_.release_pages();
   for (const auto& [process, rank] : running)
     complain(fmt::format("{} may be incomplete: process {}{} did not end it; it crashed, was "
-                         "killed, could not write, or is still running",
+                         "killed, called exec or _exit, could not write, or is still running",
                          path_, process, rank ? fmt::format(" (rank {})", *rank) : ""),
              false);
 }

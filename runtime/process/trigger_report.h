@@ -1,0 +1,26 @@
+// What a trigger has looked at, so that its silence is not taken for more than it is.
+#ifndef DEBUG_PRINT_PROCESS_TRIGGER_REPORT_H
+#define DEBUG_PRINT_PROCESS_TRIGGER_REPORT_H
+
+#include "core/record.h"
+
+namespace debug_print::runtime {
+
+struct trigger_counts {
+  // Values in host memory.
+  u64 checked = 0;
+  u64 unwritten = 0;
+  u64 not_floats = 0;
+  u64 unreadable_tensors = 0;
+  bool uses_device = false; // which counts nothing
+
+  void add(const trigger_counts& more);
+  bool any() const;
+};
+
+// The line for a run in which nothing offended.
+std::string explain_quiet_trigger(const trigger_counts& counts, bool checks_unwritten);
+
+} // namespace debug_print::runtime
+
+#endif
