@@ -15,7 +15,8 @@ add_executable(debug-print
   compile/toolchain.cpp
   doctor.cpp
   main.cpp
-  options.cpp)
+  options.cpp
+  run.cpp)
 target_include_directories(debug-print PRIVATE . ${PROJECT_SOURCE_DIR}/plugin)
 target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}"
   DEBUG_PRINT_BUILT_WITH_CLANG="${DEBUG_PRINT_CLANG}")

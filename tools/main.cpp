@@ -1,6 +1,7 @@
 // debug-print: picks the subcommand.
 #include "base/commands.h"
 #include "compile/launchers.h"
+#include "core/spelling.h"
 
 #include <fmt/format.h>
 
@@ -15,6 +16,7 @@ struct command {
   std::string_view usage;
   std::string_view summary;
   int (*run)(const arguments&);
+  bool has_own_help = true;
 };
 
 constexpr std::array commands{
@@ -24,10 +26,13 @@ constexpr std::array commands{
             [](const arguments& args) { return *run_compiler("nvcc", args); }},
     command{"g++", "ARGS", "run GCC on instrumented sources",
             [](const arguments& args) { return *run_compiler("g++", args); }},
-    command{"env", "", "print the variables that instrument a PyTorch extension", run_env},
-    command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument},
-    command{"doctor", "", "check Clang, CUDA, nvcc and the GPU", run_doctor},
-    command{"options", "[--markdown]", "list the run-time options", run_options},
+    command{"env", "", "print the variables that instrument a PyTorch extension", run_env, false},
+    command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument,
+            false},
+    command{"doctor", "", "check Clang, CUDA, nvcc and the GPU", run_doctor, false},
+    command{"run", "[FLAGS] -- PROGRAM", "run a program, with the run-time options as flags",
+            run_program},
+    command{"options", "[--markdown]", "list the run-time options", run_options, false},
     command{"show", "TRACE...", "print a trace's records", run_show},
     command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
     command{"diff", "A B", "find where a run first differs from a run or an array", run_diff},
@@ -39,6 +44,14 @@ void print_usage(std::FILE* to) {
   fmt::print(to, "usage: debug-print COMMAND [ARGS]\n\n");
   for (const command& c : commands)
     fmt::print(to, "  {:<30} {}\n", fmt::format("{} {}", c.name, c.usage), c.summary);
+}
+
+int start(const command& c, const arguments& args) {
+  if (c.has_own_help || (args != arguments{"--help"} && args != arguments{"-h"}))
+    return c.run(args);
+  fmt::print("usage: debug-print {}{}{}\n\n  {}\n", c.name, c.usage.empty() ? "" : " ", c.usage,
+             c.summary);
+  return 0;
 }
 
 int dispatch(const arguments& all) {
@@ -62,10 +75,15 @@ int dispatch(const arguments& all) {
   }
   for (const command& c : commands)
     if (c.name == name)
-      return c.run({all.begin() + 2, all.end()});
+      return start(c, {all.begin() + 2, all.end()});
   if (const std::optional<int> status = run_compiler(name, {all.begin() + 2, all.end()}))
     return *status;
-  return fail(fmt::format("'{}' is not a command; see debug-print --help", name));
+  std::vector<std::string> known;
+  for (const command& c : commands)
+    known.emplace_back(c.name);
+  const std::string hint = runtime::did_you_mean(name, known);
+  return fail(fmt::format("'{}' is not a command{}", name,
+                          hint.empty() ? "; see debug-print --help" : hint));
 }
 
 } // namespace

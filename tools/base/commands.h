@@ -23,6 +23,7 @@ int run_clang(const std::string& compiler, const arguments& args);
 int run_doctor(const arguments& args);
 int run_instrument(const arguments& args);
 int run_options(const arguments& args);
+int run_program(const arguments& args);
 
 int run_show(const arguments& args);
 int run_summary(const arguments& args);
