@@ -214,7 +214,7 @@ kept_watch* debug_print_keep_v1(const watch_facts* facts) noexcept {
     return nullptr;
   return as_guest<kept_watch*>(nullptr, [&] {
     session* const s = session::get();
-    return s != nullptr ? new kept_watch(*s, *facts) : nullptr;
+    return s != nullptr ? std::make_unique<kept_watch>(*s, *facts).release() : nullptr;
   });
 }
 

@@ -93,9 +93,9 @@ constexpr int locality = 3;
 
 void constants(const int* address) {
   // CHECK: address = 0x0
-  // CHECK-NEXT: 1 - 1 = 0
+  // CHECK-NEXT: locality - 3 = 0
   // CHECK-NEXT: locality - 1 = 2
-  [[debug_print]] __builtin_prefetch(address, 1 - 1, locality - 1);
+  [[debug_print]] __builtin_prefetch(address, locality - 3, locality - 1);
   // CHECK: (0) = 0
   [[debug_print]] pointer((0)); // NOLINT(modernize-use-nullptr)
 }
