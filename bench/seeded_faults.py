@@ -291,7 +291,7 @@ class Runner:
 
     def culprit(self, *arguments: object) -> Any:
         """The name of the first record that is out of line, or None."""
-        command = [self.build / "bin/debug-print", "diff", "--json", *map(str, arguments)]
+        command = [str(self.build / "bin/debug-print"), "diff", "--json", *map(str, arguments)]
         result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
         return result["first"] and result["first"]["name"]
 
