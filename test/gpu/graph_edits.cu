@@ -78,8 +78,9 @@ void edit(const std::string& form) {
   cudaGraphNode_t nodes[5] = {};
   size_t count = 5;
   must(cudaGraphGetNodes(graph, nodes, &count));
+  int* sum = nullptr;
   for (int term = 1; term <= static_cast<int>(count); ++term) {
-    int* sum = to_device<int>({100 * term});
+    sum = to_device<int>({100 * term});
     void* arguments[] = {&sum, &term};
     const graph_place at{term % 2 == 0 ? nullptr : runnable, nodes[term - 1]};
     (form[0] == 'r' ? edit_by_runtime : edit_by_driver)(at, arguments, form.back() == 'y');
@@ -102,6 +103,13 @@ void edit(const std::string& form) {
   // EDIT: name=sum, {{.*}} replay=4
   // EDIT-NEXT: [510]
   // EDIT-NEXT: sum: 510
+
+  // EDIT-NEXT: sum: 510
+  cudaLaunchAttributeValue urgent{};
+  urgent.priority = -1;
+  must(cudaGraphKernelNodeSetAttribute(nodes[0], cudaLaunchAttributePriority, &urgent));
+  must(cudaGraphNodeSetEnabled(runnable, nodes[0], 0));
+  run(runnable, sum);
 }
 
 void build() {

@@ -33,6 +33,8 @@
   X(cudaGraphNodeSetParams, , edit_node<any_node>, void*, any_node*) \
   X(cudaGraphExecKernelNodeSetParams, , edit_instantiated_node<const kernel_node>, void*, void*, const kernel_node*) \
   X(cudaGraphExecNodeSetParams, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
+  X(cudaGraphKernelNodeSetAttribute, , set_node_attribute, void*, int, const void*) \
+  X(cudaGraphNodeSetEnabled, , enable_node, void*, void*, unsigned) \
   X(cudaStreamBeginCapture, _ptsz, begin_capture, stream_handle, int) \
   X(cudaStreamBeginCaptureToGraph, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
   X(cudaStreamEndCapture, _ptsz, end_capture, stream_handle, graph_handle*) \
@@ -101,6 +103,8 @@
   X(cuGraphExecKernelNodeSetParams, , 10010, , edit_instantiated_node<const kernel_node>, void*, void*, const kernel_node*) \
   X(cuGraphExecKernelNodeSetParams, _v2, 12000, , edit_instantiated_node<const driver_kernel_node>, void*, void*, const driver_kernel_node*) \
   X(cuGraphExecNodeSetParams, , 12020, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
+  X(cuGraphKernelNodeSetAttribute, , 11000, , set_node_attribute, void*, int, const void*) \
+  X(cuGraphNodeSetEnabled, , 11060, , enable_node, void*, void*, unsigned) \
   X(cuStreamBeginCapture, , 10000, _ptsz, begin_capture, stream_handle) \
   X(cuStreamBeginCapture, _v2, 10010, _ptsz, begin_capture, stream_handle, int) \
   X(cuStreamBeginCaptureToGraph, , 12030, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \

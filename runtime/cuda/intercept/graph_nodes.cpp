@@ -68,6 +68,20 @@ void edit_instantiated_node(typed_call<void*, void*, Parameters*>& call, void* e
        [&](void* own) { return call.forward_with(executable, own, parameters); });
 }
 
+void set_node_attribute(typed_call<void*, int, const void*>& call, void* node, int attribute,
+                        const void* value) {
+  if (const std::optional<captured_launch> launch = launch_around(node))
+    call.forward_with(launch->own(), attribute, value);
+}
+
+void enable_node(typed_call<void*, void*, unsigned>& call, void* executable, void* node,
+                 unsigned is_enabled) {
+  if (const std::optional<captured_launch> launch = launch_around(node))
+    for (void* part : launch->nodes)
+      if (call.forward_with(executable, part, is_enabled) != cu::success)
+        return;
+}
+
 template void read_node(typed_call<void*, kernel_node*>&, void*, kernel_node*);
 template void read_node(typed_call<void*, driver_kernel_node*>&, void*, driver_kernel_node*);
 

@@ -44,6 +44,10 @@ void edit_node(typed_call<void*, Parameters*>& call, void* node, Parameters* par
 template <class Parameters>
 void edit_instantiated_node(typed_call<void*, void*, Parameters*>& call, void* executable,
                             void* node, Parameters* parameters);
+void set_node_attribute(typed_call<void*, int, const void*>& call, void* node, int attribute,
+                        const void* value);
+void enable_node(typed_call<void*, void*, unsigned>& call, void* executable, void* node,
+                 unsigned is_enabled);
 
 // captures.cpp
 void begin_capture(intercepted_call& call, stream_handle stream);

@@ -28,8 +28,7 @@ template <class Query> void* only_neighbour(Query query, void* node) {
                                                                                       : nullptr;
 }
 
-// The nodes from the first marker on, of the launch that `node` is a part of, without the last.
-std::vector<void*> launch_around(const device_channel& channel, void* node) {
+std::vector<void*> nodes_around(const device_channel& channel, void* node) {
   for (size_t steps = 0; !channel.is_begin_kernel(kernel_of_node(node)); ++steps) {
     node =
         steps < longest_launch ? only_neighbour(api().cuGraphNodeGetDependencies, node) : nullptr;
@@ -39,9 +38,9 @@ std::vector<void*> launch_around(const device_channel& channel, void* node) {
   std::vector<void*> nodes{node};
   while (node != nullptr && nodes.size() < longest_launch) {
     node = only_neighbour(api().cuGraphNodeGetDependentNodes, node);
+    nodes.push_back(node);
     if (channel.is_end_kernel(kernel_of_node(node)))
       return nodes;
-    nodes.push_back(node);
   }
   return {};
 }
@@ -103,6 +102,16 @@ std::optional<any_node> read_node_parameters(const void* given, bool of_any_type
   return copy.type == cu::kernel_node_type ? std::optional(copy) : std::nullopt;
 }
 
+std::optional<captured_launch> launch_around(void* node) {
+  const std::shared_ptr<device_channel> channel =
+      device_channel::find(current_context_id().value_or(0));
+  const std::vector<void*> nodes = channel ? nodes_around(*channel, node) : std::vector<void*>();
+  if (nodes.empty())
+    return std::nullopt;
+  const void* plan = parameters_of(nodes.front()).value().launch.arguments[1];
+  return captured_launch{channel, nodes, bit_copy<launch_plan>(*static_cast<const u8*>(plan))};
+}
+
 plain_node::plain_node(void* node) {
   const std::optional<driver_kernel_node> found = parameters_of(node);
   function_handle function =
@@ -120,14 +129,11 @@ plain_node::plain_node(void* node) {
 
 std::optional<int> edit_launch(session& s, const node_edit& edit,
                                const std::function<int(void* node)>& own_edit) {
-  const std::shared_ptr<device_channel> channel =
-      device_channel::find(current_context_id().value_or(0));
-  const std::vector<void*> nodes =
-      channel ? launch_around(*channel, edit.node) : std::vector<void*>();
-  if (nodes.empty())
+  std::optional<captured_launch> launch = launch_around(edit.node);
+  if (!launch)
     return std::nullopt;
+  auto& [channel, nodes, plan] = *launch;
   kernel_node marker = parameters_of(nodes.front()).value().launch;
-  auto plan = bit_copy<launch_plan>(*static_cast<const u8*>(marker.arguments[1]));
   const size_t own = 1 + leading_launches(plan);
   // A program that sets each node to what it has read there also names the runtime's own kernels.
   if (plan.label.kernel == 0 ||

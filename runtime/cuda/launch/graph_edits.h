@@ -13,6 +13,17 @@ const void* kernel_of_node(void* node);
 // are a kernel's.
 std::optional<any_node> read_node_parameters(const void* given, bool of_any_type, bool of_driver);
 
+struct captured_launch {
+  std::shared_ptr<device_channel> channel;
+  std::vector<void*> nodes; // from the first marker to the last
+  launch_plan plan;
+
+  void* own() const { return nodes.at(1 + leading_launches(plan)); } // the kernel's
+};
+
+// The launch that a node is a part of, if any.
+std::optional<captured_launch> launch_around(void* node);
+
 // A node with what the program would have found in this one, if that launches a twin.
 class plain_node {
 public:
