@@ -190,11 +190,9 @@ DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const 
     if (!options.condition())
       return true;
   }
-  if constexpr (!sites_are_compiled)
-    return false;
-  else if constexpr (is_printable<T, Options>)
+  if constexpr (sites_are_compiled && is_printable<T, Options>)
     return dump_here(with_unwritten<T, Options>(r), options, object);
-  else if constexpr (has_option<Options, lenient>)
+  else if constexpr (sites_are_compiled && has_option<Options, lenient>)
     return dump_here(r, options, nothing{view_status::unprintable});
   else
     return false;

@@ -100,7 +100,7 @@ template <bool ForParameters> DEBUG_PRINT_DEVICE_FN void note_branch() {
 #ifdef __CUDA_ARCH__
   if constexpr (sites_are_compiled && ForParameters)
     asm volatile(DEBUG_PRINT_AT_PARAMETERS : : : "memory");
-  else if constexpr (sites_are_compiled)
+  if constexpr (sites_are_compiled && !ForParameters)
     asm volatile(DEBUG_PRINT_AT_BODY : : : "memory");
 #endif
 }
