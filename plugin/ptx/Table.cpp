@@ -39,11 +39,11 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
   ++Kernels;
 }
 
-std::string Table::variable(StringRef Name, bool HasSitesInPlace, bool IsWeak) const {
+std::string Table::variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const {
   const std::string Bytes =
       bytesOf(detail::table_header{detail::module_version, Kernels, HasSitesInPlace}) + Entries;
-  std::string Text = llvm::formatv("{0} .global .align 8 .b8 {1}[{2}] = {{",
-                                   IsWeak ? ".weak" : ".visible", Name, Bytes.size());
+  std::string Text =
+      llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{", Linkage, Name, Bytes.size());
   for (const auto [At, Byte] : llvm::enumerate(Bytes))
     Text += (At == 0        ? ""
              : At % 32 == 0 ? ",\n"

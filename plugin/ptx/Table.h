@@ -16,7 +16,7 @@ public:
   void add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
            const std::set<uint64_t> &Sites, StringRef Code);
 
-  std::string variable(StringRef Name, bool HasSitesInPlace, bool IsWeak) const;
+  std::string variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const;
 
 private:
   unsigned Kernels = 0;

@@ -238,14 +238,21 @@ private:
     Replaced.emplace(Anchor, *Anchor).first->second.Body = "\n" + Stores + Anchor->Body;
   }
 
+  std::string table(StringRef Name) const {
+    // An exported variable would take the first place among the addresses that the plain code loads.
+    if (!How.IsRelocatable)
+      return Listing.variable(Name, HasSitesInPlace, "");
+    // Files with no host code share a name for it, and may be linked together. So theirs list nothing.
+    return Anchor != nullptr ? Listing.variable(Name, HasSitesInPlace, ".visible ")
+                             : Table().variable(Name, true, ".weak ");
+  }
+
   // All that is new or changed follows the plain code, so that none of its constants moves.
   std::string write() {
     const std::string TableName =
         Anchor != nullptr ? Anchor->Name + symbols::table_suffix : symbols::lone_table;
     if (Anchor != nullptr)
       holdInAnchor(TableName);
-    // Files with no host code may be linked together, and then only one of their tables survives.
-    const bool IsWeak = Anchor == nullptr && How.IsRelocatable;
     std::string Text;
     std::string Changed;
     std::string Sections;
@@ -260,9 +267,7 @@ private:
     Imports.adapt(symbols::state);
     if (const Statement *State = Plain.find(symbols::state))
       Text += State->text();
-    return Text + Imports.imports() +
-           Listing.variable(TableName, HasSitesInPlace || IsWeak, IsWeak) + NewKernels + Changed +
-           Sections;
+    return Text + Imports.imports() + table(TableName) + NewKernels + Changed + Sections;
   }
 
   const Module &Plain;

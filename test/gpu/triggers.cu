@@ -77,8 +77,8 @@ int main() {
   parts<<<1, 64>>>(waves, to_device<running>({{1, {2, 3}, 4}, {5, {6, NAN}, 8}}));
   finish("parts");
   // CHECK-NEXT: name=queued, {{.*}} offender=5.0000+nanj at [2],
-  // CHECK: name=waves, {{.*}} offender=5.0000+nanj at [2],
-  // CHECK: name=states, {{.*}} offender={tag=5, scales=[6.0000, nan], sum=8.0000} at [1],
+  // CHECK-DAG: name=waves, {{.*}} offender=5.0000+nanj at [2],
+  // CHECK-DAG: name=states, {{.*}} offender={tag=5, scales=[6.0000, nan], sum=8.0000} at [1],
   // CHECK: wave = 2.0000+nanj ({{.*}} thread=(40, 0, 0)
   // CHECK-NEXT: state = {tag=1, scales=[2.0000, 3.0000], sum=nan} ({{.*}} thread=(40, 0, 0)
   // CHECK-NEXT: done: parts

@@ -50,7 +50,7 @@ DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64
     if (settle(key_in(entry), key, is_one_of_many))
       return &entry;
   }
-  machine::raise_to(&launch.trouble, table_full);
+  machine::set_bits(&launch.trouble, table_full);
   return nullptr;
 }
 

@@ -40,6 +40,10 @@ DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
   asm volatile("red.global.max.u64 [%0], %1;" : : "l"(global_address(to)), "l"(value) : "memory");
 }
 
+DEBUG_PRINT_FN void set_bits(u64* to, u64 bits) {
+  asm volatile("red.global.or.b64 [%0], %1;" : : "l"(global_address(to)), "l"(bits) : "memory");
+}
+
 // Stores `value` if the word is zero. Returns what it held.
 DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
   u64 old;
@@ -168,6 +172,8 @@ DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
          !__atomic_compare_exchange_n(to, &old, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
   }
 }
+
+DEBUG_PRINT_FN void set_bits(u64* to, u64 bits) { __atomic_fetch_or(to, bits, __ATOMIC_ACQ_REL); }
 
 DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
   u64 old = 0;

@@ -44,7 +44,7 @@ DEBUG_PRINT_DEVICE_FN void describe_parameter(const request& r, const Options& o
   if (launch == nullptr)
     return;
   if (launch->job_count == max_scanned_parameters) {
-    machine::raise_to(&launch->trouble, parameters_missed);
+    machine::set_bits(&launch->trouble, parameters_missed);
     return;
   }
   scan_job& job = launch->jobs[launch->job_count++];
@@ -152,7 +152,7 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes(Watch& watch) {
       if (launch_slot* launch = find_launch(*this_channel(), this_thread(0));
           launch != nullptr && launch->plan.parameter_flags == 0 &&
           !is_muted(*this_channel(), *launch, watch.where))
-        machine::raise_to(&launch->trouble, parameters_missed);
+        machine::set_bits(&launch->trouble, parameters_missed);
 #endif
   watch.has_left = is_grid_parameter<Watch>;
   return is_grid_parameter<Watch>;
