@@ -54,6 +54,7 @@ struct reversed {
   int storage[2];
 };
 template <> struct debug_print::tensor_traits<reversed> {
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = storage::embedded;
   DEBUG_PRINT_HOST_DEVICE static auto view(const reversed& r) {
     return strided(r.storage + 1, dims(2), dims(-1));
@@ -67,6 +68,7 @@ struct slice {
   int element_size;
 };
 template <> struct debug_print::tensor_traits<slice> {
+  static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_HOST_DEVICE static auto view(const slice& s) {
     return strided(s.base, integer_of_size(s.element_size), dims(3), dims(1));
   }

@@ -353,6 +353,7 @@ template <class T> DEBUG_PRINT_FN constexpr index_t cute_on_chip_elements() {
 } // namespace detail
 
 template <class T> struct tensor_traits<T, only_if<is_named<T>("cute::Tensor")>> {
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = is_named<typename T::engine_type>("cute::ArrayEngine")
                                       ? storage::registers
                                       : storage::elsewhere;
@@ -364,6 +365,7 @@ template <class T> struct tensor_traits<T, only_if<is_named<T>("cute::Tensor")>>
 
 template <class T>
 struct tensor_traits<T, only_if<detail::is_cute_layout<T> || detail::is_composed<T>>> {
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = storage::embedded;
   DEBUG_PRINT_FN static auto view(const T& layout) {
     return detail::view_cute_layout(layout, detail::indices_to<T::rank>{});

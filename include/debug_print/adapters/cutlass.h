@@ -103,6 +103,7 @@ template <class T>
 struct tensor_traits<T, only_if<is_named<T>("cutlass::Array", "cutlass::AlignedArray",
                                             "cute::array_aligned", "cute::array_subbyte") &&
                                 !detail::is_fixed_array<T>>> {
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = storage::embedded;
   DEBUG_PRINT_FN static auto view(const T& array) {
     return indexed<typename T::value_type>(dims<1>(array.size()),
@@ -113,6 +114,7 @@ struct tensor_traits<T, only_if<is_named<T>("cutlass::Array", "cutlass::AlignedA
 };
 
 template <class T> struct tensor_traits<T, only_if<is_named<T>("cutlass::TensorView")>> {
+  static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_FN static auto view(const T& tensor) {
     dims<T::kRank> shape;
     for (int axis = 0; axis < T::kRank; ++axis)

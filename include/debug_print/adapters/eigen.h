@@ -11,6 +11,7 @@ struct tensor_traits<
     T, only_if<is_named<T>("Eigen::Matrix", "Eigen::Array", "Eigen::Map", "Eigen::Ref",
                            "Eigen::Block", "Eigen::VectorBlock", "Eigen::Transpose") &&
                sizeof(detail::declval<const T&>().rowStride()) != 0>> {
+  static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_ANY_SIDE
   DEBUG_PRINT_FN static auto view(const T& matrix) {
     if constexpr (T::IsVectorAtCompileTime != 0)

@@ -65,6 +65,7 @@ struct composite_traits<
 
 template <class T>
 struct tensor_traits<T, only_if<is_named<T>("std::vector", "std::span", "cuda::std::span")>> {
+  static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_ANY_SIDE
   DEBUG_PRINT_FN static auto view(const T& items) {
     const dims<1> shape(items.size());
@@ -87,6 +88,7 @@ private:
 template <class T>
 struct tensor_traits<
     T, only_if<is_named<T>("cuda::std::mdspan", "std::mdspan", "std::experimental::mdspan")>> {
+  static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_FN static auto view(const T& span) {
     return detail::view_mdspan(span, detail::indices_to<T::extents_type::rank()>{});
   }

@@ -50,6 +50,7 @@ struct tensor_traits<
     only_if<is_named<Fragment<Use, M, N, K, Element, Layout>>("nvcuda::wmma::fragment")>>
     : detail::accumulator_layout<M, N, is_named<Use>("nvcuda::wmma::accumulator")> {
   using fragment = Fragment<Use, M, N, K, Element, Layout>;
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = storage::registers;
   static constexpr detail::gather_scope gathered = detail::gather_scope::warp;
 

@@ -203,7 +203,8 @@ template <class T> DEBUG_PRINT_FN constexpr bool fits_in_a_field() {
 }
 
 template <class T>
-struct tensor_field<T, enable_if<tensor_traits<T>::kept != storage::elsewhere>> : describable {
+struct tensor_field<T, enable_if<tensor_traits<T>::kept != storage::elsewhere && nests<T>>>
+    : describable {
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
     if constexpr (fits_in_a_field<T>()) {
       out.text("#");
@@ -223,6 +224,7 @@ template <class T>
 struct tensor_traits<T, only_if<detail::is_stack<T>>>
     : detail::stack_gather<typename detail::stack_reader<T>::part>,
       detail::stack_coordinates<T, typename detail::stack_reader<T>::part> {
+  static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = detail::storage_of<typename detail::stack_reader<T>::part>();
   DEBUG_PRINT_FN static auto view(const T& array) { return detail::view_stack(array); }
 };

@@ -27,13 +27,22 @@ template <class T> struct flattened<T, true> : flattened<array_element<T>> {
   }
 };
 
+// Whether T prints through its traits inside an array or a struct. Device code cannot find out
+// whether it may call them, so there they must say so.
+template <class T> using traits_nest = enable_if<tensor_traits<T>::nests_in_kernels>;
+#ifdef __CUDA_ARCH__
+template <class T> inline constexpr bool nests = supports<T, traits_nest>;
+#else
+template <class T> inline constexpr bool nests = true;
+#endif
+
 // Whether T is an array of tensors. Those that can describe themselves in a line stay items.
 template <class T> DEBUG_PRINT_FN constexpr bool compute_is_stack() {
   if constexpr (!is_fixed_array<T> || is_element<T>) {
     return false;
   } else {
     using part = bare<typename flattened<T>::type>;
-    return has_traits<part> && !supports<part, own_description>;
+    return has_traits<part> && nests<part> && !supports<part, own_description>;
   }
 }
 template <class T> inline constexpr bool is_stack = compute_is_stack<bare<T>>();
