@@ -80,6 +80,9 @@ std::optional<std::set<uint64_t>> electionsOf(StringRef Body, const Module &With
     Bodies.emplace_back(Within.find(Callee)->Body);
   std::set<uint64_t> Elections;
   for (const StringRef Code : Bodies) {
+    // A site may add a barrier for the whole cluster, which a block in the plain code would miss.
+    if (Code.contains("barrier.cluster"))
+      return std::nullopt;
     if (!Code.contains(DEBUG_PRINT_AT_ELECTION))
       continue;
     const llvm::StringMap<uint64_t> Constants = constantsIn(Code);
