@@ -4,8 +4,13 @@ namespace debug_print::runtime {
 
 u32 launch_book::note_captured(u32 number, u64 capture_id) {
   const std::scoped_lock lock(mutex_);
-  const u32 graph = graphs_.emplace(capture_id, static_cast<u32>(graphs_.size())).first->second;
-  captured_.push_back({number, graph});
+  const auto [entry, is_new] = graphs_.emplace(capture_id, graph_count_);
+  graph_count_ += is_new ? 1 : 0;
+  captured_.push_back({number, entry->second});
+  // The ids grow, so the lowest is that of a capture that has long ended.
+  constexpr size_t most_captures = 256;
+  if (graphs_.size() > most_captures)
+    graphs_.erase(graphs_.begin());
   return static_cast<u32>(captured_.size() - 1);
 }
 

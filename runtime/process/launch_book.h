@@ -31,7 +31,8 @@ private:
 
   mutable dump_mutex mutex_;
   std::deque<captured_launch> captured_;
-  std::map<u64, u32> graphs_; // by their captures' ids
+  std::map<u64, u32> graphs_; // the latest, by their captures' ids
+  u32 graph_count_ = 0;
   std::map<u64, std::string> strays_;
 };
 
