@@ -34,7 +34,7 @@ __global__ void unseen_write(int* out) {
 }
 
 // Each block fills the other's tile.
-__global__ void __cluster_dims__(2, 1, 1) exchange(int* out) {
+__global__ void exchange(int* out) {
   [[debug_print]] __shared__ int tile[2];
   const cooperative_groups::cluster_group cluster = cooperative_groups::this_cluster();
   int* other = cluster.map_shared_rank(&tile[0], static_cast<int>(1 - blockIdx.x));
@@ -64,7 +64,11 @@ int main() {
   // CHECK: [10, 11, ]
   // CHECK: exchanged 11 1
   // OFF: exchanged 11 1
-  exchange<<<2, 2>>>(out);
+  cudaLaunchAttribute pair{}; // Clang ignores __cluster_dims__
+  pair.id = cudaLaunchAttributeClusterDimension;
+  pair.val.clusterDim = {2, 1, 1};
+  const cudaLaunchConfig_t config{dim3(2), dim3(2), 0, nullptr, &pair, 1};
+  must(cudaLaunchKernelEx(&config, exchange, out));
   finish("cluster");
   const std::vector<int> exchanged = to_host(out, 2);
   std::printf("exchanged %d %d\n", exchanged[0], exchanged[1]);
