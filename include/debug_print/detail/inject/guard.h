@@ -76,21 +76,23 @@ DEBUG_PRINT_FN constexpr exit_guard release_guard(Watch& watch) {
   return {release_as<Rule, Event, Line, Watch>, &watch};
 }
 
-DEBUG_PRINT_FN constexpr void end_scope(exit_guard* guard) {
-  if (!at_compile_time())
-    guard->leave(*guard->watch);
-}
-
 #define DEBUG_PRINT_ON_BLOCK_END(name, ...)                                                        \
-  using ::debug_print_detail::end_scope;                                                           \
   [[maybe_unused]] ::debug_print_detail::exit_guard DEBUG_PRINT_JOIN(debug_print_exit_, name)      \
-      __attribute__((__cleanup__(end_scope))) = __VA_ARGS__
+      __attribute__((__cleanup__(debug_print_end_scope))) = __VA_ARGS__
 #define DEBUG_PRINT_ON_EXIT(name, rule)                                                            \
   DEBUG_PRINT_ON_BLOCK_END(name, ::debug_print_detail::guard_exit<rule>(DEBUG_PRINT_WATCH(name)))
 
 #endif
 
 } // namespace debug_print::detail
+
+#if !(defined(__NVCC__) && defined(__CUDA_ARCH__))
+// The attribute takes a bare name, and a using-declaration in a generic lambda crashes GCC 12.
+DEBUG_PRINT_FN constexpr void debug_print_end_scope(debug_print::detail::exit_guard* guard) {
+  if (!debug_print::detail::at_compile_time())
+    guard->leave(*guard->watch);
+}
+#endif
 
 // A variable's name is unique in its scope, also where one macro declares several.
 #define DEBUG_PRINT_WATCH(name) DEBUG_PRINT_JOIN(debug_print_watch_, name)
