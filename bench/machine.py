@@ -52,7 +52,9 @@ class Machine:
             result = subprocess.run(
                 command, env=environment, stdout=text, stderr=subprocess.PIPE, text=True
             )
-        if result.returncode != 0 or re.search(r"debug_print: (?!DEBUG_PRINT_)", result.stderr):
+        # A run with a name filter may rightly say that it printed nothing.
+        complaint = re.search(r"debug_print: (?!DEBUG_PRINT_)", result.stderr)
+        if result.returncode != 0 or (complaint and "NAME" not in options):
             raise RuntimeError(f"{command} failed:\n{result.stderr}{self.text()[-500:]}")
         found = re.findall(r"^result (\S+) (\S+)$", result.stderr, re.MULTILINE)
         return {key: float(value) for key, value in found}
