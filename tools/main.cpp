@@ -79,6 +79,7 @@ int dispatch(const arguments& all) {
   if (const std::optional<int> status = run_compiler(name, {all.begin() + 2, all.end()}))
     return *status;
   std::vector<std::string> known;
+  known.reserve(std::size(commands));
   for (const command& c : commands)
     known.emplace_back(c.name);
   const std::string hint = runtime::did_you_mean(name, known);

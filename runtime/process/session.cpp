@@ -142,10 +142,10 @@ void session::skip_in_handler(const host_request& request) {
     return;
   const std::string_view site(request.texts[site_text].data, request.texts[site_text].size);
   const size_t name_end = site.find('\0');
+  constexpr const char* reason = ") is not dumped: its signal handler interrupted malloc, CUDA or "
+                                 "another dump; such dumps are counted";
   warn_in_signal_handler({site.substr(0, name_end), " (", base_name(site.substr(name_end + 1)), ":",
-                          fmt::format_int(request.header.line).c_str(),
-                          ") is not dumped: its signal handler interrupted malloc, CUDA or another "
-                          "dump; such dumps are counted"});
+                          fmt::format_int(request.header.line).c_str(), reason});
 }
 
 void session::warn(std::string_view message) {

@@ -1,12 +1,15 @@
 // Annotations leave a closure as it was, and miss neither a write nor a cluster's barrier.
 // REQUIRES: hopper
-// DEFINE: %{flags} = %if nvcc %{ --extended-lambda %} %else %{ -D_CG_CLUSTER_INTRINSICS_AVAILABLE %}
+// DEFINE: %{flags} = %if nvcc %{ --extended-lambda %}
 // RUN: %cuda %{flags} %s -o %t
 // GPU: env DEBUG_PRINT_FORMAT=compact %t \
 // GPU:   | FileCheck %s --implicit-check-not=" = " --implicit-check-not=", ]"
 // GPU: env DEBUG_PRINT=0 %t | FileCheck %s --check-prefix=OFF
 #include "gpu_test.h"
 
+#ifdef __clang__
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE // NOLINT(bugprone-reserved-identifier)
+#endif
 #include <cooperative_groups.h>
 
 template <class Body> __global__ void call(Body body) { body(); }

@@ -290,6 +290,7 @@ std::optional<pattern> fit_region(const record& r, std::span<const u64> wrong) {
                    fmt::format("one element, [{}]", fmt::join(r.index_of(wrong[0]), ", "))};
   progression flat{total};
   std::vector<progression> region;
+  region.reserve(r.axes.size());
   for (const axis& a : r.axes)
     region.push_back({static_cast<u64>(a.count)});
   for (u64 rest : wrong) {

@@ -108,6 +108,7 @@ private:
                       "--block and --thread pick another",
                       group.count, name, group.last_by_rank.size() > 1 ? " in each rank" : ""));
     std::vector<record_location> shards;
+    shards.reserve(group.last_by_rank.size());
     for (const auto& [rank, last] : group.last_by_rank)
       shards.push_back(last.where);
     if (options_.concat_axis && shards.size() > 1 && !are_copies(shards, array)) {
