@@ -31,7 +31,7 @@ constexpr AttributeSpec Specs[] = {
 };
 
 constexpr StringRef MomentNames[] = {"init", "exit", "write", "sync"};
-constexpr StringRef GroupNames[] = {"warp", "block"};
+constexpr StringRef GroupNames[] = {"warp", "warpgroup", "block"};
 
 std::vector<StringRef> dtypeNames() {
 #define DEBUG_PRINT_DTYPE_NAME(Name, ...) #Name,

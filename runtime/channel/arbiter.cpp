@@ -11,9 +11,7 @@ u64 weight_of(const record& r) { return sizeof(fragment) + 256 + r.elements.view
 } // namespace
 
 arbiter::candidate arbiter::candidate_of(const record_header& header) {
-  const u32 width = header.gather == gather_scope::none   ? 1
-                    : header.gather == gather_scope::warp ? 32
-                                                          : header.block_threads;
+  const u32 width = threads_in(header.gather);
   return {header.block[2], header.block[1], header.block[0], header.linear_thread / width * width};
 }
 
@@ -59,7 +57,7 @@ arbiter::entry& arbiter::entry_for(const record_header& header, const record& r)
   if (header.gather == gather_scope::none || !r.thread)
     return held_.emplace_back(std::move(fresh));
 
-  const u32 width = header.gather == gather_scope::warp ? 32 : header.block_threads;
+  const u32 width = threads_in(header.gather);
   const u32 first = header.linear_thread / width * width;
   fresh.threads = {first, std::min(width, header.block_threads - first)};
   fresh.group = {mix(header.election, header.step), header.when, header.pass, r.thread->block,

@@ -30,6 +30,20 @@ void read_notation(record& r, std::string_view schema, std::string_view values) 
   }
 }
 
+void note_cautions(record& r, const record_header& header) {
+  if ((header.cautions & from_tensor_memory) != 0) {
+    r.space = memory_space::tensor;
+    r.address.reset();
+  }
+  if ((header.cautions & is_fragment) != 0 && header.gather == gather_scope::none)
+    add_remark(r, "one thread's fragment");
+  const bool has_other_writers = r.space == memory_space::shared ||
+                                 (r.when == moment::wait && r.space > memory_space::shared &&
+                                  r.space != memory_space::constant);
+  if ((header.cautions & may_be_torn) != 0 && has_other_writers && r.has_elements)
+    add_remark(r, torn_remark);
+}
+
 size_t padded(size_t bytes) { return divide_up(bytes, sizeof(quad)) * sizeof(quad); }
 
 thread_origin thread_of(const record_header& header) {
@@ -107,6 +121,7 @@ record describe(const record_header& header, const axis* axes, const text_views&
   r.has_elements = (header.flags & has_elements) != 0 && header.kind != record_kind::mark &&
                    header.kind != record_kind::call;
   r.gather = header.gather;
+  note_cautions(r, header);
   return r;
 }
 

@@ -43,7 +43,8 @@ record blank_tensor(const record& like, const std::vector<i64>& shape, std::vect
     r.axes.push_back(whole_axis(extent, 0));
   r.address.reset();
   r.has_stride = false;
-  r.shape_text = r.stride_text = r.remark = "";
+  r.shape_text = r.stride_text = "";
+  r.remark.erase(0, r.remark.find(torn_remark));
   r.owners.assign(r.kept_count(), absent);
   bytes.assign(r.kept_count() * r.item_bytes, 0);
   return r;
@@ -88,13 +89,15 @@ std::optional<placement> place(const std::vector<fragment>& fragments) {
   std::vector<i64> last(rank, std::numeric_limits<i64>::min());
   for (const std::vector<i64>& numbers : p.coordinates)
     for (size_t i = 0; i < size; ++i) {
+      if (numbers[i] == no_place)
+        continue;
       p.origin[i % rank] = std::min(p.origin[i % rank], numbers[i]);
       last[i % rank] = std::max(last[i % rank], numbers[i]);
     }
   double elements = 1;
   for (size_t i = 0; i < rank; ++i) {
     elements *= static_cast<double>(last[i]) - static_cast<double>(p.origin[i]) + 1;
-    if (elements > max_joined_elements)
+    if (elements > max_joined_elements || last[i] < p.origin[i])
       return std::nullopt;
     p.shape.push_back(last[i] - p.origin[i] + 1);
   }
@@ -109,6 +112,11 @@ record join_at(const std::vector<fragment>& fragments, const placement& p) {
     const record& values = fragments[f].values;
     const i64* coordinate = p.coordinates[f].data();
     for (u64 i = 0; i < values.kept_count(); ++i) {
+      if (std::find(coordinate, coordinate + p.shape.size(), no_place) !=
+          coordinate + p.shape.size()) {
+        coordinate += p.shape.size();
+        continue;
+      }
       u64 position = 0;
       for (size_t a = 0; a < p.shape.size(); ++a)
         position = (position * static_cast<u64>(p.shape[a])) +
@@ -141,6 +149,9 @@ bool can_join(const record& a, const record& b) {
 std::vector<record> join(std::vector<fragment> fragments, thread_group group) {
   std::ranges::sort(fragments, {}, &fragment::thread);
   record& first = fragments.front().values;
+  if (first.status != view_status::ok &&
+      std::ranges::all_of(fragments, [&](const auto& f) { return f.values.status == first.status; }))
+    return {std::move(first)};
   if (!std::ranges::all_of(fragments, [&](const auto& f) { return can_join(first, f.values); })) {
     std::vector<record> apart;
     for (fragment& f : fragments) {

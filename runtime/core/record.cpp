@@ -70,17 +70,17 @@ std::string_view name_of(dtype type) {
 }
 
 std::string_view name_of(moment when) {
-  static constexpr std::array names{"", "init", "exit", "write", "sync", "argument"};
+  static constexpr std::array names{"", "init", "exit", "write", "sync", "argument", "wait"};
   return names.at(static_cast<size_t>(when));
 }
 
 std::string_view name_of(memory_space space) {
-  static constexpr std::array names{"none", "host", "register", "shared", "global", "constant"};
+  static constexpr std::array names{"none", "host", "register", "shared", "global", "constant", "tensor"};
   return names.at(static_cast<size_t>(space));
 }
 
 std::string_view name_of(gather_scope scope) {
-  static constexpr std::array names{"none", "warp", "block"};
+  static constexpr std::array names{"none", "warp", "block", "warpgroup"};
   return names.at(static_cast<size_t>(scope));
 }
 
@@ -115,7 +115,8 @@ std::string_view explain(view_status status) {
   case view_status::too_many_axes:
     return "it has more than 12 axes";
   case view_status::tensor_memory:
-    return "tensor memory cannot be addressed; copy it to registers first";
+    return "tensor memory is read only by whole warps, in a statement or at a wait, in code for "
+           "sm_100a or its kin; dump it there, or copy it to registers first";
   case view_status::unprintable:
     return "debug_print cannot print this type";
   case view_status::sparse_tensor:
@@ -139,6 +140,13 @@ std::string_view explain(view_status status) {
   case view_status::tensors_may_be_freed:
     return "one of the buffers that the array points to may have been freed; dump it in a "
            "statement";
+  case view_status::unfit_for_fragment:
+    return "the last extent is not a number of values that a thread holds of this fragment";
+  case view_status::barrier_elsewhere:
+    return "only the block that has a barrier in its shared memory can ask for its phase";
+  case view_status::unknown_columns:
+    return "the type does not say whether a column of tensor memory holds one element or two; "
+           "dump a debug_print::tensor_memory of its address";
   }
   return "";
 }

@@ -27,18 +27,19 @@ DEBUG_PRINT_CODES(dtype,
   X(e3m2, 25) X(e2m1, 26) X(c32, 27) X(c64, 28) X(c128, 29) X(ptr, 30) X(composite, 31)
   X(ue4m3, 32))
 DEBUG_PRINT_CODES(moment,
-  X(statement, 0) X(init, 1) X(exit, 2) X(write, 3) X(sync, 4) X(argument, 5))
+  X(statement, 0) X(init, 1) X(exit, 2) X(write, 3) X(sync, 4) X(argument, 5) X(wait, 6))
 DEBUG_PRINT_CODES(memory_space,
-  X(none, 0) X(host, 1) X(registers, 2) X(shared, 3) X(global, 4) X(constant, 5))
+  X(none, 0) X(host, 1) X(registers, 2) X(shared, 3) X(global, 4) X(constant, 5) X(tensor, 6))
 DEBUG_PRINT_CODES(gather_scope,
-  X(none, 0) X(warp, 1) X(block, 2))
+  X(none, 0) X(warp, 1) X(block, 2) X(warpgroup, 3))
 DEBUG_PRINT_CODES(view_status,
   X(ok, 0) X(null, 1) X(bad_shape, 2) X(too_large, 3) X(beyond_array, 4) X(not_allocated, 5)
   X(beyond_allocation, 6) X(needs_strides, 7) X(other_device, 8) X(not_dense, 9)
   X(undefined_tensor, 10) X(meta_tensor, 11) X(unknown_dtype, 12) X(too_many_axes, 13)
   X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16) X(lazy_view, 17) \
   X(wrapper_tensor, 18) X(unknown_version, 19) X(owner_may_be_gone, 20) X(unfit_for_swizzle, 21)
-  X(too_many_offsets, 22) X(uneven_tensors, 23) X(tensors_may_be_freed, 24))
+  X(too_many_offsets, 22) X(uneven_tensors, 23) X(tensors_may_be_freed, 24)
+  X(unfit_for_fragment, 25) X(barrier_elsewhere, 26) X(unknown_columns, 27))
 // clang-format on
 
 #undef X

@@ -94,9 +94,7 @@ bool trace_set::passes_place(const record& r, const process_id& process) {
     note(fmt::format("launch {} of {} did not finish, so its shape is not in the trace; pick its "
                      "blocks and threads as (x,y,z)",
                      r.launch->number, r.launch->kernel));
-  const u64 group_mask = r.gather == gather_scope::none   ? 0
-                         : r.gather == gather_scope::warp ? 31
-                                                          : 1023;
+  const u64 group_mask = threads_in(r.gather) - 1;
   return picks(options.blocks, block, shape.grid, 0) &&
          picks(options.threads, thread, shape.block, group_mask);
 }

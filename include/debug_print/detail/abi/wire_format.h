@@ -37,9 +37,9 @@ enum class record_kind : u8 {
   launch_end,  // the header is a launch_report
 };
 
-enum class moment : u8 { statement, init, exit, write, sync, argument };
+enum class moment : u8 { statement, init, exit, write, sync, argument, wait };
 
-enum class memory_space : u8 { none, host, registers, shared, global, constant };
+enum class memory_space : u8 { none, host, registers, shared, global, constant, tensor };
 
 // Why a record has no elements.
 enum class view_status : u8 {
@@ -68,6 +68,9 @@ enum class view_status : u8 {
   too_many_offsets,
   uneven_tensors,
   tensors_may_be_freed,
+  unfit_for_fragment,
+  barrier_elsewhere,
+  unknown_columns,
 };
 
 // How a record's thread came to dump it.
@@ -78,7 +81,19 @@ enum class role : u8 {
   grid,     // the whole grid, before or after the kernel
 };
 
-enum class gather_scope : u8 { none, warp, block };
+enum class gather_scope : u8 { none, warp, block, warpgroup };
+
+// The most threads that a group has. Its first is a multiple of this.
+DEBUG_PRINT_FN constexpr u32 threads_in(gather_scope scope) {
+  if (scope == gather_scope::none)
+    return 1;
+  if (scope == gather_scope::warp)
+    return 32;
+  return scope == gather_scope::warpgroup ? 128 : 1024;
+}
+
+// The coordinate of a value that is only padding in its thread's fragment.
+constexpr int no_place = -2147483647 - 1;
 
 enum record_flags : u8 {
   has_address = 1,
@@ -89,6 +104,13 @@ enum record_flags : u8 {
   has_offender = 32,
   may_be_unwritten = 64,  // so a trigger would raise false alarms
   has_float_fields = 128, // a composite that a trigger must check
+};
+
+// What the elements must not be taken for.
+enum record_cautions : u8 {
+  may_be_torn = 1,        // nothing holds back those who write the memory
+  is_fragment = 2,        // unless gathered, they are one thread's part of the tensor
+  from_tensor_memory = 4, // the address is that of a copy
 };
 
 enum text_slot : u8 {
@@ -126,7 +148,8 @@ struct alignas(16) record_header {
   u64 address;
   u64 offender; // its position among the record's elements
   u32 item_bytes;
-  u32 summaries;
+  u16 summaries;
+  u16 cautions;
   u32 step; // tells apart the statements or barriers at which a variable is dumped
   u32 block[3];
   u16 thread[3];

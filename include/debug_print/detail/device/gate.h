@@ -179,9 +179,7 @@ DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place
   t = {};
   t.gather = v.gather;
   t.election = election_of(v);
-  const u32 group_mask = v.gather == gather_scope::none   ? 0
-                         : v.gather == gather_scope::warp ? 31
-                                                          : 1023;
+  const u32 group_mask = threads_in(v.gather) - 1;
   const u32 group = place.thread & ~group_mask;
   const u64 standing = standing_of(place.block, group);
   const u64 best = glance_at_winner(ch, place.grid_id, t.election);

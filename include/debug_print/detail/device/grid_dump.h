@@ -58,7 +58,7 @@ DEBUG_PRINT_COLD_FN void check_bounds(outgoing_record& d, int item_bits) {
 DEBUG_PRINT_COLD_FN bool admit_grid(const outgoing_record& d) {
   launch_slot& launch = *d.sender.launch;
   const record_header& header = d.header;
-  const visit arrival{{header.site, {}, header.line}, header.when, 0, gather_scope::none, false};
+  const visit arrival{{header.site, {}, header.line}, header.when, header.step, gather_scope::none, false};
   const bool muted = is_muted(channel_of(d), launch, arrival.where);
   if (is_first_thread())
     if (site_entry* entry = enter_site(launch, arrival); entry != nullptr && !muted)
@@ -183,7 +183,8 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record&
     d.teams = 1;
   }
   if (d.counts.kept < d.counts.selected && facts_of(d.header.type).is_real())
-    d.header.summaries = static_cast<u32>(smaller<u64>(d.teams, (d.counts.selected / 4096) + 1));
+    d.header.summaries = static_cast<u16>(
+        smaller<u64>(smaller<u32>(d.teams, 0xffff), (d.counts.selected / 4096) + 1));
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
   lay_out(d, Reader::verbatim(d));

@@ -71,7 +71,7 @@ DEBUG_PRINT_DEVICE_FN void locate(record_header& header) {
   asm volatile("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(header.address));
   header.space = memory_space::shared;
   header.owner = static_cast<u8>(rank + 1);
-  if (header.when == moment::exit || header.when == moment::sync)
+  if (header.when == moment::exit || header.when == moment::sync || header.when == moment::wait)
     header.status = view_status::owner_may_be_gone;
 #endif
 }

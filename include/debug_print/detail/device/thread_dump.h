@@ -17,7 +17,7 @@ DEBUG_PRINT_DEVICE_FN bool warp_has_lost(const channel& ch, u64 election, gather
   u32 thread[3] = {};
   if (gather != gather_scope::block)
     read_tid(thread);
-  const u32 warp_start = ((thread[1] * ntid_x()) + thread[0]) & ~31U;
+  const u32 warp_start = ((thread[1] * ntid_x()) + thread[0]) & ~((threads_in(gather) - 1) | 31);
   return glance_at_winner(ch, grid_id(), election) >
          standing_of(block[0] | block[1] | block[2], warp_start);
 }
@@ -74,10 +74,14 @@ DEBUG_PRINT_DEVICE_FN void add_sender(outgoing_record& d) {
     d.texts[site_text].size = 0;
 }
 
-// Under a trigger, what a whole block sees alike is left to its first thread.
+// Under a trigger, what a whole block sees alike is left to its first thread. Any threads may come to
+// a wait, so there it is left to the first of each warp.
 DEBUG_PRINT_DEVICE_FN bool is_left_to_first_thread(const record_header& header) {
-  return header.when == moment::sync && header.space == memory_space::shared &&
-         header.linear_thread != 0;
+  if (header.space != memory_space::shared)
+    return false;
+  if (header.when == moment::wait)
+    return (machine::active_lanes() & ((1U << machine::lane()) - 1)) != 0;
+  return header.when == moment::sync && header.linear_thread != 0;
 }
 
 // Whether a trigger wants this thread to check the elements. One thread of the grid checks many.

@@ -189,6 +189,7 @@ struct request {
   u8 argument;
   u8 arguments;
   bool unwritten = false; // the storage may not have been written yet
+  u16 cautions = 0;
 };
 
 // The texts of a record, by text_slot, and the storage of those that are computed.
@@ -228,6 +229,7 @@ template <class Options> DEBUG_PRINT_FN void start_header(record_header& header,
   header.step = r.step;
   header.argument = r.argument;
   header.arguments = r.arguments;
+  header.cautions = r.cautions;
   header.flags |= r.unwritten ? may_be_unwritten : 0;
   if constexpr (has_option<Options, prefix>)
     header.flags |= title_is_prefix;
