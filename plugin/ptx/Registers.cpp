@@ -13,6 +13,7 @@ namespace {
 // Each quarter of a multiprocessor has this many for each lane, and gives them out by eights.
 constexpr unsigned RegistersPerLane = 512;
 constexpr unsigned MostPerThread = 255;
+constexpr unsigned RegistersBesideWgmma = 12;
 
 // Up to this many, something other than registers limits the warps of a multiprocessor.
 unsigned freeRegisters(StringRef Target) {
@@ -68,6 +69,11 @@ llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std
     unsigned Used = 0;
     Limits[Kernel] = Count.consumeInteger(10, Used) ? limitForLargestBlock(Plain.find(Kernel)->Head)
                                                     : limitFor(Used, Plain.target());
+    // The operands of a wgmma cannot be spilled, and ptxas fails if it has too few others.
+    if (const Statement &Own = *Plain.find(Kernel); StringRef(Own.Body).contains("wgmma."))
+      Limits[Kernel] =
+          std::max(Limits[Kernel], std::min(limitFor(Used + RegistersBesideWgmma, Plain.target()),
+                                            limitForLargestBlock(Own.Head)));
   }
   return Limits;
 }
