@@ -1,15 +1,19 @@
 # The analysis, which the plugin and the launcher share.
 add_library(debug_print_instrumenter STATIC
   Instrumenter.cpp
+  analysis/Addresses.cpp
   analysis/Barriers.cpp
   analysis/Callees.cpp
   analysis/Calls.cpp
   analysis/Effects.cpp
+  analysis/Fills.cpp
+  analysis/Instructions.cpp
   analysis/Paths.cpp
   analysis/Reach.cpp
   analysis/Search.cpp
   analysis/Types.cpp
   analysis/Uses.cpp
+  analysis/Waits.cpp
   emit/Edits.cpp
   emit/Names.cpp
   emit/Structs.cpp

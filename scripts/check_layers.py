@@ -48,7 +48,7 @@ USES: dict[str, list[str]] = {
     "tools": ["tools/compile", "tools/trace"],
 }
 # A public header keeps its path, wherever it stands among the stages.
-PLACED_IN = {"include/debug_print/tensor_traits.h": VIEW}
+PLACED_IN = {f"include/debug_print/{name}.h": VIEW for name in ("tensor_traits", "tensor_memory")}
 SEARCH_PATH = [Path(root) for root in ("include", "plugin", "tools", "runtime")]
 
 

@@ -43,7 +43,9 @@ if "CUDA_VISIBLE_DEVICES" in os.environ:
 sm = lit_config.params.get("arch", capability[0].replace(".", "") if capability else "90")
 # A bundle's GPU lines run on the host's own PyTorch.
 torch_python = lit_config.params.get("torch_python", "" if "clang" in paths else sys.executable)
+kittens = lit_config.params.get("kittens", "")
 features = {
+    "kittens": bool(kittens) or "clang" not in paths,
     "torch": bool(torch_python),
     "ccache": bool(output_of("ccache", "--version")),
     "cuda": "nvcc" in paths,
@@ -102,6 +104,8 @@ words = {
     "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none --cuda-feature=+ptx80 "
     "-include %source/test/support/cuda_stub.h",
     "torch_python": f"env PYTHONPATH=%source/python {shlex.quote(torch_python)} -B",
+    "kittens": f"-isystem {shlex.quote(kittens)} -DKITTENS_HOPPER --expt-relaxed-constexpr "
+    "--extended-lambda -L%cuda_lib/stubs -lcuda",
     "plugin": "-fplugin=%build/lib/libDebugPrint.so",
     **{name: shlex.quote(path) for name, path in paths.items()},
 }

@@ -15,6 +15,7 @@
 #include "adapters/cutlass.h"
 #include "adapters/dlpack.h"
 #include "adapters/eigen.h"
+#include "adapters/kittens.h"
 #include "adapters/standard.h"
 #include "adapters/thrust.h"
 #include "adapters/torch.h"

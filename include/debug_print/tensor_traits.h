@@ -4,6 +4,7 @@
 
 #include "detail/abi/wire_format.h"
 #include "detail/view/element.h"
+#include "detail/view/mbarrier.h"
 
 namespace debug_print {
 
@@ -16,6 +17,19 @@ enum class storage : detail::u8 {
   embedded,  // they are part of the object
   registers, // they are part of the object, and taking its address would slow the kernel down
 };
+
+// For a tensor that is spread over threads: `static constexpr gather_scope gathered` names their
+// group, and `static dims<Rank> place(int thread, int value)` says where each value of a view belongs.
+using detail::gather_scope;
+
+// The calling thread's lane in its warp; zero in host code.
+DEBUG_PRINT_FN int lane_index() {
+  int lane = 0;
+#ifdef __CUDA_ARCH__
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+#endif
+  return lane;
+}
 
 // For a partial specialization that names its type as text, and so needs no declaration of it.
 template <class T, class... Names> DEBUG_PRINT_FN constexpr bool is_named(Names... names) {
@@ -99,6 +113,10 @@ DEBUG_PRINT_FN auto strided(Stored* base, const dims<Rank>& shape, const dims<Ra
   tensor_view<element, Rank> view{shape, {}};
   if constexpr (detail::is_same<detail::bare<element>, detail::unknown_packing>)
     view.status = detail::view_status::unknown_dtype;
+  if constexpr (detail::is_mbarrier<detail::bare<element>>) {
+    if (!detail::can_ask_barrier(detail::untyped(base)))
+      view.status = detail::view_status::barrier_elsewhere;
+  }
   return view.at(base).with_stride(stride);
 }
 

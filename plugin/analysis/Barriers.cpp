@@ -1,8 +1,79 @@
 #include "analysis/Barriers.h"
 
-namespace debug_print::plugin {
+#include "analysis/Uses.h"
 
-std::vector<Barrier> findBarriers(const Tokens &T, Span Scope) {
+#include "clang/Lex/Preprocessor.h"
+
+namespace debug_print::plugin {
+namespace {
+
+constexpr int MaxDepth = 3;
+
+bool isCall(const Tokens &T, Index Paren) {
+  return T.is(Paren, tok::l_paren) && T.is(calleeOf(T, Paren), tok::identifier) &&
+         !isInAttribute(T, Paren);
+}
+
+bool endsWithBarrier(const Tokens &T, Instructions &Code, Index Paren, Span Scope, int Depth = 0) {
+  if (T.word(Paren - 1) == "__syncthreads" ||
+      (T.word(Paren - 1) == "__barrier_sync" && T.spelling(T.inside(Paren)) == "0"))
+    return true;
+  const std::vector<Index> All =
+      Depth < MaxDepth ? Code.definitionsFor(Paren) : std::vector<Index>();
+  return !All.empty() && llvm::all_of(All, [&](Index Parameters) {
+    const Span Body = T.inside(bodyAfter(T, Parameters));
+    // The host's pass does not see what stands under #if __CUDA_ARCH__, and adds no barrier.
+    if (Body.empty())
+      return !T.preprocessor().getLangOpts().CUDAIsDevice && soundsLikeWait(T.word(Parameters - 1));
+    const Index Last = T.previous(Body.last());
+    if (Scope.contains(Parameters) || !T.is(Body.last(), tok::semi) || !isCall(T, Last) ||
+        mentions(T, Body, "return"))
+      return false;
+    const std::optional<Statement> S = statementAt(T, Last);
+    return S && S->InBlock && S->Range.Begin == startOfPostfix(T, T.match(Last)) &&
+           endsWithBarrier(T, Code, Last, Scope, Depth + 1);
+  });
+}
+
+bool holdsBarrier(const Tokens &T, Instructions &Code, Index Paren, int Depth = 0) {
+  if (T.word(Paren - 1).starts_with("__syncthreads"))
+    return true;
+  return Depth < MaxDepth &&
+         llvm::any_of(
+             Code.definitionsFor(Paren),
+             [&](Index Parameters) {
+               const Span Body = T.inside(bodyAfter(T, Parameters));
+               for (Index I = Body.Begin; I < Body.End; ++I)
+                 if (isCall(T, I) && (Depth == 0 || soundsLikeWait(T.word(I - 1))) &&
+                     holdsBarrier(T, Code, I, Depth + 1))
+                   return true;
+               return false;
+             });
+}
+
+bool dependsOnThread(const Tokens &T, Span Value, int Depth = 0) {
+  if (hasWordWith(T, Value, {"threadIdx", "thread_idx", "warp", "Warp", "roducer", "onsumer"}))
+    return true;
+  for (Index I = Value.Begin; I < Value.End && Depth < MaxDepth; ++I)
+    if (const std::optional<Local> L = lookUpLocal(T, I);
+        L && dependsOnThread(T, L->Decl.Initializer, Depth + 1))
+      return true;
+  return false;
+}
+
+// The branch around a token, if it is one that only some of the threads take.
+Index roleAt(const Tokens &T, Index I) {
+  std::optional<Statement> Inner = statementAt(T, I);
+  for (; Inner; Inner = enclosingStatement(T, *Inner)) {
+    const std::optional<Statement> Outer = enclosingStatement(T, *Inner);
+    const Index If = Outer ? skipAttributes(T, Outer->Range.Begin) : None;
+    if (T.is(If, tok::kw_if) && T.is(If + 1, tok::l_paren) && dependsOnThread(T, T.inside(If + 1)))
+      return Inner->Range.Begin;
+  }
+  return None;
+}
+
+std::vector<Barrier> findLibraryBarriers(const Tokens &T, Span Scope) {
   std::vector<Barrier> Found;
   std::vector<Index> Names;
   for (const StringRef Name : {"__syncthreads", "__syncthreads_count", "__syncthreads_and",
@@ -35,6 +106,46 @@ std::vector<Barrier> findBarriers(const Tokens &T, Span Scope) {
       Found.push_back({Call, false, Arguments});
   }
   return Found;
+}
+
+} // namespace
+
+std::vector<Barrier> findBarriers(const Tokens &T, Instructions &Code, Span Scope) {
+  std::map<Index, Barrier> ByEnd;
+  for (const Barrier &B : findLibraryBarriers(T, Scope))
+    ByEnd.emplace(B.Call.End, B);
+  for (Index I = Scope.Begin; I < Scope.End; ++I) {
+    if (!isCall(T, I) || !T.is(T.next(I), tok::semi))
+      continue;
+    const Span Call{startOfPostfix(T, T.match(I)), T.next(I)};
+    const std::optional<Statement> S = statementAt(T, I);
+    if (S && skipAttributes(T, S->Range.Begin) == Call.Begin && endsWithBarrier(T, Code, I, Scope))
+      ByEnd.try_emplace(Call.End, Barrier{Call, false, {}});
+  }
+  std::vector<Barrier> All;
+  llvm::append_range(All, llvm::make_second_range(ByEnd));
+  return All;
+}
+
+bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
+                       llvm::ArrayRef<Barrier> Found) {
+  const Span Function = outermostFunction(T, B.Call.Begin);
+  const Span Body = T.inside(T.match(Function.last()));
+  const Index Role = roleAt(T, B.Call.Begin);
+  // A barrier that all threads pass ahead of their branches is met by nothing in them.
+  const auto IsPartner = [&](Index I) {
+    const Index Other = roleAt(T, I);
+    return Other != Role && (Other != None || I > B.Call.Begin) &&
+           (Role != None || I < B.Call.Begin) &&
+           llvm::none_of(Found, [&](const Barrier &F) { return F.Call.contains(I); });
+  };
+  for (const Issued &I : Code.in(Body))
+    if (I.Kind == Issued::BlockBarrier && IsPartner(I.At))
+      return true;
+  for (Index I = Body.Begin; I < Body.End; ++I)
+    if (isCall(T, I) && IsPartner(I) && holdsBarrier(T, Code, I))
+      return true;
+  return false;
 }
 
 } // namespace debug_print::plugin

@@ -1,8 +1,8 @@
-// Finds the block barriers of a scope.
+// Finds the block barriers of a scope: those that all threads reach at the same place.
 #ifndef DEBUG_PRINT_PLUGIN_ANALYSIS_BARRIERS_H
 #define DEBUG_PRINT_PLUGIN_ANALYSIS_BARRIERS_H
 
-#include "syntax/Outline.h"
+#include "analysis/Instructions.h"
 
 namespace debug_print::plugin {
 
@@ -13,7 +13,13 @@ struct Barrier {
   bool SpansCluster = false;
 };
 
-std::vector<Barrier> findBarriers(const Tokens &T, Span Scope);
+// A call counts if every function that it may mean ends with such a barrier.
+std::vector<Barrier> findBarriers(const Tokens &T, Instructions &Code, Span Scope);
+
+// Whether some warps may meet this barrier with one of their own that is not among `Found`, in another
+// branch. One more barrier here would then have no partner.
+bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
+                       llvm::ArrayRef<Barrier> Found);
 
 } // namespace debug_print::plugin
 

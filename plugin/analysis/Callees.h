@@ -44,9 +44,10 @@ public:
   // Whether a class that the specifiers name, or one in the file of `Method`, has that method but no const one.
   bool mayChangeObject(Index Method, Span Specifiers);
 
-private:
   // The parentheses of the parameter lists.
   const std::vector<Index> &declarationsOf(StringRef Name);
+
+private:
   Fate fateInBody(Index Parameters, size_t Position, int Depth);
 
   const Tokens &T;

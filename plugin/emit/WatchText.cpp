@@ -41,6 +41,9 @@ std::string WatchText::make(const Place &At) const {
     Flags.push_back(injected("local()"));
   else if (D.IsReference && !Variable.IsParameter)
     Flags.push_back(injected("refers()"));
+  llvm::append_range(Flags, W.barrierOption({D.Name, D.Name + 1}, At));
+  if (IsFilled && !At.inMacroBody())
+    Flags.push_back(injected("filled_by_copies()"));
   if (Variable.Implied)
     Flags.push_back(injected("lenient()"));
   if (Variable.SharesTitle)

@@ -29,6 +29,9 @@ class WatchText {
 public:
   WatchText(Unit &U, const Subject &Variable, Writer &W);
 
+  // Says that asynchronous copies write the variable.
+  void setFilled() { IsFilled = true; }
+
   std::string variable(const Place &At) const;
   std::string watch(const Place &At) const;
 
@@ -63,6 +66,7 @@ private:
   Writer &W;
   unsigned ArrayRank;
   bool IsUnbindable;
+  bool IsFilled = false;
 };
 
 } // namespace debug_print::plugin

@@ -1,5 +1,7 @@
 #include "emit/Writer.h"
 
+#include "analysis/Fills.h"
+#include "analysis/Uses.h"
 #include "syntax/Compat.h"
 
 #include "clang/Lex/LiteralSupport.h"
@@ -111,6 +113,10 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
       Call(nameOf(Kind), extents(Arguments, At));
     else if (Kind == Attribute::Stream)
       Call(nameOf(Kind), expression(Arguments, At));
+    else if (Kind == Attribute::Dtype && Word == "mbarrier")
+      Call("read_as_mbarrier", "");
+    else if (Kind == Attribute::Fragment)
+      Call("fragment_of<" + injected("fragment_kind::" + Word) + ">", "");
     else if (Kind == Attribute::Dtype)
       Call("read_as<" + injected("dtype::" + Word) + ">", "");
     else if (Kind == Attribute::Gather)
@@ -150,6 +156,24 @@ void Writer::warnIfShapeless(const Declarator &D, Index Use) const {
   if (D.IsPointer && D.Indirection == 1 && !A.has(Attribute::Shape) &&
       !T.preprocessor().isMacroDefined("__clang__"))
     U.Report.report(Use, Diag::NoShape);
+}
+
+std::vector<std::string> Writer::barrierOption(Span Value, const Place &At) const {
+  const Index Root = Value.Begin + (T.is(Value.Begin, tok::star) ? 1 : 0);
+  std::optional<Local> Variable = localDeclaredAt(T, Root);
+  Variable = Variable ? Variable : lookUpLocal(T, Root);
+  if (!Variable || A.has(Attribute::Dtype) || A.has(Attribute::Swizzle) || A.has(Attribute::Layout))
+    return {};
+  const std::string Key =
+      Value.size() == 1 ? T.word(Root).str() : addressOf(T, Value, Variable->Decl.Name).Key;
+  if (!isUsedAsBarrier(T, U.Code, *Variable, Key))
+    return {};
+  if (!At.inMacroBody())
+    return {injected("mbarrier_if_words<decltype(" + Where.text(Value, At) + ")>()")};
+  // The macro's other uses share its text.
+  if (hasWordWith(T, Variable->Decl.Specifiers, {"64", "long"}))
+    U.Report.report(Root, Diag::BarrierInMacro, {T.word(Root).str()});
+  return {};
 }
 
 std::string Writer::condition(const Place &At) const {

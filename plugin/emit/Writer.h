@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_EMIT_WRITER_H
 #define DEBUG_PRINT_PLUGIN_EMIT_WRITER_H
 
-#include "analysis/Callees.h"
+#include "analysis/Instructions.h"
 #include "emit/Edits.h"
 #include "syntax/Annotation.h"
 #include "syntax/Declarations.h"
@@ -15,6 +15,7 @@ struct Unit {
   Reporter &Report;
   Edits &Changes;
   Callees Functions{T};
+  Instructions Code{T, Functions};
   std::set<std::string> Sites = {}; // initializers of detail::known_site
   bool MayPrintStructs = false;
 };
@@ -49,6 +50,9 @@ public:
 
   // Clang's own check sees every pointer; for other compilers, this sees those that are spelt so.
   void warnIfShapeless(const Declarator &D, Index Use) const;
+
+  // The option that shows a value's words as mbarriers, if its scope uses them so and no dtype is given.
+  std::vector<std::string> barrierOption(Span Value, const Place &At) const;
 
   // The option for `when`, whose condition is evaluated at each dump.
   std::string condition(const Place &At) const;

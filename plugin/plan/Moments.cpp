@@ -1,6 +1,7 @@
 #include "plan/Moments.h"
 
 #include "plan/Exits.h"
+#include "plan/Syncs.h"
 
 #include "clang/Lex/Preprocessor.h"
 
@@ -74,13 +75,12 @@ void chooseMoments(Watched &V) {
         V.Exit = std::max(V.Exit, E.Kind == Effect::Through ? ExitRule::IfWrittenThrough
                                                             : ExitRule::IfWritten);
   }
-  if (V.When.Sync)
-    V.Barriers = findBarriers(T, V.Scope);
-  if (A.At.Sync && V.Barriers.empty())
-    V.U.Report.report(A.Start, Diag::NoBarrier, {T.word(D.Name).str()});
+  const bool AwaitsCopies = chooseSyncs(V);
   if (V.When.Exit)
     V.Exit = ExitRule::Always;
-  else if (V.When.Sync &&
+  else if (AwaitsCopies)
+    return;
+  else if ((V.When.Sync || V.When.Wait) && V.Waits.empty() &&
            llvm::all_of(V.Barriers, [](const Barrier &B) { return !B.Group.empty(); }))
     V.Exit = ExitRule::UnlessSynced;
   if (V.Exit != ExitRule::NoGuard || !allowsGuard(T, V.Scope))

@@ -4,6 +4,7 @@
 
 #include "analysis/Barriers.h"
 #include "analysis/Effects.h"
+#include "analysis/Fills.h"
 #include "analysis/Reach.h"
 #include "emit/WatchText.h"
 
@@ -32,6 +33,7 @@ struct Watched {
   Reach InReach;
   std::vector<Effect> Effects;
   std::vector<Barrier> Barriers;
+  std::vector<std::pair<Wait, Arrival>> Waits;
   Moments When;
   ExitRule Exit = ExitRule::NoGuard;
 };

@@ -109,6 +109,7 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
       llvm::append_range(Flags, W.extentsOfArray(Text, Rank));
       Text = Writer::firstOfArray(Text, Rank);
     }
+    llvm::append_range(Flags, W.barrierOption(Value, At));
     if (HasTitle && (Values.size() > 1 || IsPack))
       Flags.push_back(injected("prefix()"));
     Calls.push_back(formatv(
@@ -138,7 +139,8 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
   const Tokens &T = U.T;
   if (rejects(U, A,
               {Attribute::At, Attribute::Shape, Attribute::Stride, Attribute::Dtype,
-               Attribute::Gather, Attribute::Coords, Attribute::Swizzle, Attribute::Layout},
+               Attribute::Gather, Attribute::Coords, Attribute::Swizzle, Attribute::Layout,
+               Attribute::Fragment},
               "a call"))
     return;
   Writer W(U, A);

@@ -6,6 +6,10 @@
 
 namespace debug_print::plugin {
 
+// Picks the barriers and the waits to dump at. Returns whether, by default, the waits take the place of
+// all other moments, as they do for memory that TMA fills.
+bool chooseSyncs(Watched &V);
+
 void followBarriers(Watched &V);
 
 } // namespace debug_print::plugin

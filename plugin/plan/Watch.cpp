@@ -54,9 +54,9 @@ void Watch::declare(const Anchor &Where, bool ForProbes) {
     W.setProbed();
   const Place &At = Where.At;
   if (!Text.hasWatch()) {
-    if (!Variable.Decl.IsPack && (showsExit() || When.Write || When.Sync))
+    if (!Variable.Decl.IsPack && (showsExit() || When.Write || When.Sync || When.Wait))
       U.Report.report(Name, Diag::UnwatchedBinding, {T.word(Name).str()});
-    else if (!Variable.Implied && (When.Exit || When.Write || When.Sync))
+    else if (!Variable.Implied && (When.Exit || When.Write || When.Sync || When.Wait))
       U.Report.report(Variable.Attributes.argumentsOf(Attribute::At).Begin - 2, Diag::NotApplicable,
                       {"at", "a pack"});
     if (When.Init)
@@ -91,8 +91,7 @@ void Watch::followScope() {
   followReleases(*this);
   if (When.Write)
     followWrites(*this);
-  if (When.Sync)
-    followBarriers(*this);
+  followBarriers(*this);
 }
 
 bool Watch::wantsProbe() const {

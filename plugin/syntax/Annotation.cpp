@@ -26,11 +26,13 @@ constexpr AttributeSpec Specs[] = {
     {"stream", "a stream, as in stream(s)"},
     {"gather", "a group, as in gather(warp)"},
     {"coords", "coordinates, as in coords(tCcC)"},
+    {"fragment", "an operand, as in fragment(wgmma_d)"},
     {"swizzle", "a width in bytes, as in swizzle(128)"},
     {"layout", "a function from indices to an offset, as in layout(f)"},
 };
 
-constexpr StringRef MomentNames[] = {"init", "exit", "write", "sync"};
+constexpr StringRef MomentNames[] = {"init", "exit", "write", "sync", "wait"};
+constexpr StringRef OperandNames[] = {"mma_a", "mma_b", "mma_c", "wgmma_a", "wgmma_d"};
 constexpr StringRef GroupNames[] = {"warp", "warpgroup", "block"};
 
 std::vector<StringRef> dtypeNames() {
@@ -39,6 +41,7 @@ std::vector<StringRef> dtypeNames() {
 #undef DEBUG_PRINT_DTYPE_NAME
   llvm::erase(Names, "composite");
   llvm::replace(Names, StringRef("boolean"), StringRef("bool"));
+  Names.emplace_back("mbarrier");
   return Names;
 }
 
@@ -110,9 +113,11 @@ private:
       choose(Kind, Arguments, dtypeNames());
     if (Kind == Attribute::Gather)
       choose(Kind, Arguments, GroupNames);
+    if (Kind == Attribute::Fragment)
+      choose(Kind, Arguments, OperandNames);
     if (Kind != Attribute::At)
       return;
-    bool *const Flags[] = {&A.At.Init, &A.At.Exit, &A.At.Write, &A.At.Sync};
+    bool *const Flags[] = {&A.At.Init, &A.At.Exit, &A.At.Write, &A.At.Sync, &A.At.Wait};
     for (const Span Piece : splitAtCommas(T, Arguments, Context::Expression))
       if (const std::optional<size_t> Which = choose(Kind, Piece, MomentNames))
         *Flags[*Which] = true;

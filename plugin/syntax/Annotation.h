@@ -11,6 +11,7 @@ struct Moments {
   bool Exit = false;
   bool Write = false;
   bool Sync = false;
+  bool Wait = false;
 };
 
 enum class Attribute {
@@ -23,6 +24,7 @@ enum class Attribute {
   Stream,
   Gather,
   Coords,
+  Fragment,
   Swizzle,
   Layout
 };

@@ -149,8 +149,9 @@ bool can_join(const record& a, const record& b) {
 std::vector<record> join(std::vector<fragment> fragments, thread_group group) {
   std::ranges::sort(fragments, {}, &fragment::thread);
   record& first = fragments.front().values;
-  if (first.status != view_status::ok &&
-      std::ranges::all_of(fragments, [&](const auto& f) { return f.values.status == first.status; }))
+  if (first.status != view_status::ok && std::ranges::all_of(fragments, [&](const auto& f) {
+        return f.values.status == first.status;
+      }))
     return {std::move(first)};
   if (!std::ranges::all_of(fragments, [&](const auto& f) { return can_join(first, f.values); })) {
     std::vector<record> apart;

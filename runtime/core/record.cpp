@@ -75,7 +75,8 @@ std::string_view name_of(moment when) {
 }
 
 std::string_view name_of(memory_space space) {
-  static constexpr std::array names{"none", "host", "register", "shared", "global", "constant", "tensor"};
+  static constexpr std::array names{"none",   "host",     "register", "shared",
+                                    "global", "constant", "tensor"};
   return names.at(static_cast<size_t>(space));
 }
 

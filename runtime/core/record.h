@@ -114,8 +114,8 @@ inline schema_piece piece_at(std::string_view schema, size_t at) {
   return detail::piece_at({schema.data(), static_cast<u32>(schema.size())}, static_cast<u32>(at));
 }
 
-constexpr std::string_view torn_remark =
-    "may be torn (nothing holds its writers back here; dump it in a statement where it is complete)";
+constexpr std::string_view torn_remark = "may be torn (nothing holds its writers back here; dump "
+                                         "it in a statement where it is complete)";
 
 void add_remark(record& r, std::string_view remark);
 

@@ -36,7 +36,7 @@ void attributes(float* p, int n) {
   [[using debug_print: shape(n), stride(1, 2)]] float* c = p;
   // CHECK-DAG: :[[@LINE+1]]:18: error: 'debug_print::stride' needs 'debug_print::shape'
   [[debug_print::stride(1)]] float* d = p;
-  // CHECK-DAG: :[[@LINE+1]]:21: error: 'start' is not a choice for 'debug_print::at'; use init, exit, write or sync
+  // CHECK-DAG: :[[@LINE+1]]:21: error: 'start' is not a choice for 'debug_print::at'; use init, exit, write, sync or wait
   [[debug_print::at(start)]] int e = 0;
   // CHECK-DAG: :[[@LINE+1]]:18: error: 'debug_print::when' needs a condition
   [[debug_print::when]] int f = 0;

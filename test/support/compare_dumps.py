@@ -31,6 +31,8 @@ def by_name(pattern, text):
     found = collections.defaultdict(list)
     for match in re.finditer(pattern, text, re.MULTILINE):
         name, values = (group for group in match.groups() if group is not None)
+        # Of a barrier or a struct, only the numbers count.
+        values = re.sub(r"\w+=(<tensor>)?|[{}]", "", values)
         found[name].append([float(word) for word in re.findall(r"[^][, ]+", values)])
     return found
 

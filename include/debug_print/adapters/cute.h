@@ -4,7 +4,7 @@
 
 #include "../detail/abi/linear_layout.h"
 #include "../detail/view/tuple.h"
-#include "../tensor_traits.h"
+#include "../tensor_memory.h"
 
 namespace debug_print {
 namespace detail {
@@ -254,6 +254,30 @@ template <class T, int... Modes> struct cute_sparse_reader {
 template <class T, int... Modes>
 using cute_value = bare<decltype(declval<const T&>()((static_cast<void>(Modes), index_t{})...))>;
 
+// A tmem_ptr counts elements, 2^Shift to a column and 2^16 columns to a lane. It keeps its place within
+// a column in its top bits.
+template <class Layout, int Shift, int... Modes> struct cute_lane_locator {
+  static constexpr index_t lane_stride = index_t{1} << (16 + Shift);
+  Layout layout;
+  u32 top_byte;
+
+  DEBUG_PRINT_FN static constexpr int columns() {
+    if constexpr (__is_empty(Layout))
+      return static_cast<int>(smaller<index_t>(
+          (((decltype(cosize(declval<const Layout&>()))::value - 1) % lane_stride) >> Shift) +
+              (Shift == 0 ? 1 : 2),
+          tensor_memory_columns));
+    else
+      return tensor_memory_columns;
+  }
+
+  DEBUG_PRINT_FN dims<2> operator()(const dims<sizeof...(Modes)>& index) const {
+    const index_t offset =
+        static_cast<index_t>(layout(index[Modes]...)) + (top_byte >> (8 - Shift));
+    return dims<2>(offset / lane_stride, offset % lane_stride);
+  }
+};
+
 // The two members of cute::subbyte_iterator, which has no accessor for the second.
 struct subbyte_position {
   const void* byte;
@@ -299,10 +323,10 @@ DEBUG_PRINT_FN auto view_cute_tensor(const T& tensor, indices<Modes...> /*modes*
             cute_notation<layout, typename iterator::swizzle, value::sparsity>{tensor.layout()})
         .at(cute_iterator<typename pointer::iterator>::unwrap(base.get()));
   } else if constexpr (is_named<pointer>("cute::tmem_ptr")) {
-    auto view =
-        indexed<value>(shape, [](const dims<sizeof...(Modes)>& /*index*/) { return value{}; });
-    view.status = view_status::tensor_memory;
-    return view.with_notation(notation);
+    using locator = cute_lane_locator<layout, pointer::OffsetShift, Modes...>;
+    return in_tensor_memory<value, locator::columns()>(base.get() & 0xffffff, shape,
+                                                       locator{tensor.layout(), base.get() >> 24})
+        .with_notation(notation);
   } else {
     using computed = cute_value<T, Modes...>;
     return indexed<computed>(shape, cute_reader<T, computed, Modes...>{&tensor})

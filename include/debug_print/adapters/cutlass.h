@@ -97,6 +97,24 @@ struct composite_traits<T, enable_if<is_named<T>("cutlass::gemm::GemmShape")>> :
   }
 };
 
+template <class T>
+inline constexpr bool
+    is_mbarrier<T, enable_if<is_named<T>("cutlass::arch::ClusterBarrier",
+                                         "cutlass::arch::ClusterTransactionBarrier")>> = true;
+
+template <class T>
+struct composite_traits<T, enable_if<is_named<T>("cutlass::PipelineState")>> : describable {
+  template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
+    out.text("{index=");
+    out.part([](const auto& state) { return state.index_; });
+    out.text(", phase=");
+    out.part([](const auto& state) { return state.phase_; });
+    out.text(", count=");
+    out.part([](const auto& state) { return state.count_; });
+    out.text("}");
+  }
+};
+
 } // namespace detail
 
 template <class T>

@@ -61,6 +61,12 @@ struct composite_traits<
   }
 };
 
+// Of libcu++'s barriers, only a block's with no completion function is an mbarrier.
+template <class T>
+inline constexpr bool
+    is_mbarrier<T, enable_if<is_named<T>("cuda::barrier") &&
+                             sizeof(typename T::__block_scope_barrier_base) != 0>> = true;
+
 } // namespace detail
 
 template <class T>

@@ -7,29 +7,18 @@
 namespace debug_print {
 namespace detail {
 
-template <int Count> struct fragment_places {
-  int row_and_column[Count][2];
-};
-template <int Count> struct element_traits<fragment_places<Count>> : nest<int[2], Count> {};
-
 template <int Rows, int Columns, bool Known> struct accumulator_layout {};
 
 // CUDA does not document this. From Turing on, an accumulator is made of the 8 x 8 tiles of
 // mma.sync, in which a lane holds two neighbours of a row; the wide shape is the tall one transposed.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
 template <int Rows, int Columns> struct accumulator_layout<Rows, Columns, true> {
-  DEBUG_PRINT_DEVICE_FN static auto coordinates() {
+  DEBUG_PRINT_FN static dims<2> place(int lane, int i) {
     constexpr bool transposed = Columns > Rows;
     constexpr int tiles_down = (transposed ? Columns : Rows) / 8;
-    int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    fragment_places<Rows * Columns / 32> places;
-    for (int i = 0; i < Rows * Columns / 32; ++i) {
-      places.row_and_column[i][transposed ? 1 : 0] = (lane / 4) + (8 * (i / 2 % tiles_down));
-      places.row_and_column[i][transposed ? 0 : 1] =
-          (lane % 4 * 2) + (i % 2) + (8 * (i / 2 / tiles_down));
-    }
-    return places;
+    const int down = (lane / 4) + (8 * (i / 2 % tiles_down));
+    const int across = (lane % 4 * 2) + (i % 2) + (8 * (i / 2 / tiles_down));
+    return transposed ? dims<2>(across, down) : dims<2>(down, across);
   }
 };
 #endif
@@ -52,7 +41,7 @@ struct tensor_traits<
   using fragment = Fragment<Use, M, N, K, Element, Layout>;
   static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = storage::registers;
-  static constexpr detail::gather_scope gathered = detail::gather_scope::warp;
+  static constexpr gather_scope gathered = gather_scope::warp;
 
   DEBUG_PRINT_FN static auto view(const fragment& f) {
     constexpr int count = fragment::num_elements;

@@ -30,7 +30,8 @@ std::vector<flag> all_flags(const command_syntax& syntax) {
   std::vector<flag> flags = syntax.flags;
   for (const char* name : filter_names)
     flags.push_back(flag_from_table(name));
-  flags.push_back({"at", "VALUE", "init, exit, write, sync, wait, argument or statement, with commas"});
+  flags.push_back(
+      {"at", "VALUE", "init, exit, write, sync, wait, argument or statement, with commas"});
   if (syntax.prints_records)
     for (const char* name : text_names)
       flags.push_back(flag_from_table(name));
@@ -50,8 +51,8 @@ void print_help(const command_syntax& syntax, const std::vector<flag>& flags) {
 }
 
 std::vector<moment> parse_moments(std::string_view list) {
-  constexpr std::array all{moment::statement, moment::init, moment::exit,
-                           moment::write,     moment::sync, moment::wait, moment::argument};
+  constexpr std::array all{moment::statement, moment::init, moment::exit,    moment::write,
+                           moment::sync,      moment::wait, moment::argument};
   std::vector<moment> moments;
   for (const std::string_view word : split(list, ',')) {
     const auto* found = std::ranges::find_if(all, [&](moment when) {

@@ -58,7 +58,8 @@ DEBUG_PRINT_COLD_FN void check_bounds(outgoing_record& d, int item_bits) {
 DEBUG_PRINT_COLD_FN bool admit_grid(const outgoing_record& d) {
   launch_slot& launch = *d.sender.launch;
   const record_header& header = d.header;
-  const visit arrival{{header.site, {}, header.line}, header.when, header.step, gather_scope::none, false};
+  const visit arrival{
+      {header.site, {}, header.line}, header.when, header.step, gather_scope::none, false};
   const bool muted = is_muted(channel_of(d), launch, arrival.where);
   if (is_first_thread())
     if (site_entry* entry = enter_site(launch, arrival); entry != nullptr && !muted)

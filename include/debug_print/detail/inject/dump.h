@@ -2,7 +2,9 @@
 #ifndef DEBUG_PRINT_DETAIL_INJECT_DUMP_H
 #define DEBUG_PRINT_DETAIL_INJECT_DUMP_H
 
+#include "../../tensor_memory.h"
 #include "../view/misuse.h"
+#include "../view/parts.h"
 #include "host_dump.h"
 #ifdef DEBUG_PRINT_CUDA
 #include "../device/routes.h"
@@ -18,11 +20,25 @@ inline constexpr bool shows_itself =
 template <class T, class Options> DEBUG_PRINT_FN constexpr gather_scope gather_for() {
   if constexpr (has_option<Options, gather_tag>)
     return Options::scope;
+  else if constexpr (has_option<Options, fragment_tag>)
+    return instruction_placer<Options::kind, 32>::is_wide ? gather_scope::warpgroup
+                                                          : gather_scope::warp;
+  else if constexpr (is_in_tensor_memory<T>)
+    return gather_scope::warpgroup;
   else if constexpr (supports<T, traits_gather>)
     return tensor_traits<bare<T>>::gathered;
   else
     return has_option<Options, coords_tag> ? gather_scope::block : gather_scope::none;
 }
+
+template <class T, class Options>
+inline constexpr bool shows_barriers =
+    has_option<Options, read_as_mbarrier> || is_mbarrier<bare<typename flattened<T>::type>>;
+
+// As a kernel's parameter, such an object is dumped before and after the grid; see probe.h.
+template <class T, class Options>
+inline constexpr bool is_for_whole_grid =
+    !shows_itself<T, Options> && gather_for<T, Options>() == gather_scope::none;
 
 // The subject of a record that has no value.
 struct nothing {
@@ -44,12 +60,13 @@ namespace debug_print::detail {
 #ifdef __CUDA_ARCH__
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
-  // A swizzle depends on the address.
+  // A swizzle depends on the address, and a barrier is asked where it lies.
   if constexpr (!shows_itself<T, Options> || (is_pointer<T> && !is_element<T>) ||
-                has_option<Options, swizzle_tag>)
+                has_option<Options, swizzle_tag> || shows_barriers<T, Options>)
     return false;
   else if constexpr (has_traits<T>)
     return sizeof(T) <= max_snapshot_bytes &&
+           !is_scattered<natural_view_type<typename flattened<T>::type>> &&
            (storage_of<T>() == storage::registers || has_option<Options, local>);
   else if constexpr (is_fixed_array<T>)
     return sizeof(T) <= max_snapshot_bytes && has_option<Options, local>;
@@ -86,6 +103,11 @@ DEBUG_PRINT_DEVICE_FN void send_object(object_record<T, Options>& record, arriva
     const record_texts<view_type> texts(r, options, view);
     describe_record<Options>(record, r, view, texts);
     notation.keep(d, texts);
+    if constexpr (has_option<Options, fragment_tag> && has_option<Options, shape_tag>) {
+      using raw = raw_fragment<T, Options>;
+      if (!raw::placer::fits(raw::place(options).each))
+        d.header.status = view_status::unfit_for_fragment;
+    }
     // The copy of an object that has no address of its own.
     if constexpr (copied) {
       d.header.space = memory_space::registers;
@@ -106,15 +128,43 @@ DEBUG_PRINT_DEVICE_FN void send_coordinates(const ticket& t, arrivals lanes, req
   send_object(record, lanes, r, option_set<local>{}, coordinates);
 }
 
+template <gather_scope Scope, class Placement>
+DEBUG_PRINT_DEVICE_FN void send_places(const ticket& t, arrivals lanes, const request& r,
+                                       const Placement& all) {
+  send_coordinates(t, lanes, r, coordinates_of<threads_in(Scope)>(all, this_thread(0).thread));
+}
+
+// What a thread sends of an object.
+template <class T, bool = is_in_tensor_memory<T>> struct sent_part : identity<T> {};
+template <class T> struct sent_part<T, true> : identity<lane_copy<natural_view_type<T>>> {};
+
+// At any other moment the memory may not be allocated, and a load could then fault.
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN void
+send_tensor_memory(object_record<typename sent_part<T>::type, Options>& record, arrivals lanes,
+                   request r, const Options& options, const T& object) {
+  typename sent_part<T>::type lane;
+  machine::reconverge(lanes.all);
+  lane.take(natural_view(object), this_thread(0).thread,
+            lanes.all == ~0U && (r.when == moment::statement || r.when == moment::wait));
+  r.cautions |= from_tensor_memory | is_fragment;
+  if (record.front.sender.gather != gather_scope::none)
+    send_places<gather_for<T, Options>()>(
+        record.front.sender, lanes, r,
+        placement<typename decltype(lane)::placer, 0>{{&lane}, {}, lane.values});
+  send_object(record, lanes, r, options, lane);
+}
+
 // The lanes that arrive together go through all of this together, and so leave together, as
 // warp-level code after the site expects.
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, const T& object) {
-  object_record<T, Options> record;
-  const ticket& t = record.front.sender;
+  using sent = typename sent_part<T>::type;
+  object_record<sent, Options> record;
+  [[maybe_unused]] const ticket& t = record.front.sender;
   const u32 together = machine::active_lanes();
-  const u64 outcome = admit_lanes(record.front, items<object_view<T, Options>>::rank, together,
+  const u64 outcome = admit_lanes(record.front, items<object_view<sent, Options>>::rank, together,
                                   r.where.id, r.where.line, r.step, r.when,
                                   gather_for<T, Options>(), has_option<Options, when_tag>);
   const arrivals lanes{together, static_cast<u32>(outcome)};
@@ -122,11 +172,17 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
     if constexpr (has_option<Options, coords_tag>) {
       if (t.gather != gather_scope::none)
         send_coordinates(t, lanes, r, options.coordinates());
+    } else if constexpr (has_placement<T, Options>) {
+      if (t.gather != gather_scope::none)
+        send_places<gather_for<T, Options>()>(t, lanes, r, placement_of(object, options));
     } else if constexpr (supports<T, traits_coords>) {
       if (t.gather != gather_scope::none)
         send_coordinates(t, lanes, r, tensor_traits<bare<T>>::coordinates());
     }
-    send_object(record, lanes, r, options, object);
+    if constexpr (is_in_tensor_memory<T>)
+      send_tensor_memory(record, lanes, r, options, object);
+    else
+      send_object(record, lanes, r, options, object);
   }
   return outcome >> 32 != 0;
 }
@@ -157,7 +213,11 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
     host_request host = start_host_request(r, options);
     dynamic_tensor<bare<T>>::dump(object, host);
   } else {
-    dump_from_host(r, options, view_of(object, options), shows_itself<T, Options>);
+    // A tensor that holds its elements may itself lie in device memory.
+    const bool may_be_anywhere =
+        has_traits<T> && !has_option<Options, local> && r.when == moment::statement;
+    dump_from_host(r, options, view_of(object, options),
+                   shows_itself<T, Options> && !may_be_anywhere);
   }
   return true;
 }
@@ -179,8 +239,32 @@ template <class T, class Options> DEBUG_PRINT_FN request with_unwritten(request 
   r.unwritten =
       r.unwritten || r.when == moment::sync ||
       ((r.when == moment::init || r.when == moment::argument) && may_be_output<T, Options>());
+  // A thread may leave while others still write.
+  if (r.when == moment::exit)
+    r.cautions |= may_be_torn;
+  if constexpr (shows_barriers<T, Options>)
+    r.cautions &= ~may_be_torn;
+  if constexpr (has_option<Options, fragment_tag> || supports<T, traits_gather>)
+    r.cautions |= is_fragment;
   return r;
 }
+
+template <class Options> struct field_dumper {
+  const request& whole;
+  const Options& options;
+  bool may_dump_later = false;
+
+  template <class Field, class Name>
+  DEBUG_PRINT_FN void operator()(const Field& field, const Name& name, u32 step) {
+    copied_title room; // NOLINT(*-member-init)
+    const auto own = field_options<Field>(options, part_title<Name>{{}, name, room});
+    using own_options = bare<decltype(own)>;
+    request r = with_unwritten<Field, own_options>(whole);
+    r.step = step;
+    if (!(whole.leaves_views && is_for_whole_grid<Field, own_options>))
+      may_dump_later = dump_here(r, own, field) || may_dump_later;
+  }
+};
 
 // False if this thread will not dump here for the rest of the launch.
 DEBUG_PRINT_ANY_SIDE
@@ -190,12 +274,18 @@ DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const 
     if (!options.condition())
       return true;
   }
-  if constexpr (sites_are_compiled && is_printable<T, Options>)
-    return dump_here(with_unwritten<T, Options>(r), options, object);
-  else if constexpr (sites_are_compiled && has_option<Options, lenient>)
+  if constexpr (sites_are_compiled && is_printable<T, Options>) {
+    field_dumper<Options> fields{r, options,
+                                 dump_here(with_unwritten<T, Options>(r), options, object)};
+    if constexpr (has_tensor_fields<T, Options>())
+      for_each_tensor(const_cast<const bare<T>&>(object),
+                      whole_name<Options>{r.where.name_and_file, options}, r.step, fields);
+    return fields.may_dump_later;
+  } else if constexpr (sites_are_compiled && has_option<Options, lenient>) {
     return dump_here(r, options, nothing{view_status::unprintable});
-  else
+  } else {
     return false;
+  }
 }
 
 } // namespace debug_print::detail

@@ -14,7 +14,9 @@ struct idle_watch : watch_base {
   static constexpr bool is_active = false;
   static constexpr bool is_view = false;
   static constexpr bool is_ungrouped = false;
+  static constexpr bool has_fields = false;
   bool has_left = false;
+  bool leaves_views = false;
 
   template <auto Rule> DEBUG_PRINT_FN constexpr idle_watch& open() { return *this; }
   DEBUG_PRINT_FN constexpr void init() const {}
@@ -33,6 +35,12 @@ struct idle_watch : watch_base {
   template <class Result> DEBUG_PRINT_FN constexpr Result sync(u32 /*step*/, Result result) const {
     return result;
   }
+  template <class Moment>
+  DEBUG_PRINT_FN constexpr void wait(Moment /*when*/, u32 /*line*/, u32 /*step*/,
+                                     bool /*is_filled*/) const {}
+  template <class Index>
+  DEBUG_PRINT_FN constexpr void wait_for_stage(u32 /*line*/, u32 /*step*/, bool /*is_filled*/,
+                                               Index /*stage*/) const {}
   DEBUG_PRINT_FN constexpr void sync_cluster(u32 /*step*/) const {}
   template <class Group> DEBUG_PRINT_FN constexpr void sync_group(u32 /*step*/) const {}
 };

@@ -60,7 +60,7 @@ DEBUG_PRINT_DEVICE_FN void describe_parameter(const request& r, const Options& o
   DEBUG_PRINT_UNROLLED
   for (int i = 0; i < text_slots; ++i)
     job.texts[i] = texts.slots[i];
-  if constexpr (has_option<Options, copied_title>)
+  if constexpr (has_option<Options, title_tag> && !has_option<Options, literal_title>)
     job.texts[title_text] = copy_text(texts.slots[title_text], job.title);
   job.texts[layout_values] = copy_text(texts.slots[layout_values], job.layout_values);
 }
@@ -120,25 +120,55 @@ DEBUG_PRINT_DEVICE_FN auto launched_grid() {
   return grid;
 }
 
+#ifdef __CUDA_ARCH__
+
 // By default, a view of const elements is not dumped again after the kernel.
+template <bool AtInit, bool AtExit, bool ExitByDefault, class T, class Options>
+DEBUG_PRINT_DEVICE_FN void probe_view(const request& r, const Options& options, const T& object) {
+  const auto view = view_of(object, options);
+  using View = bare<decltype(view)>;
+  constexpr bool at_exit = AtExit || (ExitByDefault && !is_const<typename View::element_type>);
+  if constexpr (is_scannable<View>) {
+    note_flags<(AtInit ? scans_at_init : 0) | (at_exit ? scans_at_exit : 0)>();
+    if (r.when == moment::init)
+      describe_parameter(r, options, view, AtInit, at_exit);
+  } else {
+    note_flags<(AtInit ? sends_at_init : 0) | (at_exit ? sends_at_exit : 0)>();
+    if (r.when == moment::init ? AtInit : at_exit)
+      send_parameter(r, options, view);
+  }
+}
+
+template <bool AtInit, bool AtExit, bool ExitByDefault, class Options> struct field_prober {
+  const request& whole;
+  const Options& options;
+
+  template <class Field, class Name>
+  DEBUG_PRINT_FN void operator()(const Field& field, const Name& name, u32 step) const {
+    copied_title room; // NOLINT(*-member-init)
+    const auto own = field_options<Field>(options, part_title<Name>{{}, name, room});
+    if constexpr (is_for_whole_grid<Field, bare<decltype(own)>>) {
+      request r = with_unwritten<Field, bare<decltype(own)>>(whole);
+      r.step = step;
+      probe_view<AtInit, AtExit, ExitByDefault>(r, own, field);
+    }
+  }
+};
+
+#endif
+
 template <bool AtInit, bool AtExit, bool ExitByDefault, class Watch>
 DEBUG_PRINT_DEVICE_FN void probe([[maybe_unused]] moment when, [[maybe_unused]] Watch& watch) {
 #ifdef __CUDA_ARCH__
   if constexpr (is_grid_parameter<Watch> && sites_are_compiled) {
-    const auto view = view_of(*watch.object, watch.options);
-    using View = bare<decltype(view)>;
-    constexpr bool read_only = is_const<typename View::element_type> || Watch::is_immutable;
-    constexpr bool at_exit = AtExit || (ExitByDefault && !read_only);
+    probe_view<AtInit, AtExit, (ExitByDefault && !Watch::is_immutable)>(
+        watch.request_for(when, watch.where.line, 0), watch.options, *watch.object);
+  } else if constexpr (Watch::has_fields && sites_are_compiled) {
+    using options = decltype(watch.options);
     const request r = watch.request_for(when, watch.where.line, 0);
-    if constexpr (is_scannable<View>) {
-      note_flags<(AtInit ? scans_at_init : 0) | (at_exit ? scans_at_exit : 0)>();
-      if (when == moment::init)
-        describe_parameter(r, watch.options, view, AtInit, at_exit);
-    } else {
-      note_flags<(AtInit ? sends_at_init : 0) | (at_exit ? sends_at_exit : 0)>();
-      if (when == moment::init ? AtInit : at_exit)
-        send_parameter(r, watch.options, view);
-    }
+    field_prober<AtInit, AtExit, ExitByDefault, options> prober{r, watch.options};
+    for_each_tensor(*watch.object, whole_name<options>{r.where.name_and_file, watch.options}, 0,
+                    prober);
   }
 #endif
 }
@@ -155,6 +185,7 @@ template <class Watch> DEBUG_PRINT_DEVICE_FN bool left_to_probes(Watch& watch) {
         machine::set_bits(&launch->trouble, parameters_missed);
 #endif
   watch.has_left = is_grid_parameter<Watch>;
+  watch.leaves_views = true;
   return is_grid_parameter<Watch>;
 }
 

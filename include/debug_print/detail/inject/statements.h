@@ -30,18 +30,20 @@ DEBUG_PRINT_FN constexpr void dump_each(const site& where, moment when, u8 first
      ...);
 }
 
+template <class T, class Options>
+inline constexpr bool is_taken_by_value = is_number<T> && !has_option<Options, read_as_mbarrier>;
+
 // [[debug_print(expr)]];
 template <class Options, class T>
-DEBUG_PRINT_FN constexpr enable_if<!is_number<T>> dump(const site& where, const Options& options,
-                                                       const T& object)
-    DEBUG_PRINT_CHECKED(T, Options) {
+DEBUG_PRINT_FN constexpr enable_if<!is_taken_by_value<T, Options>>
+dump(const site& where, const Options& options, const T& object) DEBUG_PRINT_CHECKED(T, Options) {
   DEBUG_PRINT_CHECK(T, Options);
   dump_each(where, moment::statement, 0, options, object);
 }
 
 template <class Options, class T>
-DEBUG_PRINT_FN constexpr enable_if<is_number<T>> dump(const site& where, const Options& options,
-                                                      T number) DEBUG_PRINT_CHECKED(T, Options) {
+DEBUG_PRINT_FN constexpr enable_if<is_taken_by_value<T, Options>>
+dump(const site& where, const Options& options, T number) DEBUG_PRINT_CHECKED(T, Options) {
   DEBUG_PRINT_CHECK(T, Options);
   dump_each(where, moment::statement, 0, options, number);
 }

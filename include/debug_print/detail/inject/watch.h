@@ -5,6 +5,7 @@
 #include "dump.h"
 #include "idle_watch.h"
 #include "last_bits.h"
+#include "stage.h"
 
 namespace debug_print::detail {
 
@@ -47,6 +48,8 @@ template <class T> inline constexpr bool is_emptied_by_forward<T&> = false;
 
 // An option: the variable is a local reference, perhaps to an element of a container.
 struct refers {};
+// An option: asynchronous copies write the variable, and no barrier holds those back.
+struct filled_by_copies {};
 
 // A literal type, so that it can live in a constexpr function.
 template <class T, class Options, bool Initialized> struct watched : watch_base {
@@ -59,6 +62,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   // With [[debug_print]] on a function, a parameter that cannot be printed is passed over.
   static constexpr bool is_active = is_printable<T, Options>;
   static constexpr bool is_ungrouped = gather_for<T, Options>() == gather_scope::none;
+  static constexpr bool has_fields = is_active && has_tensor_fields<T, Options>();
 
   site where;
   Options options;
@@ -68,6 +72,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool is_released = false; // as far as is known without the runtime
   bool has_left = false;
   bool has_synced = false;
+  bool leaves_views = false;    // see request
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 #ifdef __CUDA_ARCH__
   last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
@@ -77,23 +82,25 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
     return with_unwritten<T, Options>(
-        {where, when, line, step, record_kind::tensor, 0, 0, !Initialized});
+        {where, when, line, step, record_kind::tensor, 0, 0, !Initialized, 0,
+         leaves_views && (when == moment::init || when == moment::exit)});
   }
 
   // False if this thread will not dump here again.
   DEBUG_PRINT_FN constexpr bool show([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
                                      [[maybe_unused]] u32 step) const {
     if constexpr (is_active) {
-      if (at_compile_time())
-        return false;
-      if constexpr (keeps_pointer && is_view)
-        return dump_object(request_for(when, line, step), options,
-                           first != nullptr ? first : *object);
-      else
-        return dump_object(request_for(when, line, step), options, *object);
+      return !at_compile_time() && show(request_for(when, line, step));
     } else {
       return false;
     }
+  }
+
+  DEBUG_PRINT_FN bool show(const request& r) const {
+    if constexpr (keeps_pointer && is_view)
+      return dump_object(r, options, first != nullptr ? first : *object);
+    else
+      return dump_object(r, options, *object);
   }
 
   DEBUG_PRINT_FN constexpr void init() const { show(moment::init, where.line, 0); }
@@ -224,9 +231,35 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr void sync([[maybe_unused]] u32 step) {
 #ifdef __CUDA_ARCH__
     has_synced = true;
-    if (__builtin_expect(!block_is_out, 0))
-      block_is_out = !barrier_or(show(moment::sync, where.line, step));
+    if constexpr (is_active) {
+      if (__builtin_expect(!block_is_out, 0))
+        block_is_out = !barrier_or(show(request_at_barrier(step)));
+    }
 #endif
+  }
+
+  // After a wait, or a barrier that cannot safely be repeated. Nothing is held back. `is_filled` says
+  // that what was waited for is the copy that fills this memory.
+  DEBUG_PRINT_FN constexpr void wait([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
+                                     [[maybe_unused]] u32 step, [[maybe_unused]] bool is_filled) {
+    has_synced = true;
+    if constexpr (is_active) {
+      if (!is_off() && !is_freed && !is_released)
+        show(request_after_wait(when, line, step, is_filled));
+    }
+  }
+
+  // The same, where the copy fills one element of an array of stages.
+  template <class Index>
+  DEBUG_PRINT_FN constexpr void wait_for_stage(u32 line, u32 step, bool is_filled,
+                                               [[maybe_unused]] Index stage) {
+    if constexpr (is_active && has_stages<T, Options>()) {
+      if (!is_off())
+        dump_stage(request_after_wait(moment::wait, line, step, is_filled), options, *object,
+                   static_cast<i64>(stage));
+    } else {
+      wait(moment::wait, line, step, false);
+    }
   }
 
   // After a barrier that yields a value, such as __syncthreads_or.
@@ -240,7 +273,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     has_synced = true;
     if (__builtin_expect(!is_off(), 0)) {
-      show(moment::sync, where.line, step);
+      if constexpr (is_active)
+        show(request_at_barrier(step));
       wait_for_cluster();
     }
 #endif
@@ -255,6 +289,20 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   }
 
 private:
+  DEBUG_PRINT_FN request request_at_barrier(u32 step) const {
+    request r = request_for(moment::sync, where.line, step);
+    r.cautions |= has_option<Options, filled_by_copies> ? may_be_torn : 0;
+    return r;
+  }
+
+  DEBUG_PRINT_FN request request_after_wait(moment when, u32 line, u32 step, bool is_filled) const {
+    constexpr bool is_own = is_local ? !is_view : storage_of<T>() == storage::registers;
+    request r = request_for(when, line, step);
+    r.unwritten = !is_filled && (r.unwritten || !is_own);
+    r.cautions |= is_filled ? 0 : may_be_torn;
+    return r;
+  }
+
 #ifdef __CUDA_ARCH__
   DEBUG_PRINT_FN static constexpr bool is_kept() { return false; }
   DEBUG_PRINT_FN constexpr bool has_changed(u32 /*line*/) const { return shown.differ(*object); }

@@ -102,6 +102,27 @@ template <dtype Type> struct read_as : dtype_tag {
   static constexpr dtype type = Type;
 };
 
+struct read_as_mbarrier : dtype_tag {};
+
+// For a `Declared` that the scope hands to an mbarrier's instruction. It may be wider storage than the
+// barrier, or a type that is known to be one.
+struct read_as_declared {};
+template <class Declared> DEBUG_PRINT_FN constexpr auto mbarrier_if_words() {
+  using held = conditional<is_pointer<Declared>, pointee_of<Declared>, Declared>;
+  if constexpr (is_fixed_array<held>)
+    return mbarrier_if_words<array_element<held>>();
+  else if constexpr (is_integer<bare<held>>)
+    return conditional<sizeof(held) == 8, read_as_mbarrier, read_as_declared>{};
+  else
+    return read_as_declared{};
+}
+
+enum class fragment_kind : u8 { mma_a, mma_b, mma_c, wgmma_a, wgmma_d };
+struct fragment_tag {};
+template <fragment_kind Kind> struct fragment_of : fragment_tag {
+  static constexpr fragment_kind kind = Kind;
+};
+
 struct swizzle_tag {};
 template <i64 Bytes> struct swizzle : swizzle_tag {
   static constexpr i64 swizzle_bytes = Bytes;

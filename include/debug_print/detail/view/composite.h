@@ -37,6 +37,13 @@ template <class T> using fields_of = typename find_fields<T, short_key<T>()>::ty
 template <class T> using own_description = typename composite_traits<T>::described;
 template <class T> using field_description = typename tensor_field<T>::described;
 
+// Whether T is a tensor that, as a field, gets a record of its own; see parts.h.
+template <class T>
+using field_apart =
+    enable_if<conditional<supports<T, own_description>, none, tensor_field<T>>::is_apart>;
+template <class T> inline constexpr bool is_shown_apart = supports<T, field_apart>;
+template <class T> DEBUG_PRINT_FN constexpr bool holds_tensor_apart();
+
 template <class T> DEBUG_PRINT_FN constexpr bool compute_is_composite() {
   if constexpr (!is_class<T> || is_element<T> || is_fixed_array<T>)
     return false;
@@ -121,7 +128,11 @@ template <class Sink, class T> struct schema_writer {
   }
 
   template <class Part> DEBUG_PRINT_FN constexpr void put() {
-    if constexpr (is_long_array<Part>()) {
+    if constexpr (is_shown_apart<Part>) {
+      text("<tensor>");
+      sink.has_tensor_apart = true;
+    } else if constexpr (is_long_array<Part>()) {
+      sink.has_tensor_apart = sink.has_tensor_apart || holds_tensor_apart<Part>();
       text("[... ");
       number(fixed_array<Part>::extent);
       text(" not shown]");
@@ -176,6 +187,7 @@ template <u32 Capacity> struct schema_text {
   u32 value_bytes = 0;
   char last = '\0';
   bool holds_floats = false;
+  bool has_tensor_apart = false;
 
   DEBUG_PRINT_FN constexpr void put(char c) {
     if constexpr (Capacity != 0)
@@ -194,6 +206,17 @@ template <class T, u32 Capacity> DEBUG_PRINT_FN constexpr schema_text<Capacity> 
 template <class T> inline constexpr u32 schema_size = write_schema<T, 0>().size;
 template <class T> inline constexpr u32 values_size = write_schema<T, 0>().value_bytes;
 template <class T> inline constexpr bool holds_floats = write_schema<T, 0>().holds_floats;
+
+template <class T> DEBUG_PRINT_FN constexpr bool holds_tensor_apart() {
+  if constexpr (is_shown_apart<T>)
+    return true;
+  else if constexpr (is_fixed_array<T>)
+    return holds_tensor_apart<bare<array_element<T>>>();
+  else if constexpr (is_composite<T>)
+    return write_schema<T, 0>().has_tensor_apart;
+  else
+    return false;
+}
 
 template <class T> DEBUG_PRINT_FN text schema_of() {
   static_assert(schema_size<T> < 65536, "debug_print: this struct is too large; print its fields");
@@ -242,7 +265,7 @@ template <class T> struct value_writer {
   template <class Qualified> DEBUG_PRINT_FN void put(const Qualified& value) {
     using part_type = bare<Qualified>;
     [[maybe_unused]] const void* address = untyped(__builtin_addressof(value));
-    if constexpr (is_long_array<part_type>()) {
+    if constexpr (is_shown_apart<part_type> || is_long_array<part_type>()) {
       return;
     } else if constexpr (is_element<part_type>) {
       // A field of a packed struct may lie anywhere.

@@ -190,6 +190,7 @@ struct request {
   u8 arguments;
   bool unwritten = false; // the storage may not have been written yet
   u16 cautions = 0;
+  bool leaves_views = false; // among a struct's fields, to the kernels around this one
 };
 
 // The texts of a record, by text_slot, and the storage of those that are computed.

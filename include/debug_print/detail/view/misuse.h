@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
 #define DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
 
-#include "view_of.h"
+#include "fragments.h"
 
 namespace debug_print::detail {
 
@@ -17,6 +17,10 @@ enum class misuse : u8 {
   swizzle_mode,
   swizzle_storage,
   swizzle_rows,
+  fragment_storage,
+  fragment_dtype,
+  fragment_size,
+  barrier_size,
 };
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_storage_misuse() {
@@ -85,9 +89,44 @@ template <class Options> DEBUG_PRINT_FN constexpr bool has_usable_layout() {
     return false;
 }
 
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_fragment_misuse() {
+  if constexpr (has_traits<T> || is_dynamic<T> || is_placed<Options> ||
+                has_option<Options, coords_tag> || has_option<Options, read_as_mbarrier> ||
+                (is_pointer<T> ? !has_option<Options, shape_tag> : !is_element<T>)) {
+    return misuse::fragment_storage;
+  } else if constexpr (!is_element<typename stored_view_type<T, Options>::element_type>) {
+    return misuse::fragment_storage;
+  } else {
+    using raw = raw_fragment<T, Options>;
+    constexpr dtype_facts type = facts_of(raw::element::type);
+    if (!type.is_real() || (!raw::placer::accumulates && !type.is_float() && type.bits > 8))
+      return misuse::fragment_dtype;
+    if constexpr (raw::is_shaped)
+      return misuse::no;
+    else
+      return raw::placer::fits(raw::values_under(raw::outer_rank)) ? misuse::no
+                                                                   : misuse::fragment_size;
+  }
+}
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_barrier_misuse() {
+  if constexpr (is_placed<Options>)
+    return misuse::barrier_size;
+  else if constexpr (is_pointer<T> || wraps_pointer<T> || has_option<Options, shape_tag>)
+    return misuse::no;
+  else
+    return bits_of<typename decltype(memory_view(declval<const T&>()))::element_type>() == 64
+               ? misuse::no
+               : misuse::barrier_size;
+}
+
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
   constexpr misuse first = find_storage_misuse<T, Options>();
-  if constexpr (first != misuse::no || !is_placed<Options>) {
+  if constexpr (first == misuse::no && has_option<Options, fragment_tag>) {
+    return find_fragment_misuse<T, Options>();
+  } else if constexpr (first == misuse::no && has_option<Options, read_as_mbarrier>) {
+    return find_barrier_misuse<T, Options>();
+  } else if constexpr (first != misuse::no || !is_placed<Options>) {
     return first;
   } else if constexpr (is_dynamic<T> || takes_shape<T>) {
     return is_dynamic<T> ? misuse::swizzle_storage : misuse::own_rank;
@@ -140,6 +179,18 @@ inline constexpr bool lacks_shape =
   X(T, Options, swizzle_rows,                                                                      \
     "a swizzled tile has rows of the swizzle's width, or 8n rows of a multiple of it; give its "   \
     "debug_print::shape, and a debug_print::stride for narrower rows")                             \
+  X(T, Options, fragment_storage,                                                                  \
+    "debug_print::fragment views an array of numbers, or a pointer with debug_print::shape, and "  \
+    "takes no coords, swizzle or layout")                                                          \
+  X(T, Options, fragment_dtype,                                                                    \
+    "these registers do not say what they hold; add a debug_print::dtype, as in dtype(bf16)")      \
+  X(T, Options, fragment_size,                                                                     \
+    "the last axis is not one thread's part of this fragment: 1, 2 or 4 registers of mma_a, 1 or " \
+    "2 "                                                                                           \
+    "of mma_b, 4 of wgmma_a, 2 or 4 sums of mma_c, or 4n sums of wgmma_d up to 128; regroup the "  \
+    "values with debug_print::shape")                                                              \
+  X(T, Options, barrier_size,                                                                      \
+    "debug_print::dtype(mbarrier) views 64-bit words, or any memory with debug_print::shape")      \
   X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
 #define DEBUG_PRINT_NO_SHAPE                                                                       \
   "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \

@@ -7,7 +7,7 @@
 
 namespace debug_print::detail {
 
-// A fragment type may know its own gather and coordinates.
+// A fragment type knows its own gather. One that has no place() may give a tensor of coordinates.
 template <class T> using traits_gather = decltype(tensor_traits<bare<T>>::gathered);
 template <class T> using traits_coords = decltype(tensor_traits<bare<T>>::coordinates());
 
@@ -114,36 +114,6 @@ template <class Array> DEBUG_PRINT_FN auto view_stack(const Array& array) {
   }
 }
 
-// The coordinates of an array of fragments: for each value, the array's indices and then its own.
-template <class Array, class Places> struct stack_places {
-  Places places;
-};
-
-template <class Array, class Places> struct stack_places_reader {
-  static constexpr int outer_rank = flattened<Array>::rank;
-  const Places* places;
-
-  DEBUG_PRINT_FN int operator()(const dims<3>& index) const {
-    dims<outer_rank> extents;
-    flattened<Array>::extents(extents.values);
-    if (index[2] < outer_rank)
-      return static_cast<int>(
-          index_at(extents, static_cast<u64>(index[0]))[static_cast<int>(index[2])]);
-    static_assert(leaf_of<Places>::type == dtype::i32 && element_traits<Places>::rank == 2);
-    const i64 leaf = (index[1] * element_traits<Places>::extent(1)) + index[2] - outer_rank;
-    return static_cast<const int*>(untyped(places))[leaf];
-  }
-};
-
-template <class Array, class Part, class = void> struct stack_coordinates {};
-template <class Array, class Part>
-struct stack_coordinates<Array, Part, void_t<traits_coords<Part>>> {
-  DEBUG_PRINT_ANY_SIDE
-  DEBUG_PRINT_FN static stack_places<Array, traits_coords<Part>> coordinates() {
-    return {tensor_traits<Part>::coordinates()};
-  }
-};
-
 template <class Part, class = void> struct stack_gather {};
 template <class Part> struct stack_gather<Part, void_t<traits_gather<Part>>> {
   static constexpr gather_scope gathered = tensor_traits<Part>::gathered;
@@ -195,23 +165,30 @@ template <class T> struct field_reader {
   }
 };
 
+template <class T> using traits_own_record = enable_if<tensor_traits<T>::own_record>;
+template <class T> using traits_holding = enable_if<tensor_traits<T>::kept != storage::elsewhere>;
+
 template <class T> DEBUG_PRINT_FN constexpr bool fits_in_a_field() {
   using view_type = natural_view_type<T>;
   return sizeof(T) <= max_field_bytes && !supports<T, traits_gather> &&
+         !supports<T, traits_own_record> &&
          !is_same<typename view_type::read_type, typed_at_run_time> &&
          is_element<typename view_type::element_type>;
 }
 
 template <class T>
-struct tensor_field<T, enable_if<tensor_traits<T>::kept != storage::elsewhere && nests<T>>>
+struct tensor_field<
+    T, enable_if<(supports<T, traits_holding> || supports<T, traits_own_record>) && nests<T>>>
     : describable {
+  static constexpr bool is_apart = !fits_in_a_field<T>();
+
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
-    if constexpr (fits_in_a_field<T>()) {
+    if constexpr (is_apart) {
+      out.text("<tensor>");
+    } else {
       out.text("#");
       out.part([](const auto& tensor) { return field_reader<T>::extents(tensor); });
       out.part([](const auto& tensor) { return field_reader<T>::values(tensor); });
-    } else {
-      out.text("[... dump it by itself]");
     }
   }
 };
@@ -222,21 +199,12 @@ namespace debug_print {
 
 template <class T>
 struct tensor_traits<T, only_if<detail::is_stack<T>>>
-    : detail::stack_gather<typename detail::stack_reader<T>::part>,
-      detail::stack_coordinates<T, typename detail::stack_reader<T>::part> {
+    : detail::stack_gather<typename detail::stack_reader<T>::part> {
+  static constexpr bool own_record =
+      detail::supports<typename detail::stack_reader<T>::part, detail::traits_own_record>;
   static constexpr bool nests_in_kernels = true;
   static constexpr storage kept = detail::storage_of<typename detail::stack_reader<T>::part>();
   DEBUG_PRINT_FN static auto view(const T& array) { return detail::view_stack(array); }
-};
-
-template <class Array, class Places> struct tensor_traits<detail::stack_places<Array, Places>> {
-  static constexpr storage kept = storage::registers;
-  DEBUG_PRINT_FN static auto view(const detail::stack_places<Array, Places>& all) {
-    using own = detail::element_traits<Places>;
-    using outer = detail::flattened<Array>;
-    return indexed<int>(dims(outer::count, own::extent(0), outer::rank + own::extent(1)),
-                        detail::stack_places_reader<Array, Places>{&all.places});
-  }
 };
 
 } // namespace debug_print

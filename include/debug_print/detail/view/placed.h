@@ -173,4 +173,14 @@ template <class View> DEBUG_PRINT_FN View placed_within(View view, i64 bits) {
 
 } // namespace debug_print::detail
 
+namespace debug_print {
+
+// A view for tensor_traits: a tile as debug_print::swizzle(Bytes) reads it.
+template <index_t Bytes, class Element, int Rank>
+DEBUG_PRINT_FN auto swizzled_tile(Element* base, const dims<Rank>& shape) {
+  return detail::swizzled_view<Bytes, sizeof(Element) * 8, true>(strided(base, shape));
+}
+
+} // namespace debug_print
+
 #endif

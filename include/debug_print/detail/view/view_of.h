@@ -86,8 +86,10 @@ struct reinterpreted
     : identity<packed<Options::type, facts_of(Options::type).packed_bits(),
                       alignof(conditional<is_same<bare<Stored>, void>, char, Stored>)>> {};
 template <class Options, class Stored>
-using element_under = typename conditional<has_option<Options, dtype_tag>,
-                                           reinterpreted<Options, Stored>, identity<Stored>>::type;
+using element_under =
+    typename conditional<has_option<Options, read_as_mbarrier>, identity<mbarrier_word>,
+                         conditional<has_option<Options, dtype_tag>, reinterpreted<Options, Stored>,
+                                     identity<Stored>>>::type;
 
 template <class Element, class Options>
 DEBUG_PRINT_FN auto shaped_view(const volatile void* base, const Options& options) {
