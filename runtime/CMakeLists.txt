@@ -27,8 +27,14 @@ add_library(debug_print_core STATIC
   trace/frame.cpp)
 target_include_directories(debug_print_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(debug_print_core SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
-target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only Threads::Threads
-  ${CMAKE_DL_LIBS})
+target_link_libraries(debug_print_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+if(fmt_VERSION VERSION_LESS 10)
+  target_sources(debug_print_core PRIVATE core/fmt_library.cpp)
+  target_include_directories(debug_print_core SYSTEM PUBLIC
+    $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  target_link_libraries(debug_print_core PUBLIC fmt::fmt-header-only)
+endif()
 # Lets rounding be one instruction.
 target_compile_options(debug_print_core PRIVATE -fno-math-errno)
 
