@@ -38,18 +38,21 @@ endif()
 # Lets rounding be one instruction.
 target_compile_options(debug_print_core PRIVATE -fno-math-errno)
 
-set(ptx ${CMAKE_CURRENT_BINARY_DIR}/device_code.ptx)
-add_custom_command(OUTPUT ${ptx}.cpp
-  COMMAND ${DEBUG_PRINT_CLANG} -x cuda --cuda-device-only --offload-arch=sm_70 -nocudainc -nocudalib
-    --cuda-feature=+ptx77 --cuda-path=${CMAKE_CURRENT_BINARY_DIR}/no-toolkit
-    -std=c++17 -O2 -DDEBUG_PRINT_INLINE=1 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
-    -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${ptx}.d -MT ${ptx}.cpp
-    -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/device_code.cu -o ${ptx}
-  COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${ptx}.cpp
-    -DNAME=debug_print::detail::device_code_ptx -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  DEPENDS cuda/device/device_code.cu
-  DEPFILE ${ptx}.d
-  VERBATIM)
+foreach(code device_code check_code)
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${code}.ptx)
+  add_custom_command(OUTPUT ${ptx}.cpp
+    COMMAND ${DEBUG_PRINT_CLANG} -x cuda --cuda-device-only --offload-arch=sm_70 -nocudainc -nocudalib
+      --cuda-feature=+ptx77 --cuda-path=${CMAKE_CURRENT_BINARY_DIR}/no-toolkit
+      -std=c++17 -O2 -DDEBUG_PRINT_INLINE=1 -Wall -Wextra $<$<BOOL:${DEBUG_PRINT_WERROR}>:-Werror>
+      -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${ptx}.d -MT ${ptx}.cpp
+      -S ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/${code}.cu -o ${ptx}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${ptx}.cpp
+      -DNAME=debug_print::detail::${code}_ptx -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS cuda/device/${code}.cu
+    DEPFILE ${ptx}.d
+    VERBATIM)
+  list(APPEND embedded_code ${ptx}.cpp)
+endforeach()
 
 add_library(debug_print SHARED
   c_api.cpp
@@ -69,6 +72,8 @@ add_library(debug_print SHARED
   cuda/intercept/released_wrappers.cpp
   cuda/intercept/waits.cpp
   cuda/launch/arguments.cpp
+  cuda/launch/changes.cpp
+  cuda/launch/checks.cpp
   cuda/launch/device_channel.cpp
   cuda/launch/graph_edits.cpp
   cuda/launch/kernel_names.cpp
@@ -81,19 +86,22 @@ add_library(debug_print SHARED
   entry_points.cpp
   process/host_memory.cpp
   process/launch_book.cpp
+  process/model_watches.cpp
   process/name_filter.cpp
+  process/option_book.cpp
   process/output.cpp
   process/printer.cpp
   process/session.cpp
   process/site_book.cpp
   process/trigger_report.cpp
+  python_calls.cpp
   torch_stream.cpp
   trace/reserved_frame.cpp
   trace/writer.cpp
   watch/heap.cpp
   watch/held_values.cpp
   watch/kept_watch.cpp
-  ${ptx}.cpp)
+  ${embedded_code})
 set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(debug_print SYSTEM PRIVATE ${DEBUG_PRINT_DLPACK_DIR})

@@ -1,6 +1,7 @@
 // The functions that injected code calls.
 #include "channel/decode.h"
 #include "cuda/intercept/hooks.h"
+#include "cuda/launch/changes.h"
 #include "cuda/queued_dump.h"
 #include "process/host_memory.h"
 #include "process/session.h"
@@ -37,7 +38,8 @@ bool is_wanted(session& s, const host_request& request) {
 
 void dump(session& s, host_request& request, const entrance& from) {
   record_header& header = request.header;
-  if (!is_wanted(s, request)) {
+  const activity state = s.choices().state();
+  if (state == activity::disabled || !is_wanted(s, request)) {
     s.sites().mark_reached(header.site);
     return;
   }
@@ -45,21 +47,30 @@ void dump(session& s, host_request& request, const entrance& from) {
     header.space = memory_space::host;
   std::optional<cuda::queued_dump> on_device =
       from.interrupts_cuda() ? std::nullopt : cuda::queued_dump::plan(request);
+  const bool is_captured = on_device && on_device->is_captured();
+  if (on_device && !is_captured)
+    cuda::finish_changes(s); // the end of a capture may have gone unseen
+  if (state == activity::between_steps && !is_captured) {
+    s.sites().mark_reached(header.site);
+    return;
+  }
   // A capture is not a pass that prints; each replay is a launch with a limit of its own.
   // Under a trigger, every pass is checked.
-  const trigger_rule& trigger = s.options().trigger;
-  const bool is_limited =
-      !request.is_unlimited && !trigger.active && !(on_device && on_device->is_captured());
+  const trigger_rule own_trigger = s.watches().trigger_of(watch_in(header));
+  const trigger_rule& trigger = own_trigger.active ? own_trigger : s.options().trigger;
+  const bool is_limited = !request.is_unlimited && !trigger.active && !is_captured;
   const std::optional<u32> pass = s.sites().admit_host_pass(request, is_limited);
   if (!pass)
     return;
   header.pass = *pass;
-  header.block[0] = host_thread_number(); // a dump by host code has no block
-  if (on_device && on_device->enqueue(s, request))
+  host_thread_in(header) = host_thread_number();
+  const std::optional<u32> step = s.choices().step();
+  step_after_in(header) = step ? *step + 1 : 0;
+  if (on_device && on_device->enqueue(s, request, own_trigger))
     return;
 
-  element_counts counts =
-      select_elements(header, request.axes, s.options().needed_elements(), max_solo_scan);
+  const selection needed = s.options().needed_elements(trigger.active);
+  element_counts counts = select_elements(header, request.axes, needed, max_solo_scan);
   if (trigger.active) {
     trigger_counts seen;
     const std::optional<u64> offender = find_host_offender(request, counts, trigger, seen);
@@ -75,6 +86,8 @@ void dump(session& s, host_request& request, const entrance& from) {
     if (bytes) {
       r.elements = shared_bytes::from(std::move(*bytes));
       note_offender(r, header);
+      if (counts.kept < counts.selected)
+        r.grid_summary = summarize_host_elements(request);
     } else if (from.interrupts_cuda()) { // it may be device memory
       s.skip_in_handler(request);
       return;
@@ -122,11 +135,4 @@ void debug_print_register_v1(const module_facts* facts) noexcept {
   for (const known_site& known : std::span(facts->sites, facts->site_count))
     s->sites().add(known);
   cuda::module_was_loaded(*facts);
-}
-
-// For the Python module, before it reads this process's own trace.
-extern "C" DEBUG_PRINT_EXPORT void debug_print_catch_up_v1() noexcept {
-  const guest_scope guest;
-  if (session* s = session::get())
-    s->catch_up();
 }

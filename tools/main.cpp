@@ -37,6 +37,8 @@ constexpr std::array commands{
     command{"summary", "TRACE...", "list a trace's storage, tensors and launches", run_summary},
     command{"diff", "A B", "find where a run first differs from a run or an array", run_diff},
     command{"export", "TRACE... -o OUTPUT", "write .npy, .npz or safetensors", run_export},
+    command{"index", "TRACE...", "list the records as JSON, with where their values lie",
+            run_index},
     command{"report", "A [B] [-o FILE]", "write an HTML page of heat maps", run_report},
 };
 

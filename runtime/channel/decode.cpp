@@ -102,7 +102,13 @@ record describe(const record_header& header, const axis* axes, const text_views&
   r.site = header.site;
   r.when = header.when;
   r.pass = header.pass;
-  r.host_thread = header.launch.kernel == 0 ? header.block[0] : 0;
+  if (header.launch.kernel == 0) {
+    r.host_thread = host_thread_in(header);
+    if (step_after_in(header) != 0)
+      r.step = step_after_in(header) - 1;
+    r.watch = watch_in(header);
+    r.watch_pass = watch_pass_in(header);
+  }
 
   r.type = header.type;
   r.schema = texts[element_schema];

@@ -11,6 +11,12 @@ namespace debug_print::runtime {
 
 using text_views = std::array<std::string_view, text_slots>;
 
+// A dump by host code has no block and no thread, so its header holds these in their place.
+inline auto& host_thread_in(auto& header) { return header.block[0]; }
+inline auto& step_after_in(auto& header) { return header.block[1]; } // zero if there is no step
+inline auto& watch_in(auto& header) { return header.block[2]; }
+inline auto& watch_pass_in(auto& header) { return header.thread[0]; }
+
 // Everything but the elements, the launch and the thread.
 record describe(const record_header& header, const axis* axes, const text_views& texts);
 

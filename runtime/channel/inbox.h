@@ -30,6 +30,12 @@ class inbox {
 public:
   inbox(const ring_memory& memory, int device, const option_values& options, recipient& to);
 
+  // For when the options have changed.
+  void follow(const option_values& options) {
+    limit_ = options.capture_limit();
+    selection_ = options.needed_elements();
+  }
+
   // Reads a batch. Returns whether there was one.
   bool read();
 

@@ -226,6 +226,9 @@ constexpr std::array table{
     option_spec{"DEBUG_PRINT_RANK", "", numbers, "only these ranks of a distributed job",
                 [](string_view v, option_values& o) { return parse_ranges(v, o.ranks); },
                 option_kind::list},
+    option_spec{"DEBUG_PRINT_STEP", "", numbers, "only these steps, as the program names them",
+                [](string_view v, option_values& o) { return parse_ranges(v, o.steps); },
+                option_kind::list},
     option_spec{"DEBUG_PRINT_SLICE", "",
                 "NumPy's slices, such as `0:4,::2`, with `...` only at the end",
                 "only these elements, starting from the first axis",
@@ -360,14 +363,18 @@ bool option_values::filters_anything() const {
          hits.active;
 }
 
-selection option_values::needed_elements() const {
+bool option_values::elides() const {
+  return trace.empty() && format != text_format::compact && format != text_format::heat &&
+         format != text_format::json;
+}
+
+selection option_values::needed_elements(bool for_trigger) const {
   selection needed;
   needed.reads_elements = !trace.empty() || format != text_format::meta;
   needed.edge = edge;
-  if (trace.empty() && format != text_format::compact && format != text_format::heat &&
-      format != text_format::json)
+  if (elides())
     needed.threshold = format == text_format::stats ? 1 : threshold;
-  if (trigger.active) {
+  if (for_trigger) {
     needed.reads_elements = true;
     needed.threshold = no_limit;
   }

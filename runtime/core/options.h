@@ -44,6 +44,7 @@ struct option_values {
   range_filter launches{};
   range_filter hits{};
   range_filter ranks{};
+  range_filter steps{};
   std::vector<slice> slices;
   u64 limit = 0;
   text_format format = text_format::nested;
@@ -65,6 +66,9 @@ struct option_values {
 
   bool wants_name(std::string_view name, std::string_view expression, std::string_view file,
                   u32 line) const;
+  bool wants_step(std::optional<u32> step) const {
+    return step ? steps.passes(*step) : !steps.active;
+  }
   bool filters_anything() const;
 
   bool prints_text() const { return trace.empty() || output_is_set; }
@@ -72,8 +76,12 @@ struct option_values {
   // A trace takes every record, and the limit then applies only to text.
   u64 capture_limit() const { return trace.empty() ? limit : no_limit; }
 
+  // Whether text may leave out the middle of a large tensor, and nothing else needs it.
+  bool elides() const;
+
   // The elements that the trace or the chosen format needs.
-  selection needed_elements() const;
+  selection needed_elements() const { return needed_elements(trigger.active); }
+  selection needed_elements(bool for_trigger) const;
 };
 
 // What a command line needs to know of an option. The flag of a list may be repeated.

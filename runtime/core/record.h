@@ -41,6 +41,7 @@ struct launch_origin {
   std::optional<u32> replay;
   int device = 0;
   std::optional<u32> graph = {}; // of a replay, among the captures that hold a dump
+  std::optional<u32> step = {};  // of a kernel or a replay, for its records to take
 };
 
 struct finished_launch {
@@ -70,6 +71,9 @@ struct record {
   std::optional<launch_origin> launch; // none for host memory
   std::optional<thread_origin> thread; // none for host code and for a whole grid
   u32 host_thread = 0;                 // of a dump by host code, from 1 in the order of first dumps
+  std::optional<u32> step;             // as the program had last named it
+  u32 watch = 0;                       // see process/model_watches.h; a trace keeps neither
+  u16 watch_pass = 0;
 
   dtype type = dtype::f32;
   std::string schema; // of dtype::composite; see detail/abi/schema.h

@@ -3,6 +3,7 @@
 #include "cuda/driver/contexts.h"
 #include "cuda/intercept/endings.h"
 #include "cuda/intercept/hooks.h"
+#include "cuda/launch/checks.h"
 #include "cuda/launch/device_channel.h"
 
 #include <algorithm>
@@ -129,7 +130,8 @@ view_status queued_dump::check_view(const host_request& request) const {
   return request.header.status;
 }
 
-bool queued_dump::enqueue(session& s, host_request& request) const {
+bool queued_dump::enqueue(session& s, host_request& request,
+                          const trigger_rule& own_trigger) const {
   const relaxed_capture_scope relaxed;
   view_status& status = request.header.status;
   const context_scope inside(context());
@@ -144,9 +146,15 @@ bool queued_dump::enqueue(session& s, host_request& request) const {
     return false;
 
   const std::shared_ptr<device_channel> channel = device_channel::current(s);
-  strided_dump dump = package(request);
-  const u32 blocks = blocks_for(request, s.options(), channel->multiprocessors());
-  const auto launch = [&](stream_handle stream) { channel->launch_dump(stream, dump, blocks); };
+  const auto launch = [&](stream_handle stream) {
+    if (!own_trigger.active) {
+      strided_dump dump = package(request);
+      channel->launch_dump(stream, dump,
+                           blocks_for(request, s.options(), channel->multiprocessors()));
+    } else if (std::optional<check_job> job = plan_check(request, s.options(), own_trigger)) {
+      channel->launch_check(stream, *job, blocks_for(*job, channel->multiprocessors()));
+    }
+  };
   if (stream_) {
     launch(*stream_);
   } else if (const capture_guard captures; !captures.any()) {

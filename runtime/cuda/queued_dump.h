@@ -20,7 +20,8 @@ public:
 
   // Returns false if nothing was queued. The request's status then says why the view cannot be read,
   // unless the host should read it now.
-  bool enqueue(session& s, host_request& request) const;
+  // If `own_trigger` is active, it takes the place of DEBUG_PRINT_TRIGGER.
+  bool enqueue(session& s, host_request& request, const trigger_rule& own_trigger) const;
 
 private:
   queued_dump(const allocation& memory, std::optional<stream_handle> stream)

@@ -122,6 +122,8 @@ void write_origin(text_buffer& out, const record& r, origin_labels labels) {
     if (labels.device)
       out.print(", device={}", r.launch->device);
   }
+  if (r.step)
+    write_number(out, ", step=", *r.step);
   if (r.process_rank)
     out.print(", rank={}", *r.process_rank);
 }

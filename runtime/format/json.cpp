@@ -30,6 +30,8 @@ void write_place(text_buffer& out, const record& r) {
   write_text(out, "file", r.file);
   out.print(R"(,"line":{},"moment":"{}","pass":{})", r.line,
             r.when == moment::statement ? "statement" : name_of(r.when), r.pass);
+  if (r.step)
+    out.print(",\"step\":{}", *r.step);
   if (r.process_rank)
     out.print(",\"rank\":{}", *r.process_rank);
   if (r.launch) {
@@ -135,7 +137,7 @@ void write_json_string(text_buffer& out, std::string_view words) {
   out.put('"');
 }
 
-void write_json(text_buffer& out, const record& r) {
+void start_json(text_buffer& out, const record& r) {
   out.put("{\"name\":");
   write_json_string(out, r.name);
   if (r.kind != record_kind::tensor) {
@@ -147,6 +149,10 @@ void write_json(text_buffer& out, const record& r) {
   write_place(out, r);
   if (r.status != view_status::ok)
     write_text(out, "not_read", explain(r.status));
+}
+
+void write_json(text_buffer& out, const record& r) {
+  start_json(out, r);
   if (r.kind == record_kind::tensor && r.has_elements) {
     out.put(",\"values\":");
     u64 position = 0;

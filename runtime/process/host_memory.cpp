@@ -37,18 +37,54 @@ private:
   std::unordered_set<u64> checked_;
 };
 
+bool is_checked(const host_request& request) {
+  return !request.is_object && (request.header.flags & has_address) != 0;
+}
+
+bool lies_in_order(const host_request& request, const element_counts& counts) {
+  return counts.dense && request.read == nullptr && request.layout.item_bits >= 8;
+}
+
+// The item at a row-major position among the kept elements, or among all the selected ones.
+bool read_item(const host_request& request, u64 position, bool among_kept, page_checker& pages,
+               u8* item) {
+  const record_header& header = request.header;
+  const bool checks = is_checked(request);
+  std::array<i64, max_rank> index{};
+  for (size_t a = header.rank; a-- > 0;)
+    index[a] = take_index(position, request.axes[a], among_kept, a == 0);
+  if (request.layout.count >= 0) {
+    i64 offset = 0;
+    for (int a = 0; a < header.rank; ++a)
+      offset += request.layout.offset_of(a, index[static_cast<size_t>(a)]);
+    const item_place place = request.layout.locate(header.address, offset);
+    if (checks && !pages.can_read(place.address, place.bytes))
+      return false;
+    if (request.read == nullptr)
+      request.layout.copy_item(item, place);
+  }
+  if (checks && request.layout.count == linear_layout::scattered) {
+    const item_place place = request.locate(request.view, index.data());
+    if (!pages.can_read(place.address, place.bytes))
+      return false;
+  }
+  if (request.read != nullptr)
+    request.read(request.view, index.data(), item);
+  return true;
+}
+
 } // namespace
 
 std::optional<std::vector<u8>> read_host_elements(const host_request& request,
                                                   const element_counts& counts) {
   const record_header& header = request.header;
   const bool is_linear = request.layout.count >= 0;
-  const bool checks = !request.is_object && (header.flags & has_address) != 0;
+  const bool checks = is_checked(request);
   const u64 size = counts.kept * header.item_bytes;
   page_checker pages;
   if (size == 0)
     return std::vector<u8>();
-  if (counts.dense && request.read == nullptr && request.layout.item_bits >= 8) {
+  if (lies_in_order(request, counts)) {
     const auto* first = bit_copy<const u8*>(header.address);
     if (checks && !pages.can_read(header.address, size))
       return std::nullopt;
@@ -58,31 +94,36 @@ std::optional<std::vector<u8>> read_host_elements(const host_request& request,
     return std::nullopt;
 
   std::vector<u8> bytes(size);
-  std::array<i64, max_rank> index{};
-  for (u64 i = 0; i < counts.kept; ++i) {
-    u64 position = i;
-    for (size_t a = header.rank; a-- > 0;)
-      index[a] = take_index(position, request.axes[a], true, a == 0);
-    u8* item = &bytes[i * header.item_bytes];
-    if (is_linear) {
-      i64 offset = 0;
-      for (int a = 0; a < header.rank; ++a)
-        offset += request.layout.offset_of(a, index[static_cast<size_t>(a)]);
-      const item_place place = request.layout.locate(header.address, offset);
-      if (checks && !pages.can_read(place.address, place.bytes))
-        return std::nullopt;
-      if (request.read == nullptr)
-        request.layout.copy_item(item, place);
-    }
-    if (checks && request.layout.count == linear_layout::scattered) {
-      const item_place place = request.locate(request.view, index.data());
-      if (!pages.can_read(place.address, place.bytes))
-        return std::nullopt;
-    }
-    if (request.read != nullptr)
-      request.read(request.view, index.data(), item);
-  }
+  for (u64 i = 0; i < counts.kept; ++i)
+    if (!read_item(request, i, true, pages, &bytes[i * header.item_bytes]))
+      return std::nullopt;
   return bytes;
+}
+
+std::optional<summary> summarize_host_elements(const host_request& request) {
+  // A broadcast view may have far more elements than memory has bytes.
+  constexpr u64 most_scattered = u64{1} << 28;
+  record_header header = request.header;
+  auto axes = std::to_array(request.axes);
+  const element_counts all = elide_axes(header, axes.data(), selection(), 0);
+  const dtype_facts facts = facts_of(header.type);
+  const bool is_dense = lies_in_order(request, all);
+  page_checker pages;
+  if (!facts.is_real() || header.status != view_status::ok ||
+      (is_dense
+           ? is_checked(request) && !pages.can_read(header.address, all.kept * header.item_bytes)
+           : all.kept > most_scattered))
+    return std::nullopt;
+  summary result;
+  std::vector<u8> copy(header.item_bytes);
+  for (u64 i = 0; i < all.kept; ++i) {
+    if (!is_dense && !read_item(request, i, false, pages, copy.data()))
+      return std::nullopt;
+    const u8* item =
+        is_dense ? bit_copy<const u8*>(header.address + (i * header.item_bytes)) : copy.data();
+    result.add(facts, bits_in({item, header.item_bytes}), i);
+  }
+  return result;
 }
 
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,

@@ -13,6 +13,9 @@ namespace debug_print::runtime {
 std::optional<std::vector<u8>> read_host_elements(const host_request& request,
                                                   const element_counts& counts);
 
+// Over all the selected elements. None if they are not real numbers, or some cannot be read.
+std::optional<summary> summarize_host_elements(const host_request& request);
+
 // The position among the selected elements of the first that offends. None if some cannot be read.
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
                                       const trigger_rule& trigger, trigger_counts& seen);

@@ -14,10 +14,41 @@ u32 launch_book::note_captured(u32 number, u64 capture_id) {
   return static_cast<u32>(captured_.size() - 1);
 }
 
-void launch_book::complete(launch_origin& origin) const {
-  if (!origin.replay)
+bool launch_book::has_graphs() const {
+  const std::scoped_lock lock(mutex_);
+  return graph_count_ != 0;
+}
+
+void launch_book::set_step(std::optional<u32> step) {
+  const std::scoped_lock lock(mutex_);
+  step_ = step;
+  has_steps_ = true;
+}
+
+void launch_book::note_launch(const std::string& kernel, u32 number) {
+  if (!has_steps_)
     return;
   const std::scoped_lock lock(mutex_);
+  auto& steps = steps_[kernel];
+  if (steps.empty() || steps.rbegin()->second != step_)
+    steps[number] = step_;
+  // Far more than CUDA lets the host run ahead.
+  constexpr size_t most_steps = 16384;
+  if (steps.size() > most_steps)
+    steps.erase(steps.begin());
+}
+
+void launch_book::complete(launch_origin& origin) const {
+  if (!origin.replay && !has_steps_)
+    return;
+  const std::scoped_lock lock(mutex_);
+  if (!origin.replay) {
+    if (const auto kernel = steps_.find(origin.kernel); kernel != steps_.end())
+      if (auto later = kernel->second.upper_bound(origin.number); later != kernel->second.begin())
+        origin.step = (--later)->second;
+    return;
+  }
+  origin.step = step_;
   const captured_launch& launch = captured_.at(origin.number);
   origin.number = launch.number;
   origin.graph = launch.graph;

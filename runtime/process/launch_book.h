@@ -5,6 +5,7 @@
 #include "core/record.h"
 #include "core/reentry.h"
 
+#include <atomic>
 #include <deque>
 #include <map>
 
@@ -16,7 +17,13 @@ public:
   // that number, since its filters go by replays.
   u32 note_captured(u32 number, u64 capture_id);
 
-  // Gives a replay's origin its launch's own number, and its graph's.
+  bool has_graphs() const;
+
+  // The program's step from now on, and a kernel's launch in it.
+  void set_step(std::optional<u32> step);
+  void note_launch(const std::string& kernel, u32 number);
+
+  // Gives an origin its step, and a replay's also its launch's own number, and its graph's.
   void complete(launch_origin& origin) const;
 
   // For an argument that points to no allocation: what to say of a view that starts there.
@@ -30,6 +37,9 @@ private:
   };
 
   mutable dump_mutex mutex_;
+  std::atomic<bool> has_steps_{false};
+  std::optional<u32> step_;
+  std::map<std::string, std::map<u32, std::optional<u32>>> steps_; // by kernel, then first launch
   std::deque<captured_launch> captured_;
   std::map<u64, u32> graphs_; // the latest, by their captures' ids
   u32 graph_count_ = 0;

@@ -12,9 +12,9 @@ constexpr size_t max_seen = 20000; // titles may be endlessly many
 
 } // namespace
 
-name_filter::name_filter(const std::vector<std::string>& globs) : globs_(globs) {
-  if (!globs.empty())
-    unmatched_ = split(globs.front(), ',');
+name_filter::name_filter(std::vector<std::string> globs) : globs_(std::move(globs)) {
+  if (!globs_.empty())
+    unmatched_ = split(globs_.front(), ',');
   std::erase(unmatched_, "");
 }
 

@@ -11,7 +11,7 @@ namespace debug_print::runtime {
 // Not thread-safe.
 class name_filter {
 public:
-  explicit name_filter(const std::vector<std::string>& globs);
+  explicit name_filter(std::vector<std::string> globs);
 
   bool passes(const name_subjects& subjects);
   bool all_have_matched() const { return unmatched_.empty(); }
@@ -20,7 +20,7 @@ public:
   std::vector<std::string> complaints() const;
 
 private:
-  const std::vector<std::string>& globs_; // as in option_values
+  std::vector<std::string> globs_; // as in option_values
   std::vector<std::string_view> unmatched_;
   std::set<std::string> seen_;
 };

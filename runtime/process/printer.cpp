@@ -33,14 +33,35 @@ std::string text_destination(const option_values& options) {
 
 } // namespace
 
-printer::printer(const option_values& options, site_book& sites, std::function<void()> on_progress)
-    : options_(options), sites_(sites), on_progress_(std::move(on_progress)),
+printer::printer(const option_values& options, site_book& sites, model_watches& watches,
+                 std::function<void()> on_progress)
+    : options_(options), sites_(sites), watches_(watches), on_progress_(std::move(on_progress)),
       rank_(launcher_rank()),
       trace_(options.trace.empty()
                  ? std::optional<trace::writer>()
                  : std::optional<trace::writer>(std::in_place, options.trace, on_progress_)),
-      output_(text_destination(options)),
+      output_(std::in_place, text_destination(options)),
       text_(options, [this](std::string_view words, u64 records) { write(words, records); }) {}
+
+void printer::follow_options(const option_values& before) {
+  forms_ = {};
+  const bool has_other_trace = options_.trace != before.trace;
+  if (has_other_trace || options_.limit != before.limit) {
+    for (const std::string& line : traced_text_limit_.take_report())
+      warn(line);
+    traced_text_limit_ = text_limit(options_.limit);
+  }
+  if (has_other_trace && trace_)
+    trace_->finish();
+  if (has_other_trace)
+    trace_.reset();
+  if (has_other_trace && !options_.trace.empty())
+    trace_.emplace(options_.trace, on_progress_);
+  if (has_other_trace || options_.output != before.output) {
+    output_.emplace(text_destination(options_));
+    failed_ = false;
+  }
+}
 
 void printer::print(record& r, form_id form) {
   known_form& known = forms_[form % form_slots];
@@ -50,8 +71,26 @@ void printer::print(record& r, form_id form) {
     return;
   ++*known.printed;
   r.process_rank = rank_;
+  if (r.launch && (r.launch->replay || !r.launch->kernel.empty()))
+    r.step = r.launch->step;
+  if (r.offends && r.watch != 0) {
+    emit_watched_offender(r);
+    return;
+  }
   emit(r, form);
   if (r.offends && options_.stops)
+    stop_program();
+}
+
+void printer::emit_watched_offender(const record& r) {
+  const auto [is_first, stops] = watches_.judge(r);
+  if (!is_first)
+    return;
+  emit(r, no_form);
+  flush();
+  warn(fmt::format("{} is the first to offend; the rest of this pass through the model is left out",
+                   r.name));
+  if (stops || options_.stops)
     stop_program();
 }
 
@@ -64,6 +103,11 @@ void printer::stop_program() {
 }
 
 void printer::emit(const record& r, form_id form) {
+  // Another thread may have queued it under the old options while they changed.
+  if (r.has_elements && r.kept_count() != r.selected_count() && !options_.elides()) {
+    warn(fmt::format("a record of {} is left out: the options changed while it was made", r.name));
+    return;
+  }
   if (trace_) {
     trace_->add(r);
     if (!options_.prints_text() || !traced_text_limit_.admits(r))
@@ -94,7 +138,7 @@ void printer::store_loss(std::string_view message) {
 }
 
 void printer::write(std::string_view words, u64 records) {
-  failed_ = !output_.write(words, records != 0);
+  failed_ = !output_->write(words, records != 0);
   lost_records_ += failed_ ? records : 0;
   on_progress_();
 }
@@ -118,7 +162,7 @@ void printer::finish() {
 void printer::continue_in_child() {
   lost_records_ = 0;
   failed_ = false; // the next write tells
-  output_.continue_in_child();
+  output_->continue_in_child();
   traced_text_limit_ = text_limit(options_.limit);
   if (trace_)
     trace_->continue_in_child();

@@ -4,6 +4,7 @@
 
 #include "format/batch_formatter.h"
 #include "format/text_limit.h"
+#include "process/model_watches.h"
 #include "process/output.h"
 #include "process/site_book.h"
 #include "trace/writer.h"
@@ -16,7 +17,11 @@ namespace debug_print::runtime {
 class printer {
 public:
   // `on_progress` is called, by any thread, whenever output has been written.
-  printer(const option_values& options, site_book& sites, std::function<void()> on_progress);
+  printer(const option_values& options, site_book& sites, model_watches& watches,
+          std::function<void()> on_progress);
+
+  // After a flush, and then a change of the options from `before`.
+  void follow_options(const option_values& before);
 
   // The text may stay in a buffer until flush().
   void print(record& r, form_id form);
@@ -35,16 +40,18 @@ private:
     u64* printed = nullptr; // the site's count; null if DEBUG_PRINT_NAME rules the form out
   };
 
+  void emit_watched_offender(const record& r);
   void emit(const record& r, form_id form);
   [[noreturn]] void stop_program();
   void write(std::string_view words, u64 records);
 
   const option_values& options_;
   site_book& sites_;
+  model_watches& watches_;
   std::function<void()> on_progress_;
   std::optional<int> rank_;
   std::optional<trace::writer> trace_;
-  output output_;
+  std::optional<output> output_; // always there
   std::array<known_form, form_slots> forms_;
   batch_formatter text_;
   text_limit traced_text_limit_{options_.limit};

@@ -72,7 +72,8 @@ session* session::get() {
 bool session::is_off() { return turned_off.load(std::memory_order_relaxed); }
 
 session::session(option_values options)
-    : options_(std::move(options)), sites_(options_), printer_(options_, sites_, [this] {
+    : options_(std::move(options)), choices_(options_), sites_(options_),
+      printer_(options_, sites_, watches_, [this] {
         for (source& s : sources_)
           s.mail.beat();
       }) {
@@ -128,6 +129,19 @@ std::unique_lock<dump_mutex> session::take_turn() {
     }
   --waiting_;
   return lock;
+}
+
+void session::change_options(const option_book::choice& chosen) {
+  const option_values& options = chosen.second;
+  const auto turn = take_turn();
+  pump();
+  printer_.flush();
+  const option_values& before = choices_.current();
+  sites_.change_options([&] { options_ = options; });
+  printer_.follow_options(before);
+  for (source& s : sources_)
+    s.mail.follow(options);
+  choices_.choose(chosen);
 }
 
 void session::print_now(record r) {
@@ -269,6 +283,8 @@ void session::finish() {
   if (const u64 skipped = skipped_in_handlers_.exchange(0); skipped != 0)
     warn(fmt::format("skipped {} in signal handlers", counted(skipped, "dump")));
   printer_.finish();
+  if (const std::optional<std::string> line = choices_.complaint())
+    runtime::warn(*line);
   for (const std::string& line : sites_.closing_report())
     runtime::warn(line);
 }

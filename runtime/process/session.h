@@ -6,6 +6,7 @@
 #include "channel/inbox.h"
 #include "core/reentry.h"
 #include "process/launch_book.h"
+#include "process/option_book.h"
 #include "process/printer.h"
 
 #include <atomic>
@@ -43,9 +44,14 @@ public:
   // Whether get() has returned null. It starts nothing.
   static bool is_off();
 
-  const option_values& options() const { return options_; }
+  const option_values& options() const { return choices_.current(); }
+  option_book& choices() { return choices_; }
+  model_watches& watches() { return watches_; }
   site_book& sites() { return sites_; }
   launch_book& launches() { return launches_; }
+
+  // Prints what has arrived, and goes on under other options.
+  void change_options(const option_book::choice& chosen);
 
   // Prints a record of host code, after the device records that have arrived.
   void print_now(record r);
@@ -101,7 +107,9 @@ private:
   void finish();
   void follow_forks();
 
-  option_values options_;
+  option_values options_; // a copy for the printer and the sites, which changes under their locks
+  option_book choices_;
+  model_watches watches_;
   site_book sites_;
   launch_book launches_;
 

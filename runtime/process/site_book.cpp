@@ -27,19 +27,41 @@ site_book::entry& site_book::entry_for(u64 id, std::string_view name_and_file, u
   return site;
 }
 
+void site_book::follow_names() {
+  names_ = &all_names_.try_emplace(options_.names, options_.names).first->second;
+  filters_names_ = !options_.names.empty();
+}
+
+void site_book::apply_names(entry& site) {
+  if (!site.title)
+    return;
+  site.wanted = !filters_names_;
+  if (filters_names_)
+    for (const std::string& name :
+         {*site.title, fmt::format("{}: {}", *site.title, site.expression)})
+      site.wanted = names_->passes({name, site.expression, site.file, site.line}) || site.wanted;
+  site.muted = !site.wanted && !site.title->empty();
+}
+
+void site_book::change_options(const std::function<void()>& change) {
+  const std::scoped_lock lock(mutex_);
+  const name_filter* const before = names_;
+  change();
+  follow_names();
+  if (names_ != before)
+    for (auto& [id, site] : sites_)
+      apply_names(site);
+}
+
 void site_book::add(const known_site& known) {
   const std::scoped_lock lock(mutex_);
   if (sites_.contains(known.where.id))
     return;
   entry& site = entry_for(known.where.id, view(known.where.name_and_file), known.where.line);
   const std::string title = known.title != nullptr ? known.title : site.name;
-  const std::string prefixed = fmt::format("{}: {}", title, site.name);
-  if (!options_.names.empty())
-    for (const std::string& name : {title, prefixed})
-      site.wanted = names_.passes({name, site.name, site.file, site.line}) || site.wanted;
-  else
-    site.wanted = true;
-  site.muted = !site.wanted && !title.empty();
+  site.expression = site.name;
+  site.title = title;
+  apply_names(site);
   if (!title.empty() && title != site.name)
     site.name = fmt::format("{} \"{}\"", site.name, title);
 }
@@ -70,20 +92,20 @@ std::vector<u64> site_book::muted() const {
 }
 
 bool site_book::is_wanted(const record& r) {
-  if (options_.names.empty())
+  if (!filters_names_)
     return true;
   const name_subjects subjects(r.name, r.expression, r.file, r.line);
   const std::scoped_lock lock(mutex_);
   const auto found = sites_.find(r.site);
-  return names_.passes(subjects) || (found != sites_.end() && found->second.wanted);
+  return names_->passes(subjects) || (found != sites_.end() && found->second.wanted);
 }
 
 std::optional<bool> site_book::is_wanted(u64 id) const {
-  if (options_.names.empty())
+  if (!filters_names_)
     return true;
   const std::scoped_lock lock(mutex_);
   const auto found = sites_.find(id);
-  if (found == sites_.end() || !names_.all_have_matched() ||
+  if (found == sites_.end() || !names_->all_have_matched() ||
       !(found->second.wanted || found->second.muted))
     return std::nullopt;
   return found->second.wanted;
@@ -100,8 +122,10 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   entry& site = entry_for(header.site, view(request.texts[site_text]), header.line);
   is_idle_child_ = false;
   site.reached = true;
-  pass_counts& counts =
-      host_passes_[mix(mix(header.site, header.step), static_cast<u64>(header.when))];
+  // An explicit call stands for a site of each name.
+  const text title = request.is_unlimited ? request.texts[title_text] : text{};
+  const u64 place = hash_text(title.data, title.size, header.site);
+  pass_counts& counts = host_passes_[mix(mix(place, header.step), static_cast<u64>(header.when))];
   const u32 pass = counts.all++;
   if (site.muted || !options_.hits.passes(pass))
     return std::nullopt;
@@ -144,7 +168,8 @@ std::vector<std::string> site_book::closing_report() const {
       lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} ({}:{})", options_.limit,
                                   counted(site->withheld, "record"), site->name,
                                   base_name(site->file), site->line));
-  std::ranges::move(names_.complaints(), std::back_inserter(lines));
+  for (const auto& [globs, names] : all_names_)
+    std::ranges::move(names.complaints(), std::back_inserter(lines));
 
   const bool is_silent =
       std::ranges::none_of(sorted, [](const entry* site) { return site->printed != 0; });

@@ -9,6 +9,9 @@
 
 #include <debug_print/detail/abi/host_calls.h>
 
+#include <atomic>
+#include <functional>
+#include <map>
 #include <unordered_map>
 
 namespace debug_print::runtime {
@@ -16,7 +19,10 @@ namespace debug_print::runtime {
 // Thread-safe.
 class site_book {
 public:
-  explicit site_book(const option_values& options) : options_(options), names_(options.names) {}
+  explicit site_book(const option_values& options) : options_(options) { follow_names(); }
+
+  // Runs `change`, which changes the options, and applies their names to the sites.
+  void change_options(const std::function<void()>& change);
 
   void add(const known_site& known);
   void mark_reached(u64 id);
@@ -58,6 +64,8 @@ private:
     bool reached = false;
     u64 printed = 0;
     u64 withheld = 0; // on the host; a launch reports its own
+    std::string expression = {};
+    std::optional<std::string> title = {}; // of an annotation; see known_site
   };
   struct pass_counts {
     u32 all = 0;
@@ -65,12 +73,16 @@ private:
   };
 
   entry& entry_for(u64 id, std::string_view name_and_file, u32 line);
+  void follow_names();
+  void apply_names(entry& site);
   std::vector<const entry*> in_source_order() const;
   static void list(const std::vector<const entry*>& sites, size_t most,
                    std::vector<std::string>& lines);
 
   const option_values& options_;
-  name_filter names_;
+  std::map<std::vector<std::string>, name_filter> all_names_; // each that has been in force
+  name_filter* names_ = nullptr;
+  std::atomic<bool> filters_names_{false};
   trigger_counts triggers_;
   bool is_idle_child_ = false; // forked, and it has reached no site since
   mutable dump_mutex mutex_;

@@ -134,10 +134,12 @@ void transfer_record(auto& fields, auto& r, auto& schema, auto& has_owners) {
     fields(a.extent, a.stride, a.start, a.step, a.count);
   fields(r.address, r.has_stride, r.space, r.shape_text, r.stride_text, r.remark, r.status,
          r.has_elements, r.gather, has_owners);
-  if (r.launch && fields.goes_on(r.launch->graph || r.host_thread != 0))
+  if (r.launch && fields.goes_on(r.launch->graph || r.host_thread != 0 || r.step))
     fields(r.launch->graph);
-  if (fields.goes_on(r.host_thread != 0))
+  if (fields.goes_on(r.host_thread != 0 || r.step))
     fields(r.host_thread);
+  if (fields.goes_on(r.step.has_value()))
+    fields(r.step);
 }
 
 // Rewrites the byte that names each value's type.

@@ -34,6 +34,7 @@ target_link_libraries(fake_cudart PRIVATE ${CMAKE_DL_LIBS})
 add_library(scenarios OBJECT
   Inputs/adder.cpp
   Inputs/captures.cpp
+  Inputs/changes.cpp
   Inputs/contexts.cpp
   Inputs/graphs.cpp
   Inputs/hooks.cpp

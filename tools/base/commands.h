@@ -29,6 +29,7 @@ int run_show(const arguments& args);
 int run_summary(const arguments& args);
 int run_diff(const arguments& args);
 int run_export(const arguments& args);
+int run_index(const arguments& args);
 int run_report(const arguments& args);
 
 } // namespace debug_print::tools

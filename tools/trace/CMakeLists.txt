@@ -22,6 +22,7 @@ add_library(debug_print_traces STATIC
   compare/profile.cpp
   diff.cpp
   export.cpp
+  index.cpp
   pair/likeness.cpp
   pair/pairing.cpp
   pair/reference.cpp

@@ -27,6 +27,7 @@ struct tensor_row {
   std::vector<i64> shape;
   memory_space space;
   std::optional<size_t> storage;
+  std::string_view role = {}; // if the record itself tells it
   u64 hits = 0;
   summary values = {};
   std::optional<u64> last_checksum = {}; // of host memory, which no launch accounts for
@@ -46,6 +47,20 @@ struct launch_row {
   std::set<size_t> read = {};
   std::set<size_t> wrote = {};
 };
+
+// The Python module's watch names its sites for what they are. Addresses would mislead there, since
+// a caching allocator hands the same ones to one layer after another.
+std::string_view role_in_model(const record& r) {
+  static const std::map<std::string_view, std::string_view> roles{
+      {"model input", "input"},
+      {"model output", "output"},
+      {"module input", "intermediate"},
+      {"module output", "intermediate"},
+      {"operator output", "intermediate"},
+      {"model gradient", "gradient"}};
+  const auto found = roles.find(r.expression);
+  return found != roles.end() ? found->second : "";
+}
 
 class overview {
 public:
@@ -103,7 +118,7 @@ private:
     if (tensors_.size() == max_rows)
       return std::nullopt;
     has_ranks_ = has_ranks_ || s.process.rank;
-    tensor_row row{r.name, r.type, full_shape(r), r.space, {}};
+    tensor_row row{r.name, r.type, full_shape(r), r.space, {}, role_in_model(r)};
     if (start) {
       row.storage = storage_numbers_.try_emplace(*start, storages_.size()).first->second;
       if (row.storage == storages_.size())
@@ -165,6 +180,8 @@ private:
   }
 
   std::string_view role_of(const tensor_row& tensor) const {
+    if (!tensor.role.empty())
+      return tensor.role;
     if (tensor.space == memory_space::registers || tensor.space == memory_space::shared)
       return "intermediate";
     if (!tensor.storage)

@@ -2,6 +2,7 @@
 #include "cuda/driver/captures.h"
 #include "cuda/driver/contexts.h"
 #include "cuda/intercept/handlers.h"
+#include "cuda/launch/changes.h"
 
 namespace debug_print::runtime::cuda {
 
@@ -13,9 +14,12 @@ void begin_capture(intercepted_call& call, stream_handle stream) {
 }
 
 void end_capture(intercepted_call& call, stream_handle stream) {
-  capture_guard captures;
-  call.forward(); // an invalidated capture ends with an error
-  captures.ended(call.explicit_stream(stream));
+  {
+    capture_guard captures;
+    call.forward(); // an invalidated capture ends with an error
+    captures.ended(call.explicit_stream(stream));
+  }
+  finish_changes(call.owner());
 }
 
 void destroy_stream(intercepted_call& call, stream_handle stream) {

@@ -44,9 +44,10 @@ void wait_at_exit() {
   }
 }
 
-settings settings_for(const option_values& options) {
+settings settings_for(session& s) {
+  const option_values& options = s.options();
   return {options.capture_limit(),
-          options.launches,
+          s.choices().state() == activity::dumping ? options.launches : range_filter{true, 0, {}},
           options.hits,
           options.list_sites || options.filters_anything(),
           options.needed_elements(),
@@ -74,6 +75,16 @@ std::shared_ptr<device_channel> device_channel::find(u64 context_id) {
   const std::scoped_lock lock(all.mutex);
   const auto found = all.channels.find(context_id);
   return found != all.channels.end() ? found->second : nullptr;
+}
+
+std::vector<std::shared_ptr<device_channel>> device_channel::all() {
+  registry& all = all_channels();
+  const std::scoped_lock lock(all.mutex);
+  std::vector<std::shared_ptr<device_channel>> found;
+  if (all.owner == getpid())
+    for (const auto& [id, channel] : all.channels)
+      found.push_back(channel);
+  return found;
 }
 
 void device_channel::close(session& s, u64 context_id) {
@@ -115,7 +126,7 @@ device_channel::device_channel(session& s)
   check(cu.cuMemHostGetDevicePointer(&mapped, ring_->data(), 0), "map the ring");
   const ring records = ring_->producer_state(mapped, s.options().drop_when_full,
                                              std::chrono::nanoseconds(patience).count());
-  const settings options = settings_for(s.options());
+  const settings options = settings_for(s);
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
   s.open_ring(ring_, device_);
@@ -145,6 +156,30 @@ void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
   }
   const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U};
   copy_in(module_variable, &state, sizeof state);
+}
+
+void device_channel::follow_options(bool in_turn) {
+  if (id_of(context_) != context_id_) // a call that we do not see has reset it
+    return;
+  const context_scope inside(context_);
+  const relaxed_capture_scope relaxed;
+  const settings options = settings_for(session_);
+  std::vector<u64> buckets(muted_buckets);
+  for (const u64 id : session_.sites().muted())
+    buckets[id % muted_buckets] = id;
+  const auto write = [&](stream_handle stream) {
+    check(api().cuMemcpyHtoDAsync(state_ + offsetof(channel, options), &options, sizeof options,
+                                  stream),
+          "change the options");
+    check(api().cuMemcpyHtoDAsync(state_ + offsetof(channel, muted_sites), buckets.data(),
+                                  sizeof(channel::muted_sites), stream),
+          "change the options");
+  };
+  if (in_turn)
+    between_all_streams(write);
+  else
+    write(setup_stream_);
+  check(api().cuStreamSynchronize(in_turn ? dump_stream_ : setup_stream_), "change the options");
 }
 
 // A counter is never reused. The way to learn that a graph has gone, a user object, makes the driver
@@ -209,6 +244,27 @@ void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 b
   check(status, "queue the dump");
 }
 
+void device_channel::launch_check(stream_handle stream, check_job& job, u32 blocks) {
+  const std::scoped_lock lock(launch_mutex_);
+  if (check_ == nullptr) {
+    const context_scope inside(context_);
+    module_handle module = nullptr;
+    check_claim_ = new_replay_counter();
+    check(api().cuModuleLoadData(&module, check_code_ptx), "load debug_print's kernels");
+    check(api().cuModuleGetFunction(&check_, module, "debug_print_check"), "load a kernel");
+  }
+  job.token = ++checks_;
+  job.claim = bit_copy<u64*>(check_claim_);
+  if (const std::optional<u64> capture = capture_id(stream)) {
+    job.started_blocks = bit_copy<u64*>(new_replay_counter());
+    job.header.launch.number = session_.launches().note_captured(job.header.pass, *capture);
+  }
+  std::array<void*, 2> arguments{&state_, &job};
+  check(api().cuLaunchKernel(check_, blocks, 1, 1, check_threads, 1, 1, 0, stream, arguments.data(),
+                             nullptr),
+        "queue the check");
+}
+
 void device_channel::between_all_streams(const std::function<void(stream_handle)>& enqueue) {
   const std::scoped_lock lock(launch_mutex_);
   check(api().cuCtxRecordEvent(context_, order_event_), "order the dump");
@@ -218,12 +274,12 @@ void device_channel::between_all_streams(const std::function<void(stream_handle)
   check(api().cuCtxWaitEvent(context_, order_event_), "order the dump");
 }
 
-void device_channel::wait_patiently(std::optional<stream_handle> stream,
+bool device_channel::wait_patiently(std::optional<stream_handle> stream,
                                     std::string_view occasion) {
   // A call that we do not see may have reset the context, and with it our events.
   unsigned long long id = 0;
   if (has_failed(api().cuCtxGetId(context_, &id)) || id != context_id_)
-    return;
+    return false;
   // A default stream is that of the current context, which may be a green one.
   const context_scope inside(stream ? current_context() : context_);
   const relaxed_capture_scope relaxed;
@@ -234,11 +290,11 @@ void device_channel::wait_patiently(std::optional<stream_handle> stream,
   } else {
     const capture_guard captures;
     if (captures.any())
-      return;
+      return false;
     status = api().cuCtxRecordEvent(context_, wait_event_);
   }
   if (has_failed(status))
-    return;
+    return false;
   check(status, stream ? "wait for the stream" : "wait for the device");
   auto since = std::chrono::steady_clock::now();
   u64 progress = session_.progress();
@@ -256,6 +312,7 @@ void device_channel::wait_patiently(std::optional<stream_handle> stream,
   }
   if (!has_failed(status))
     session_.catch_up();
+  return status == cu::success;
 }
 
 bool device_channel::has_failed(int status) {

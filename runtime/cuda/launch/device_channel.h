@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_CUDA_LAUNCH_DEVICE_CHANNEL_H
 #define DEBUG_PRINT_CUDA_LAUNCH_DEVICE_CHANNEL_H
 
+#include "cuda/device/check_code.h"
 #include "cuda/device/device_code.h"
 #include "cuda/driver/driver.h"
 #include "process/session.h"
@@ -19,6 +20,9 @@ public:
   // Null if the context has none.
   static std::shared_ptr<device_channel> find(u64 context_id);
 
+  // Those of this process; a forked child has none.
+  static std::vector<std::shared_ptr<device_channel>> all();
+
   // Prints what is left, and drops the channel, after its context has ended.
   static void close(session& s, u64 context_id);
 
@@ -26,6 +30,10 @@ public:
 
   // Points a module's module_state at this channel.
   void bind(u64 module_variable, bool has_sites_in_place);
+
+  // Gives the device the session's options anew: between the context's work if `in_turn`, and else
+  // at once. No capture may be under way.
+  void follow_options(bool in_turn);
 
   // Copies device memory without waiting for the program's work.
   std::vector<u8> read(u64 address, size_t size);
@@ -41,12 +49,14 @@ public:
 
   void launch_dump(stream_handle stream, strided_dump& dump, u32 blocks);
 
+  void launch_check(stream_handle stream, check_job& job, u32 blocks);
+
   // Runs `enqueue` on a stream that follows all the context's work, and precedes all that is to
   // come. No capture may be under way.
   void between_all_streams(const std::function<void(stream_handle)>& enqueue);
 
-  // Waits for a stream, or for all of them, unless its work seems to hang.
-  void wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
+  // Waits for a stream, or for all of them, unless its work seems to hang. False if it did not.
+  bool wait_patiently(std::optional<stream_handle> stream, std::string_view occasion);
 
   u64 address() const { return state_; }
   u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
@@ -80,6 +90,9 @@ private:
 
   u64 next_counter_ = 0; // under launch_mutex_
   u64 counters_end_ = 0;
+  function_handle check_ = nullptr; // loaded at its first use
+  u64 checks_ = 0;
+  u64 check_claim_ = 0;
 };
 
 } // namespace debug_print::runtime::cuda

@@ -13,8 +13,10 @@ u64 threads_of(const launch_plan& plan) {
 
 bool can_dump(session& s, const annotated_kernel& kernel, u32 number, stream_handle stream) {
   // A replay has a number of its own, which the device counts.
-  const range_filter& launches = s.options().launches;
-  if (!kernel.is_muted && (launches.passes(number) || capturing_graph(stream) != nullptr))
+  const activity state = s.choices().state();
+  const bool is_picked = state == activity::dumping && s.options().launches.passes(number);
+  if (!kernel.is_muted && state != activity::disabled &&
+      (is_picked || capturing_graph(stream) != nullptr))
     return true;
   std::call_once(kernel.first_filtered_launch, [&] {
     for (const u64 site : kernel.sites)
@@ -104,6 +106,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   if (!is_wanted && !kernel.has_sites_in_place)
     return own_call();
 
+  s.launches().note_launch(kernel.name, number);
   launch_plan plan{};
   plan.label.kernel = kernel.number;
   plan.label.number = number;

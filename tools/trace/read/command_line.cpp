@@ -11,7 +11,8 @@
 namespace debug_print::tools {
 namespace {
 
-constexpr std::array filter_names{"name", "block", "thread", "launch", "hit", "rank", "slice"};
+constexpr std::array filter_names{"name", "block", "thread", "launch",
+                                  "hit",  "rank",  "step",   "slice"};
 constexpr std::array text_names{"format", "precision", "threshold", "edge", "owners", "limit"};
 constexpr int first_long_code = 256;
 

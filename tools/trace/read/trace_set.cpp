@@ -104,7 +104,7 @@ bool trace_set::passes(const record& r, const process_id& process) {
   const option_values& options = filters_.options;
   const bool is_numbered = r.launch && (r.launch->replay || !r.launch->kernel.empty());
   return options.ranks.passes(static_cast<u64>(r.process_rank.value_or(0))) &&
-         options.hits.passes(r.pass) &&
+         options.hits.passes(r.pass) && options.wants_step(r.step) &&
          filters_.replayed.value_or(is_replayed(r)) == is_replayed(r) &&
          (!is_numbered || options.launches.passes(r.launch->replay.value_or(r.launch->number))) &&
          (filters_.moments.empty() || std::ranges::count(filters_.moments, r.when) != 0) &&

@@ -1,0 +1,76 @@
+#include "cuda/launch/changes.h"
+
+#include "cuda/driver/captures.h"
+#include "cuda/launch/kernels.h"
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+std::mutex changing;
+std::atomic<bool> devices_are_behind{false};
+
+void apply(session& s, bool in_capture, const std::function<void()>& change) {
+  if (in_capture || capture_guard().any()) {
+    s.catch_up();
+    change();
+    devices_are_behind = true;
+    return;
+  }
+  std::set<const device_channel*> still_busy;
+  for (const std::shared_ptr<device_channel>& channel : device_channel::all())
+    if (!channel->wait_patiently(std::nullopt, "to change the options or the step"))
+      still_busy.insert(channel.get());
+  change();
+  devices_are_behind = false;
+  for (const std::shared_ptr<device_channel>& channel : device_channel::all())
+    channel->follow_options(!still_busy.contains(channel.get()));
+}
+
+} // namespace
+
+void change_options(session& s, const option_changes& changes, bool in_capture) {
+  const std::scoped_lock lock(changing);
+  const option_values& before = s.options();
+  const option_book::choice& chosen = s.choices().after(changes);
+  const option_values& after = chosen.second;
+  if (&after == &before)
+    return;
+  if ((after.buffer_bytes != before.buffer_bytes ||
+       after.drop_when_full != before.drop_when_full) &&
+      !device_channel::all().empty())
+    throw std::invalid_argument("DEBUG_PRINT_BUFFER and DEBUG_PRINT_OVERFLOW cannot change after "
+                                "the first dump on a GPU");
+  apply(s, in_capture, [&] {
+    s.change_options(chosen);
+    if (after.names != before.names)
+      forget_kernels(); // each knows whether the names rule it out
+  });
+}
+
+void change_step(session& s, std::optional<u32> step, bool in_capture) {
+  const std::scoped_lock lock(changing);
+  const auto change = [&] {
+    s.choices().set_step(step);
+    s.launches().set_step(step);
+  };
+  // Nothing but the time of its arrival tells the step of a replay's record.
+  if (s.launches().has_graphs() || s.choices().state_at(step) != s.choices().state())
+    apply(s, in_capture, change);
+  else
+    change();
+}
+
+void finish_changes(session& s) {
+  if (!devices_are_behind)
+    return;
+  const std::scoped_lock lock(changing);
+  apply(s, false, [] {});
+}
+
+void wait_for_dumps(session& s) {
+  for (const std::shared_ptr<device_channel>& channel : device_channel::all())
+    channel->wait_patiently(std::nullopt, "for the records");
+  s.catch_up();
+}
+
+} // namespace debug_print::runtime::cuda
