@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,13 +48,18 @@ class Machine:
         libraries = [str(self.build / "lib"), os.environ.get("LD_LIBRARY_PATH", "")]
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(libraries)
         command = [str(self.build / "bench" / self.compiler / program), *map(str, arguments)]
+        if program.endswith(".py"):
+            environment["PYTHONPATH"] = str(self.build / "lib/python")
+            command[:1] = [sys.executable, "-B", program]
         self.trace.unlink(missing_ok=True)
         with (self.scratch / "text").open("w") as text:
             result = subprocess.run(
                 command, env=environment, stdout=text, stderr=subprocess.PIPE, text=True
             )
         # A run with a name filter may rightly say that it printed nothing.
-        complaint = re.search(r"debug_print: (?!DEBUG_PRINT_)", result.stderr)
+        complaint = re.search(
+            r"debug_print: (?!DEBUG_PRINT_|.* is the first to offend)", result.stderr
+        )
         if result.returncode != 0 or (complaint and "NAME" not in options):
             raise RuntimeError(f"{command} failed:\n{result.stderr}{self.text()[-500:]}")
         found = re.findall(r"^result (\S+) (\S+)$", result.stderr, re.MULTILINE)

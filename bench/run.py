@@ -11,6 +11,7 @@ from pathlib import Path
 
 import compile_rows
 import gpu_rows
+import python_rows
 import trace_rows
 from machine import Machine
 from table import HEADING
@@ -45,6 +46,7 @@ def pack(build: Path, compilers: list[str], output: Path) -> None:
     with tarfile.open(output, "w:gz") as archive:
         for member in members + [f"bench/{compiler}" for compiler in compilers]:
             archive.add(build / member, f"bench-bundle/{member}")
+        archive.add(SOURCE / "python", "bench-bundle/lib/python")
         for script in (SOURCE / "bench").glob("*.py"):
             archive.add(script, f"bench-bundle/{script.name}")
     print(f"{output}: unpack it on the GPU host; run python3 bench-bundle/run.py bench-bundle")
@@ -53,7 +55,7 @@ def pack(build: Path, compilers: list[str], output: Path) -> None:
 def main() -> None:
     gpu = find_gpu()
     names = [row.__name__ for row in gpu_rows.ROWS] + [row.__name__ for row in compile_rows.ROWS]
-    names += [row.__name__ for row in trace_rows.ROWS]
+    names += [row.__name__ for row in trace_rows.ROWS] + [row.__name__ for row in python_rows.ROWS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder, or an unpacked bundle")
     parser.add_argument("--rows", nargs="+", choices=names, default=names)
@@ -78,6 +80,12 @@ def main() -> None:
             for compiler in options.compilers if measure.__name__ in options.rows else []:
                 for row in measure(Machine(build, compiler, Path(scratch))):
                     print(row.line(compiler), flush=True)
+        for measure in python_rows.ROWS if gpu else []:
+            if measure.__name__ in options.rows and not python_rows.can_run():
+                print(f"| - | {measure.__name__} needs PyTorch and transformers | | | | |")
+            elif measure.__name__ in options.rows:
+                for row in measure(Machine(build, "", Path(scratch))):
+                    print(row.line("-"), flush=True)
         for measure_tool in [] if is_bundle else trace_rows.ROWS:
             if measure_tool.__name__ in options.rows:
                 for row in measure_tool(build, Path(scratch)):

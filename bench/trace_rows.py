@@ -33,7 +33,9 @@ def write_trace(build: Path, path: Path, dtype: str, error: float) -> None:
     stored = values if bits == 32 else (values.view(np.uint32) >> 16).astype(np.uint16)
     tensor = DLTensor(stored.ctypes.data, 1, 0, 2, code, bits, 1, (ctypes.c_int64 * 2)(*shape))
     for i in range(TENSORS):
-        runtime().debug_print_tensor(tensor, f"layer {i}".encode(), -1)
+        runtime().debug_print_tensor(
+            ctypes.byref(tensor), f"layer {i}".encode(), ctypes.c_void_p(-1)
+        )
     ctypes.CDLL(None).exit(0)
 
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from . import _safetensors
-from ._library import loaded_runtime, program
-
-_DIFFERENT = 1
+from ._tool import run_tool
 
 
 def _leaves(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -35,34 +32,11 @@ def _named_arrays(expected: Any) -> dict[str, Any]:
     return arrays
 
 
-def _arguments(flags: Mapping[str, Any]) -> Iterator[str]:
-    for key, given in flags.items():
-        flag = "--" + key.replace("_", "-")
-        if isinstance(given, Mapping):
-            given = [f"{old}={new}" for old, new in given.items()]
-        for value in given if isinstance(given, list) else [given]:
-            if value is not None and value is not False:
-                yield flag if value is True else f"{flag}={value}"
-
-
-def _wait_for_own_records() -> None:
-    if (library := loaded_runtime()) is None:
-        return
-    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-        torch.cuda.synchronize()
-    library.debug_print_catch_up_v1()
-
-
 def _diff(trace: str, other: str, flags: Mapping[str, Any]) -> dict[str, Any]:
-    command = [program(), "diff", "--json", *_arguments(flags), "--", trace, other]
-    done = subprocess.run(command, capture_output=True, check=False)
-    messages = done.stderr.decode(errors="replace")
-    if done.returncode not in (0, _DIFFERENT):
-        raise ValueError(messages.strip() or f"debug-print ended with status {done.returncode}")
-    # This process has not ended its trace, and that is no news.
-    unended = f"may be incomplete: process {os.getpid()} "
-    sys.stderr.writelines(line for line in messages.splitlines(True) if unended not in line)
-    result: dict[str, Any] = json.loads(done.stdout)
+    with tempfile.TemporaryFile() as output:
+        sys.stderr.writelines(run_tool("diff", {"json": True, **flags}, [trace, other], output))
+        output.seek(0)
+        result: dict[str, Any] = json.load(output)
     return result
 
 
@@ -83,7 +57,6 @@ def assert_close(
     __tracebackhide__ = True  # pytest then points at the caller
     is_exact = any(flags.get(key) is not None for key in ("atol", "rtol", "ulp"))
     flags = {"auto": not is_exact, "name": name, **flags}
-    _wait_for_own_records()
     if isinstance(expected, str | os.PathLike):
         result = _diff(os.fspath(trace), os.fspath(expected), flags)
     else:

@@ -45,6 +45,6 @@ if len(sys.argv) > 1:
 else:
     show(torch.tensor(7), "größe", print_ptr=True)
     try:
-        show([1])
+        show("text")
     except TypeError as error:
         print(error)

@@ -1,0 +1,1 @@
+"""The parts that import PyTorch. Each is imported only once the program has."""

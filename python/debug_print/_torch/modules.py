@@ -1,0 +1,265 @@
+"""Follows the calls of a model's modules, and the gradients of their tensors.
+
+It stands in for Module.__call__, as torch.fx does. Hooks on the modules would cost more, would be
+copied and pickled with the model, and would turn off the fused path of TransformerEncoderLayer.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import sys
+import threading
+import warnings
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.compiler import is_dynamo_compiling
+
+from .. import _calls
+from .._calls import DUMPING, Site
+from .._containers import leaves
+from .tensors import dump
+
+# Values that modules often pass around, and that hold no tensor.
+_PLAIN = frozenset((type(None), bool, int, float, str))
+
+
+class _Sites(dict[str, Site]):
+    """Those of one module as one line calls it, by what follows the module's name."""
+
+    def __init__(self, watched: _Watched, file: str, line: int) -> None:
+        self._watched, self.place = watched, (file, line)
+
+    def __missing__(self, path: str) -> Site:
+        watched = self._watched
+        kind = "input" if path.startswith("input") else "output"
+        expression = f"{'model' if watched.is_root else 'module'} {kind}"
+        if path.startswith("grad_"):
+            expression = "model gradient"
+        site = self[path] = watched.watcher.site(f"{watched.name}.{path}", self.place, expression)
+        return site
+
+
+@dataclass(slots=True)
+class _Watched:
+    watcher: Watcher
+    module: torch.nn.Module  # which keeps its id from being reused
+    name: str
+    is_root: bool
+    # PyTorch's own modules change no tensor behind its version counter's back.
+    is_builtin: bool
+    sites: dict[tuple[str, int], _Sites] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Gradient:
+    """The names of one tensor's gradient, in the order of the forward pass."""
+
+    tensor: weakref.ref[Tensor]
+    version: int
+    sites: dict[Site, None]
+    handle: Any
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.stack: list[_Watched] = []
+        self.checked: dict[int, tuple[weakref.ref[Tensor], int]] = {}
+
+
+_attaching = threading.Lock()
+_watched: dict[int, _Watched] = {}
+_plain_call = torch.nn.Module.__call__
+
+
+def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
+    if is_dynamo_compiling() or (watched := _watched.get(id(self))) is None:
+        return _plain_call(self, *args, **kwargs)
+    watcher = watched.watcher
+    watcher.has_seen_a_call = True
+    if _calls.activity.value != DUMPING and not _calls.may_dump():
+        return _plain_call(self, *args, **kwargs)
+
+    caller = sys._getframe(1)
+    place = caller.f_code.co_filename, caller.f_lineno or 0
+    sites = watched.sites.get(place)
+    if sites is None:
+        sites = watched.sites[place] = _Sites(watched, *place)
+    thread = watcher.thread
+    stack, checked, show = thread.stack, thread.checked, watcher.show
+    if not stack:
+        watcher.begin_pass(checked)
+    if len(args) == 1:
+        show(args[0], sites, "input", checked, True)
+    else:
+        for i, value in enumerate(args):
+            if type(value) not in _PLAIN:
+                show(value, sites, f"input[{i}]", checked, True)
+    for key, value in kwargs.items():
+        if type(value) not in _PLAIN:
+            show(value, sites, f"input.{key}", checked, True)
+    stack.append(watched)
+    try:
+        output = _plain_call(self, *args, **kwargs)
+    finally:
+        stack.pop()
+    show(output, sites, "output", checked, watched.is_builtin)
+    return output
+
+
+def _is_compiled(module: torch.nn.Module) -> bool:
+    return "_orig_mod" in module._modules or module._compiled_call_impl is not None
+
+
+class Watcher:
+    def __init__(
+        self, model: torch.nn.Module, number: int, has_trigger: bool, has_gradients: bool
+    ) -> None:
+        self._model, self._number = model, number
+        self._has_trigger, self._has_gradients = has_trigger, has_gradients
+        self._pass = ctypes.c_uint16()
+        self._gradients: dict[int, _Gradient] = {}
+        self._is_attached = False
+        self._has_warned = False
+        self.thread = _Thread()
+        self.has_seen_a_call = False
+
+    def site(self, name: str, place: tuple[str, int], expression: str) -> Site:
+        return Site(name, *place, expression, self._number, self._pass)
+
+    def _find_modules(self) -> dict[int, _Watched]:
+        found = {}
+        compiled: list[str] = []
+        for name, module in self._model.named_modules():
+            if compiled and (compiled[-1] == "" or name.startswith(compiled[-1] + ".")):
+                continue
+            if _is_compiled(module):
+                compiled.append(name)
+            is_builtin = type(module).__module__.startswith("torch.nn.")
+            label = name or type(module).__name__
+            found[id(module)] = _Watched(self, module, label, not name, is_builtin)
+        if compiled:
+            warnings.warn(
+                f"debug_print.watch sees only the inputs and outputs of {compiled[0] or 'the model'}"
+                f"{' and its like' if compiled[1:] else ''}, which torch.compile has compiled",
+                RuntimeWarning,
+                stacklevel=6,
+            )
+        return found
+
+    @contextlib.contextmanager
+    def attached(self) -> Iterator[None]:
+        global _plain_call
+        modules = self._find_modules()
+        with _attaching:
+            if not modules.keys().isdisjoint(_watched):
+                raise ValueError("model, or one of its modules, is being watched already")
+            if not _watched:
+                _plain_call, torch.nn.Module.__call__ = torch.nn.Module.__call__, _watched_call
+            _watched.update(modules)
+        self._is_attached = True
+        try:
+            if self._has_gradients:
+                self._follow_parameters()
+            yield
+        finally:
+            self._is_attached = False
+            self.thread = _Thread()
+            while self._gradients:
+                self._gradients.popitem()[1].handle.remove()
+            with _attaching:
+                for key in modules:
+                    del _watched[key]
+                if not _watched:
+                    torch.nn.Module.__call__ = _plain_call
+
+    def begin_pass(self, checked: dict[int, Any]) -> None:
+        _calls.flush_stdout()
+        checked.clear()
+        # A checkpoint runs its modules again in backward, which belongs to the same pass.
+        if torch._C._current_graph_task_id() == -1:
+            self._pass.value += 1
+
+    def show(
+        self, value: Any, sites: _Sites, path: str, checked: dict[int, Any], may_skip: bool
+    ) -> None:
+        """With `may_skip`, a tensor that has been checked and not written since is left alone."""
+        if not isinstance(value, Tensor):
+            try:
+                parts = leaves(value, path)
+            except ValueError as error:
+                return self._warn(f"{sites[path].name}: {error}")
+            for part_path, part in parts:
+                if isinstance(part, Tensor):
+                    self.show(part, sites, part_path, checked, may_skip)
+            return
+        if value.requires_grad and self._has_gradients and torch.is_grad_enabled():
+            self._follow(value, sites["grad_" + path])
+        if not self._has_trigger or value.is_inference():
+            self.check(value, sites[path])
+            return
+        version = value._version
+        if (
+            may_skip
+            and (last := checked.get(id(value)))
+            and last[1] == version
+            and last[0]() is value
+        ):
+            return
+        if self.check(value, sites[path]):
+            checked[id(value)] = weakref.ref(value), version
+
+    def check(self, tensor: Tensor, site: Site) -> bool:
+        """Whether the filters let it through."""
+        if self._has_trigger and not (tensor.is_floating_point() or tensor.is_complex()):
+            return True
+        is_dumped = dump(tensor, site)
+        if is_dumped is None and self._has_trigger:
+            self._warn(f"{site.name}: its memory does not hold its values")
+        return bool(is_dumped)
+
+    def _warn(self, what: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(f"debug_print.watch skips {what}", RuntimeWarning, stacklevel=1)
+
+    def _follow_parameters(self) -> None:
+        caller: Any = sys._getframe()
+        while caller.f_globals.get("__name__", "").partition(".")[0] in (
+            "debug_print",
+            "contextlib",
+        ):
+            caller = caller.f_back
+        place = caller.f_code.co_filename, caller.f_lineno
+        for name, parameter in self._model.named_parameters():
+            if parameter.requires_grad and not torch.nn.parameter.is_lazy(parameter):
+                self._follow(parameter, self.site(f"{name}.grad", place, "model gradient"))
+
+    def _follow(self, tensor: Tensor, site: Site) -> None:
+        """A hook on the tensor, unlike one on the module, leaves the autograd graph as it is."""
+        if tensor.is_inference():
+            return
+        key = id(tensor)
+        # A write gives any other tensor a new gradient.
+        version = 0 if tensor.is_leaf else tensor._version
+        known = self._gradients.get(key)
+        if known is None or known.version != version:
+            sites: dict[Site, None] = {}
+            handle = tensor.register_hook(functools.partial(self._show_gradient, sites))
+            reference = weakref.ref(tensor, lambda _: self._gradients.pop(key, None))
+            known = self._gradients[key] = _Gradient(reference, version, sites, handle)
+        known.sites[site] = None
+
+    def _show_gradient(self, sites: dict[Site, None], gradient: Tensor | None) -> None:
+        if gradient is None or not self._is_attached or not _calls.may_dump():
+            return
+        # The module that took the tensor last is the first whose backward reaches it.
+        for site in reversed(sites):
+            if self.check(gradient, site) and self._has_trigger:
+                return
