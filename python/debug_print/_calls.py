@@ -7,6 +7,7 @@ import functools
 import os
 import sys
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_longlong, c_uint16, c_uint32, c_void_p
+from typing import Any
 
 from . import _library
 
@@ -86,7 +87,7 @@ class _SiteFields(ctypes.Structure):
 class Site:
     """All about a dump but its tensor. `pointer` is the argument that stands for it."""
 
-    __slots__ = ("name", "place", "pointer")
+    __slots__ = ("last", "name", "place", "pointer")
 
     def __init__(
         self,
@@ -104,6 +105,7 @@ class Site:
         if watch_pass is not None:
             fields.watch_pass = ctypes.pointer(watch_pass)
         self.name, self.place = name, (file, line)
+        self.last: tuple[Any, ...] | None = None  # what its user remembers of the last tensor
         self.pointer = ctypes.byref(fields)
 
 

@@ -15,6 +15,7 @@ import warnings
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 import torch
@@ -24,7 +25,7 @@ from torch.compiler import is_dynamo_compiling
 from .. import _calls
 from .._calls import DUMPING, Site
 from .._containers import leaves
-from .tensors import dump
+from .tensors import dump, dump_like_last, remember
 
 # Values that modules often pass around, and that hold no tensor.
 _PLAIN = frozenset((type(None), bool, int, float, str))
@@ -33,8 +34,9 @@ _PLAIN = frozenset((type(None), bool, int, float, str))
 class _Sites(dict[str, Site]):
     """Those of one module as one line calls it, by what follows the module's name."""
 
-    def __init__(self, watched: _Watched, file: str, line: int) -> None:
-        self._watched, self.place = watched, (file, line)
+    def __init__(self, watched: _Watched, caller: FrameType) -> None:
+        self._watched, self.code = watched, caller.f_code
+        self.place = self.code.co_filename, caller.f_lineno or 0
 
     def __missing__(self, path: str) -> Site:
         watched = self._watched
@@ -54,7 +56,7 @@ class _Watched:
     is_root: bool
     # PyTorch's own modules change no tensor behind its version counter's back.
     is_builtin: bool
-    sites: dict[tuple[str, int], _Sites] = field(default_factory=dict)
+    sites: dict[int, _Sites] = field(default_factory=dict)  # by the calling instruction
 
 
 @dataclass(slots=True)
@@ -87,10 +89,9 @@ def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
         return _plain_call(self, *args, **kwargs)
 
     caller = sys._getframe(1)
-    place = caller.f_code.co_filename, caller.f_lineno or 0
-    sites = watched.sites.get(place)
-    if sites is None:
-        sites = watched.sites[place] = _Sites(watched, *place)
+    sites = watched.sites.get(caller.f_lasti)
+    if sites is None or sites.code is not caller.f_code:
+        sites = watched.sites[caller.f_lasti] = _Sites(watched, caller)
     thread = watcher.thread
     stack, checked, show = thread.stack, thread.checked, watcher.show
     if not stack:
@@ -124,6 +125,7 @@ class Watcher:
         self._model, self._number = model, number
         self._has_trigger, self._has_gradients = has_trigger, has_gradients
         self._pass = ctypes.c_uint16()
+        self._modules: dict[int, _Watched] = {}
         self._gradients: dict[int, _Gradient] = {}
         self._is_attached = False
         self._has_warned = False
@@ -143,7 +145,10 @@ class Watcher:
                 compiled.append(name)
             is_builtin = type(module).__module__.startswith("torch.nn.")
             label = name or type(module).__name__
-            found[id(module)] = _Watched(self, module, label, not name, is_builtin)
+            known = self._modules.get(id(module))  # with its sites, from an earlier `with` block
+            if known is None or known.name != label:
+                known = _Watched(self, module, label, not name, is_builtin)
+            found[id(module)] = known
         if compiled:
             warnings.warn(
                 f"debug_print.watch sees only the inputs and outputs of {compiled[0] or 'the model'}"
@@ -156,7 +161,7 @@ class Watcher:
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
         global _plain_call
-        modules = self._find_modules()
+        modules = self._modules = self._find_modules()
         with _attaching:
             if not modules.keys().isdisjoint(_watched):
                 raise ValueError("model, or one of its modules, is being watched already")
@@ -190,7 +195,7 @@ class Watcher:
         self, value: Any, sites: _Sites, path: str, checked: dict[int, Any], may_skip: bool
     ) -> None:
         """With `may_skip`, a tensor that has been checked and not written since is left alone."""
-        if not isinstance(value, Tensor):
+        if type(value) is not Tensor and not isinstance(value, Tensor):
             try:
                 parts = leaves(value, path)
             except ValueError as error:
@@ -201,27 +206,24 @@ class Watcher:
             return
         if value.requires_grad and self._has_gradients and torch.is_grad_enabled():
             self._follow(value, sites["grad_" + path])
-        if not self._has_trigger or value.is_inference():
-            self.check(value, sites[path])
+        last = checked.get(id(value)) if may_skip else None
+        if last is not None and last[0]() is value and last[1] == value._version:
             return
-        version = value._version
-        if (
-            may_skip
-            and (last := checked.get(id(value)))
-            and last[1] == version
-            and last[0]() is value
-        ):
-            return
-        if self.check(value, sites[path]):
-            checked[id(value)] = weakref.ref(value), version
+        if self.check(value, sites[path]) and self._has_trigger and not value.is_inference():
+            checked[id(value)] = weakref.ref(value), value._version
 
     def check(self, tensor: Tensor, site: Site) -> bool:
         """Whether the filters let it through."""
-        if self._has_trigger and not (tensor.is_floating_point() or tensor.is_complex()):
+        if not self._has_trigger:
+            return bool(dump(tensor, site))
+        if (is_dumped := dump_like_last(tensor, site)) is not None:
+            return is_dumped
+        if not (tensor.is_floating_point() or tensor.is_complex()):
             return True
-        is_dumped = dump(tensor, site)
-        if is_dumped is None and self._has_trigger:
+        if (is_dumped := dump(tensor, site)) is None:
             self._warn(f"{site.name}: its memory does not hold its values")
+        else:
+            remember(tensor, site)
         return bool(is_dumped)
 
     def _warn(self, what: str) -> None:

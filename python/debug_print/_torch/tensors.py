@@ -82,3 +82,38 @@ def dump(x: torch.Tensor, site: Site, print_ptr: bool = False) -> bool | None:
     stream = torch._C._cuda_getCurrentRawStream(x.get_device()) if on_gpu else NO_STREAM
     is_dumped: bool = runtime().debug_print_dump_at_v1(site.pointer, layout, address, stream)
     return is_dumped
+
+
+def remember(x: torch.Tensor, site: Site) -> None:
+    """After `dump` has read `x`, so that `dump_like_last` knows the site's next tensor."""
+    if x.is_cuda and x.is_floating_point():
+        strides = x.stride()
+        layout = _layout(x.dtype, x.shape, strides, _dlpack.CUDA, False)[0]
+        site.last = (
+            x.dtype,
+            x.shape,
+            strides,
+            x.get_device(),
+            layout,
+            runtime().debug_print_dump_at_v1,
+        )
+
+
+def dump_like_last(x: torch.Tensor, site: Site) -> bool | None:
+    """As `dump`, in half the time, for a tensor that a model is using, and whose storage so has
+    its full size. None, with nothing done, unless it is laid out like the one remembered."""
+    if site.last is None or type(x) is not torch.Tensor:
+        return None
+    dtype, shape, strides, device, layout, dump_at = site.last
+    try:
+        if x.dtype is not dtype or x.shape != shape or x.stride() != strides:
+            return None
+        address = x.data_ptr()
+    except RuntimeError:  # it is sparse, nested or a wrapper
+        return None
+    if not address or x.get_device() != device or not x.is_cuda or x.is_neg():
+        return None
+    is_dumped: bool = dump_at(
+        site.pointer, layout, address, torch._C._cuda_getCurrentRawStream(device)
+    )
+    return is_dumped
