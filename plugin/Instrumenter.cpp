@@ -121,7 +121,8 @@ private:
       Code += "DEBUG_PRINT_REGISTER(\n" + llvm::join(U.Sites, ",\n") + ")\n";
     Code = Ours.adapt(Code);
     if (U.MayPrintStructs || Found.IncludesHeader)
-      Code += "namespace " + Ours.detailNamespace() + " {\n" + describeStructs(T, Starts) + "}\n";
+      Code += "namespace " + Ours.detailNamespace() + " {\n" +
+              describeStructs(T, Starts, U.BarrierFields) + "}\n";
     Result.Preamble = shieldFromMacros(PP.getPreprocessorOpts(), Code);
   }
 

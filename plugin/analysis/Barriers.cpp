@@ -20,7 +20,7 @@ bool endsWithBarrier(const Tokens &T, Instructions &Code, Index Paren, Span Scop
     return true;
   const std::vector<Index> All =
       Depth < MaxDepth ? Code.definitionsFor(Paren) : std::vector<Index>();
-  return !All.empty() && llvm::all_of(All, [&](Index Parameters) {
+  const auto Ends = [&](Index Parameters) {
     const Span Body = T.inside(bodyAfter(T, Parameters));
     // The host's pass does not see what stands under #if __CUDA_ARCH__, and adds no barrier.
     if (Body.empty())
@@ -32,7 +32,8 @@ bool endsWithBarrier(const Tokens &T, Instructions &Code, Index Paren, Span Scop
     const std::optional<Statement> S = statementAt(T, Last);
     return S && S->InBlock && S->Range.Begin == startOfPostfix(T, T.match(Last)) &&
            endsWithBarrier(T, Code, Last, Scope, Depth + 1);
-  });
+  };
+  return !All.empty() && llvm::all_of(All, Ends) && !Code.mayMeanAnother(Paren);
 }
 
 bool holdsBarrier(const Tokens &T, Instructions &Code, Index Paren, int Depth = 0) {

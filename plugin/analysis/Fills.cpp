@@ -7,12 +7,6 @@ namespace {
 
 constexpr int MaxViews = 6;
 
-// A number in a register is neither filled nor a barrier, though it may hold the address of one.
-bool mayBeInSharedMemory(const Tokens &T, const Declarator &D) {
-  return T.preprocessor().getLangOpts().CUDA &&
-         (D.IsPointer || !isAutomatic(T, D) || !hasArithmeticType(T, D));
-}
-
 // Whether the local at `Use` is the variable, or was made from it, as a partition of a tensor is.
 bool isMadeFrom(const Tokens &T, Index Use, Index Name, int Steps = 0) {
   const std::optional<Local> L = lookUpLocal(T, Use);
@@ -58,6 +52,15 @@ bool isStillValid(const Tokens &T, Span Subscript, const Wait &W) {
 }
 
 } // namespace
+
+bool mayBeInSharedMemory(const Tokens &T, const Declarator &D) {
+  if (!T.preprocessor().getLangOpts().CUDA ||
+      (!D.IsPointer && isAutomatic(T, D) && hasArithmeticType(T, D)))
+    return false;
+  const Span Function = outermostFunction(T, D.Name);
+  return T.preprocessor().getLangOpts().CUDAIsDevice || Function.empty() ||
+         hasCudaAttribute(T, Function, "global") || hasCudaAttribute(T, Function, "device");
+}
 
 Fills::Fills(const Tokens &T, Instructions &Code, const Declarator &Variable, Span Scope) : T(T) {
   if (!mayBeInSharedMemory(T, Variable))
@@ -117,14 +120,16 @@ Arrival Fills::after(const Wait &W) const {
   return {true};
 }
 
-bool isUsedAsBarrier(const Tokens &T, Instructions &Code, const Local &Variable, StringRef Key) {
+std::set<std::string> barriersIn(const Tokens &T, Instructions &Code, const Local &Variable) {
   const Index Name = Variable.Decl.Name;
+  std::set<std::string> Keys;
   if (!mayBeInSharedMemory(T, Variable.Decl))
-    return false;
-  return llvm::any_of(Code.in({Name + 1, Variable.ScopeEnd}), [&](const Issued &I) {
-    const Address A = I.usesMbarrier() ? addressOf(T, I.Barrier, Name) : Address();
-    return startsFrom(T, A, Name) && A.Key == Key;
-  });
+    return Keys;
+  for (const Issued &I : Code.in({Name + 1, Variable.ScopeEnd}))
+    if (const Address A = I.usesMbarrier() ? addressOf(T, I.Barrier, Name) : Address();
+        startsFrom(T, A, Name))
+      Keys.insert(A.Key);
+  return Keys;
 }
 
 } // namespace debug_print::plugin

@@ -5,6 +5,8 @@
 #include "analysis/Addresses.h"
 #include "analysis/Waits.h"
 
+#include <set>
+
 namespace debug_print::plugin {
 
 // What is known of the variable once a wait is over.
@@ -34,9 +36,11 @@ private:
   std::vector<Fill> All;
 };
 
-// Whether the scope hands the variable, or the part of it with this Address::Key, to an instruction as
-// its mbarrier.
-bool isUsedAsBarrier(const Tokens &T, Instructions &Code, const Local &Variable, StringRef Key);
+// The Address::Key of the variable, or of each part of it, that its scope uses as an mbarrier.
+std::set<std::string> barriersIn(const Tokens &T, Instructions &Code, const Local &Variable);
+
+// Not in host code; nor a number in a register, though that may hold an address there.
+bool mayBeInSharedMemory(const Tokens &T, const Declarator &D);
 
 } // namespace debug_print::plugin
 

@@ -154,7 +154,13 @@ bool accepts(const Tokens &T, Index Parameters, size_t Count) {
 // Whether the definition stands directly in a class or a namespace of this name.
 bool isWithin(const Tokens &T, Index Parameters, StringRef Owner) {
   const Index Open = T.parent(Parameters);
-  return T.is(Open, tok::l_brace) && mentions(T, {startOfDeclaration(T, Open), Open}, Owner);
+  if (T.is(Parameters - 2, tok::coloncolon))
+    return T.word(calleeOf(T, Parameters - 2)) == Owner;
+  for (Index I = Open != None ? startOfDeclaration(T, Open) : None; I < Open;
+       I = nextOutsideAngles(T, I, Context::Type))
+    if (T.is(I, tok::kw_struct, tok::kw_class, tok::kw_namespace))
+      return T.word(skipAttributes(T, I + 1)) == Owner;
+  return false;
 }
 
 // The variable that a poll leaves its answer in.
@@ -217,6 +223,24 @@ std::vector<Index> Instructions::definitionsFor(Index Paren) {
   if (!Owner.empty() && llvm::any_of(All, IsOwn))
     llvm::erase_if(All, std::not_fn(IsOwn));
   return All;
+}
+
+bool Instructions::mayMeanAnother(Index Paren) {
+  const Call C(T, Paren);
+  int Unmatched = 0; // declarations, less definitions
+  for (const Index Parameters : Functions.declarationsOf(C.Name))
+    if (accepts(T, Parameters, C.Arguments.size()))
+      Unmatched += bodyAfter(T, Parameters) == None ? 1 : -1;
+  return Unmatched > 0 || llvm::any_of(T.occurrences(C.Name), [&](Index I) {
+           return T.is(I + 1, tok::less) && outermostFunction(T, I).empty();
+         });
+}
+
+std::vector<Issued> Instructions::in(Span Scope) {
+  const auto [Entry, IsNew] = InScope.try_emplace({Scope.Begin, Scope.End});
+  if (IsNew)
+    Entry->second = find(Scope, 0);
+  return Entry->second;
 }
 
 std::vector<Issued> Instructions::find(Span Scope, int Depth) {

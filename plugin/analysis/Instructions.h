@@ -35,10 +35,13 @@ public:
   Instructions(const Tokens &T, Callees &Functions) : T(T), Functions(Functions) {}
 
   // In the order of their places. The body of a lambda in the span counts, and not its calls.
-  std::vector<Issued> in(Span Scope) { return find(Scope, 0); }
+  std::vector<Issued> in(Span Scope);
 
   // The parameter lists of the definitions that the call at this parenthesis may mean.
   std::vector<Index> definitionsFor(Index Paren);
+
+  // Whether the name also has an explicit specialization, or an overload whose body is not in sight.
+  bool mayMeanAnother(Index Paren);
 
 private:
   // What a function issues, with each operand as a parameter's position, or as one of these.
@@ -57,6 +60,7 @@ private:
   const Tokens &T;
   Callees &Functions;
   std::map<Index, std::vector<Wrapped>> Known; // by parameter list
+  std::map<std::pair<Index, Index>, std::vector<Issued>> InScope;
 };
 
 // The loop that repeats a poll until it succeeds.

@@ -31,7 +31,8 @@ struct Listing {
 
 class Lister {
 public:
-  Lister(const Tokens &T, const Definition &D) : T(T) {
+  Lister(const Tokens &T, const Definition &D, const llvm::StringSet<> &Barriers)
+      : T(T), Barriers(Barriers) {
     const bool IsPublic = !T.is(D.Key, tok::kw_class);
     for (Index I = D.Key; I < D.Body; I = nextOutsideAngles(T, I, Context::Type))
       if (T.is(I, tok::colon))
@@ -103,13 +104,19 @@ private:
         continue;
       }
       Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", Name));
-      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})", D.IsBitField ? "BIT_" : "", Name);
+      const bool MayBeBarrier = !D.IsReference && Barriers.contains(T.word(D.Name));
+      Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})",
+                              D.IsBitField   ? "BIT_"
+                              : MayBeBarrier ? "BARRIER_"
+                                             : "",
+                              Name);
       for (const Index I : llvm::seq(D.Specifiers.Begin, D.Specifiers.End))
         Result.Mentions.push_back(T.word(I));
     }
   }
 
   const Tokens &T;
+  const llvm::StringSet<> &Barriers;
   std::string Prefix; // the fields, of types with no name, that lead to the current one
   size_t Bases = 0;
 };
@@ -158,7 +165,8 @@ std::vector<StringRef> findSeeds(const Tokens &T, llvm::ArrayRef<Index> Annotati
 
 } // namespace
 
-std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations) {
+std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations,
+                            const llvm::StringSet<> &BarrierFields) {
   const std::multimap<StringRef, Definition> Definitions = findDefinitions(T);
   // For each name, the distinct listings, those that ask most of a type first.
   std::map<StringRef, std::set<std::tuple<long, std::string, std::string>>> Listings;
@@ -169,7 +177,7 @@ std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations) 
     if (!Seen.insert(Name).second)
       continue;
     for (const auto &[Known, D] : llvm::make_range(Definitions.equal_range(Name))) {
-      const Listing L = Lister(T, D).Result;
+      const Listing L = Lister(T, D, BarrierFields).Result;
       llvm::append_range(Pending, L.Mentions);
       if (!L.Requirements.empty())
         Listings[D.Name].emplace(-static_cast<long>(L.Requirements.size()),

@@ -166,7 +166,11 @@ std::vector<std::string> Writer::barrierOption(Span Value, const Place &At) cons
     return {};
   const std::string Key =
       Value.size() == 1 ? T.word(Root).str() : addressOf(T, Value, Variable->Decl.Name).Key;
-  if (!isUsedAsBarrier(T, U.Code, *Variable, Key))
+  const std::set<std::string> Barriers = barriersIn(T, U.Code, *Variable);
+  for (const StringRef Part : Barriers)
+    if (Part != Key && Part.starts_with(Key))
+      U.BarrierFields.insert(Part.substr(Part.find_last_of(".>") + 1).split('[').first);
+  if (!Barriers.contains(Key))
     return {};
   if (!At.inMacroBody())
     return {injected("mbarrier_if_words<decltype(" + Where.text(Value, At) + ")>()")};

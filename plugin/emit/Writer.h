@@ -18,6 +18,7 @@ struct Unit {
   Instructions Code{T, Functions};
   std::set<std::string> Sites = {}; // initializers of detail::known_site
   bool MayPrintStructs = false;
+  llvm::StringSet<> BarrierFields = {}; // of dumped structs: those that are in use as mbarriers
 };
 
 // The qualified name of something in the injected headers.

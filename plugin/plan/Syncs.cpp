@@ -1,6 +1,5 @@
 #include "plan/Syncs.h"
 
-#include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::formatv;
@@ -85,7 +84,7 @@ bool chooseSyncs(Watched &V) {
   const Annotation &A = V.Variable.Attributes;
   const bool IsDefault = !A.has(Attribute::At);
   const bool IsShared = hasCudaAttribute(T, V.Variable.Decl.Specifiers, "shared");
-  if (IsDefault ? !T.preprocessor().getLangOpts().CUDA : !A.At.Sync && !A.At.Wait)
+  if (IsDefault ? !IsShared && !mayBeInSharedMemory(T, V.Variable.Decl) : !A.At.Sync && !A.At.Wait)
     return false;
   if (V.When.Sync)
     V.Barriers = findBarriers(T, V.U.Code, V.Scope);
@@ -104,7 +103,8 @@ bool chooseSyncs(Watched &V) {
     return W.Kind == Issued::Wait && startsFrom(T, Barrier, V.Name) &&
            Barrier.Key == T.word(V.Name);
   };
-  const bool IsBarrier = llvm::any_of(Waits, IsOnVariable);
+  const bool IsBarrier = (V.Variable.Decl.IsPointer || !isAutomatic(T, V.Variable.Decl)) &&
+                         llvm::any_of(Waits, IsOnVariable);
   for (const Wait &W : Waits)
     if (IsDefault ? IsFilled || IsBarrier || IsShared : A.At.Wait || W.Kind == Issued::BlockBarrier)
       V.Waits.emplace_back(W, Copies.after(W));

@@ -13,7 +13,7 @@ namespace {
 // Each quarter of a multiprocessor has this many for each lane, and gives them out by eights.
 constexpr unsigned RegistersPerLane = 512;
 constexpr unsigned MostPerThread = 255;
-constexpr unsigned RegistersBesideWgmma = 12;
+constexpr unsigned RegistersBesideWgmma = 24;
 
 // Up to this many, something other than registers limits the warps of a multiprocessor.
 unsigned freeRegisters(StringRef Target) {
@@ -27,6 +27,15 @@ unsigned freeRegisters(StringRef Target) {
 unsigned limitFor(unsigned Used, StringRef Target) {
   const unsigned Warps = RegistersPerLane / llvm::alignTo(std::max(Used, freeRegisters(Target)), 8);
   return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
+}
+
+// The operands of a wgmma cannot be spilled. The plain kernel's count leaves them out if only a dump uses
+// the result.
+unsigned neededByWgmma(StringRef Body) {
+  size_t Most = 0;
+  for (const StringRef Rest : llvm::drop_begin(llvm::split(Body, "wgmma.mma_async")))
+    Most = std::max(Most, Rest.split(';').first.count('%') + RegistersBesideWgmma);
+  return static_cast<unsigned>(Most);
 }
 
 // The most that a block of the largest size that the kernel allows may have.
@@ -69,11 +78,8 @@ llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std
     unsigned Used = 0;
     Limits[Kernel] = Count.consumeInteger(10, Used) ? limitForLargestBlock(Plain.find(Kernel)->Head)
                                                     : limitFor(Used, Plain.target());
-    // The operands of a wgmma cannot be spilled, and ptxas fails if it has too few others.
-    if (const Statement &Own = *Plain.find(Kernel); StringRef(Own.Body).contains("wgmma."))
-      Limits[Kernel] =
-          std::max(Limits[Kernel], std::min(limitFor(Used + RegistersBesideWgmma, Plain.target()),
-                                            limitForLargestBlock(Own.Head)));
+    Limits[Kernel] =
+        std::max(Limits[Kernel], limitFor(neededByWgmma(Plain.find(Kernel)->Body), Plain.target()));
   }
   return Limits;
 }

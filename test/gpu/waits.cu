@@ -15,6 +15,11 @@ __device__ void named_barrier(int threads) {
 
 __device__ void block_barrier() { __syncthreads(); }
 
+struct storage {
+  uint64_t full[2];
+  uint64_t count;
+};
+
 __global__ void phases(const int* data) {
   __shared__ uint64_t raw;
   const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(&raw));
@@ -26,6 +31,16 @@ __global__ void phases(const int* data) {
   // CHECK: raw = {phase=0}
   // CHECK-NEXT: raw = {phase=1}
   // CHECK-NEXT: raw = {phase=0}
+  __shared__ storage both;
+  both.count = 5;
+  asm volatile("mbarrier.init.shared.b64 [%0], 1; mbarrier.init.shared.b64 [%1], 1;"
+               " mbarrier.arrive.shared.b64 _, [%1];"
+               :
+               : "l"(__cvta_generic_to_shared(&both.full[0])),
+                 "l"(__cvta_generic_to_shared(&both.full[1]))
+               : "memory");
+  [[debug_print(both)]];
+  // CHECK-NEXT: both = {full=[{phase=0}, {phase=1}], count=5}
   [[debug_print::dtype(mbarrier), debug_print::shape(1), debug_print(data)]];
   // CHECK-NEXT: data (1) {{.*}}not read: only the block that has a barrier
 

@@ -27,6 +27,8 @@ __device__ void fetch(const void* from, void* to, word* barrier) {
 namespace lib {
 __device__ void all_threads() { __syncthreads(); }
 __device__ void some_threads(bool all) { if (all) __syncthreads(); }
+template <bool All> __device__ void chosen() { __syncthreads(); }
+template <> __device__ void chosen<false>() {}
 __device__ void group_sync(int id) { asm volatile("bar.sync %0, 128;" :: "r"(id)); }
 }
 
@@ -84,6 +86,7 @@ __global__ void wrapped(bool all) {
   // CHECK: (lib::all_threads() , debug_print_watch_tile.sync(
   lib::all_threads();
   lib::some_threads(all);
+  lib::chosen<false>();
 }
 
 // No barrier is added where other warps meet this one in a callee.
@@ -96,4 +99,11 @@ __global__ void specialized() {
     // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
     __syncthreads();
   }
+}
+
+// In host code, a method of this name changes no default.
+template <class Future> void on_host(Future& given) {
+  // CHECK: debug_print_watch_future.init();
+  [[debug_print]] Future& future = given;
+  future.wait(1);
 }

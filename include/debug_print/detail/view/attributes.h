@@ -109,12 +109,7 @@ struct read_as_mbarrier : dtype_tag {};
 struct read_as_declared {};
 template <class Declared> DEBUG_PRINT_FN constexpr auto mbarrier_if_words() {
   using held = conditional<is_pointer<Declared>, pointee_of<Declared>, Declared>;
-  if constexpr (is_fixed_array<held>)
-    return mbarrier_if_words<array_element<held>>();
-  else if constexpr (is_integer<bare<held>>)
-    return conditional<sizeof(held) == 8, read_as_mbarrier, read_as_declared>{};
-  else
-    return read_as_declared{};
+  return conditional<holds_words<held>(), read_as_mbarrier, read_as_declared>{};
 }
 
 enum class fragment_kind : u8 { mma_a, mma_b, mma_c, wgmma_a, wgmma_d };

@@ -59,6 +59,30 @@ template <class T> struct composite_traits<T, enable_if<is_mbarrier<T>>> : descr
   }
 };
 
+// Whether a T is a 64-bit integer, or an array of them.
+template <class T> DEBUG_PRINT_FN constexpr bool holds_words() {
+  if constexpr (is_fixed_array<T>)
+    return holds_words<array_element<T>>();
+  else if constexpr (is_integer<bare<T>>)
+    return sizeof(T) == sizeof(mbarrier_word);
+  else
+    return false;
+}
+
+template <class T> DEBUG_PRINT_FN const auto& barriers_if_words(const T& field) {
+  using barriers =
+      conditional<is_fixed_array<T>, mbarrier_word[divide_up<u64>(sizeof(T), 8)], mbarrier_word>;
+  if constexpr (holds_words<T>())
+    return *static_cast<const barriers*>(untyped(__builtin_addressof(field)));
+  else
+    return field;
+}
+
 } // namespace debug_print::detail
+
+// The plugin's word for a field whose name the code hands to an mbarrier's instruction.
+#define DEBUG_PRINT_BARRIER_FIELD(name)                                                            \
+  out.field(#name,                                                                                 \
+            [](const auto& object) -> decltype(auto) { return barriers_if_words(object.name); });
 
 #endif
