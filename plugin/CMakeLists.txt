@@ -44,6 +44,7 @@ target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 
 # Joins a file's plain and traced PTX. It needs LLVM's Support library, and nothing of Clang.
 add_library(debug_print_ptx STATIC
+  ptx/Apart.cpp
   ptx/Bodies.cpp
   ptx/Bypass.cpp
   ptx/Contraction.cpp

@@ -12,6 +12,7 @@ add_executable(debug-print
   compile/nvcc.cpp
   compile/preprocessed.cpp
   compile/process.cpp
+  compile/ptxas.cpp
   compile/toolchain.cpp
   doctor.cpp
   main.cpp

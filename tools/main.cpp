@@ -60,6 +60,8 @@ int dispatch(const arguments& all) {
   const std::string program = std::filesystem::path(all.at(0)).filename();
   if (program == "cicc")
     return run_cicc(all);
+  if (program == "ptxas")
+    return run_ptxas(all);
   if (const std::optional<int> status = run_as_link(program, {all.begin() + 1, all.end()}))
     return *status;
   if (all.size() < 2) {

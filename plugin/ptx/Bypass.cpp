@@ -43,12 +43,13 @@ std::set<StringRef> sharedVariablesIn(StringRef Body) {
   return Lines;
 }
 
-// This is block_has_lost() for each election. The threads vote, since a word may change as they look.
+// Goes on if the launch is muted, or if a lower block has come to each election. The threads vote, since
+// a word may change as they look.
 std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
   using namespace detail;
   static_assert(llvm::isPowerOf2_32(max_launches));
   std::string Code = formatv("\t{{ .reg .b64 channel, grid, index, place, standing, word;\n"
-                             "\t.reg .b32 x, y, z; .reg .pred lost;\n"
+                             "\t.reg .b32 x, y, z; .reg .pred lost, muted;\n"
                              "\tld.const.u64 channel, [{0}]; cvta.to.global.u64 channel, channel;\n"
                              "\tmov.u64 grid, %gridid; and.b64 index, grid, {1};\n"
                              "\tmad.lo.u64 place, index, {2}, channel;\n"
@@ -56,10 +57,11 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
                              "\tmov.u32 x, %ctaid.x; mov.u32 y, %ctaid.y; mov.u32 z, %ctaid.z;\n"
                              "\tor.b32 x, x, y; or.b32 x, x, z;\n"
                              "\tmul.wide.u32 standing, x, {4}; not.b64 standing, standing;\n"
-                             "\tmad.lo.u64 place, index, {5}, channel;\n",
+                             "\tmad.lo.u64 place, index, {5}, channel;\n"
+"\tld.global.ca.u8 x, [place+{6}]; setp.ne.and.u32 muted, x, 0, lost;\n",
                              symbols::state, max_launches - 1, sizeof(announcement),
                              offsetof(channel, announcements) + offsetof(announcement, expected),
-                             ~standing_of(1, 0), sizeof(launch_slot));
+                             ~standing_of(1, 0), sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted));
   for (const uint64_t Election : Elections) {
     const size_t Entry = offsetof(channel, slots) + offsetof(launch_slot, keyed_words) +
                          (Election % max_keyed_words * sizeof(keyed_word));
@@ -68,7 +70,7 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
         "\tld.global.ca.u64 word, [place+{2}]; setp.gt.and.u64 lost, word, standing, lost;\n",
         Entry + offsetof(keyed_word, key), Election, Entry + offsetof(keyed_word, value));
   }
-  return Code + "\tbar.red.or.pred lost, 0, lost;\n\t@!lost bra.uni $L__traced; }\n";
+  return Code + "\tor.pred lost, lost, muted; bar.red.or.pred lost, 0, lost;\n\t@!lost bra.uni $L__traced; }\n";
 }
 
 } // namespace

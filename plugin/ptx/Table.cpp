@@ -11,6 +11,16 @@ template <class T> std::string bytesOf(const T &Value) {
   return {reinterpret_cast<const char *>(&Value), sizeof Value};
 }
 
+std::string listOf(StringRef Bytes) {
+  std::string Text;
+  for (const auto [At, Byte] : llvm::enumerate(Bytes)) {
+    if (At != 0)
+      Text += At % 32 == 0 ? ",\n" : ",";
+    Text += std::to_string(static_cast<uint8_t>(Byte));
+  }
+  return Text;
+}
+
 void readExtents(StringRef Head, StringRef Directive, detail::u32 (&Extents)[3]) {
   std::vector<unsigned> Given = directiveOf(Head, Directive);
   Given.resize(3, Given.empty() ? 0 : 1);
@@ -42,14 +52,16 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
 std::string Table::variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const {
   const std::string Bytes =
       bytesOf(detail::table_header{detail::module_version, Kernels, HasSitesInPlace}) + Entries;
-  std::string Text =
-      llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{", Linkage, Name, Bytes.size());
-  for (const auto [At, Byte] : llvm::enumerate(Bytes))
-    Text += (At == 0        ? ""
-             : At % 32 == 0 ? ",\n"
-                            : ",") +
-            std::to_string(static_cast<uint8_t>(Byte));
-  return Text + "};\n";
+  return llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{{3}};\n", Linkage, Name, Bytes.size(),
+                       listOf(Bytes));
+}
+
+std::string withBytesAppended(StringRef Variable, StringRef Bytes) {
+  auto [Declaration, Rest] = Variable.split('[');
+  size_t Size = 0;
+  Rest.consumeInteger(10, Size);
+  return llvm::formatv("{0}[{1}{2},\n{3}};", Declaration, Size + Bytes.size(),
+                       Rest.rsplit('}').first, listOf(Bytes));
 }
 
 } // namespace debug_print::plugin::ptx

@@ -23,6 +23,9 @@ private:
   std::string Entries;
 };
 
+// For the definition of a table's variable.
+std::string withBytesAppended(StringRef Variable, StringRef Bytes);
+
 } // namespace debug_print::plugin::ptx
 
 #endif

@@ -89,7 +89,10 @@ void inbox::receive(arrival&& message) {
       launch.over_limit.push_back(tally);
     return;
   }
+  const u32 serial = message.launch;
   receive_record(launch, std::move(message));
+  if ((serial & unannounced_serial) != 0)
+    launches_.erase(serial);
 }
 
 void inbox::receive_record(open_launch& launch, arrival&& message) {

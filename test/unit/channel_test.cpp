@@ -142,6 +142,7 @@ protected:
   gate() {
     ch->options.limit = 3;
     ch->announcements[5] = {5, 4};
+    ch->slots[5].is_unfiltered = true;
   }
 
   // The thread's pass, if it dumps.
@@ -182,6 +183,16 @@ TEST_F(gate, counts_the_passes_that_the_limit_withholds) {
   EXPECT_EQ(std::ranges::max(ch->slots[5].sites, {}, &site_entry::key).admitted[0][0], 10U);
 }
 
+TEST_F(gate, admits_a_leader_whose_key_finds_its_first_place_taken) {
+  for (site_entry& entry : ch->slots[5].sites)
+    entry.key = (&entry - ch->slots[5].sites) % 16 == 15 ? 0 : 1;
+  int admitted = 0;
+  for (int pass = 0; pass < 10; ++pass)
+    admitted += arrive(0, 0) ? 1 : 0;
+  EXPECT_EQ(admitted, 3);
+  EXPECT_EQ(std::ranges::max(ch->slots[5].sites, {}, &site_entry::key).admitted[0][0], 10U);
+}
+
 TEST_F(gate, has_room_for_any_number_of_blocks_that_compete_to_gather) {
   for (u64 block = 20; block-- > 0;)
     for (u32 pass = 0; pass < 2; ++pass)
@@ -193,6 +204,7 @@ TEST_F(gate, has_room_for_any_number_of_blocks_that_compete_to_gather) {
 
 TEST_F(gate, limits_a_group_to_the_first_passes_that_are_wanted) {
   ch->options.hits = {true, 2, {{1, 2}, {5, 9}}};
+  ch->slots[5].is_unfiltered = false;
   std::vector<u32> passes;
   for (int i = 0; i < 12; ++i)
     if (const std::optional<u32> pass = arrive(0, 0, gather_scope::warp))

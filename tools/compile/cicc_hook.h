@@ -6,7 +6,7 @@
 
 namespace debug_print::tools {
 
-// Holds the program that runs in cicc's place, with cicc's own command line.
+// Holds the program that runs in the place of cicc and of ptxas, with their command lines.
 constexpr const char* cicc_stand_in_variable = "_DEBUG_PRINT_CICC_STAND_IN";
 
 } // namespace debug_print::tools

@@ -54,6 +54,8 @@ int run_clang(const std::string& compiler, const arguments& args) {
   const gcc_command parsed = parse_gcc_command(compiler, args);
   if (is_device_only(parsed))
     setenv(plugin::DeviceOnlyVariable, "1", 1);
+  if (compiles_cuda(args))
+    stand_in_for_device_tools();
   if (parsed.stops_early || is_device_only(parsed) || !plans_to_link(command))
     replace_process(command);
   if (parsed.is_static)

@@ -15,8 +15,9 @@ std::optional<int> run_compiler(const std::string& compiler, const arguments& ar
 std::optional<int> run_as_link(const std::string& name, const arguments& args);
 
 int run_gcc(const std::string& compiler, const arguments& args);
-// `command` is cicc's own, with its path.
+// `command` is that program's own.
 int run_cicc(arguments command);
+int run_ptxas(arguments command);
 int run_nvcc(const std::string& compiler, const arguments& args);
 int run_env(const arguments& args);
 

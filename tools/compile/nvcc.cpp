@@ -4,7 +4,6 @@
 // instrumented under exactly its own macros, and nvcc's command line needs no interpreting.
 #include "Instrumenter.h"
 #include "command_line/gcc_command.h"
-#include "compile/cicc_hook.h"
 #include "compile/launchers.h"
 #include "compile/process.h"
 
@@ -101,8 +100,7 @@ int run_nvcc(const std::string& compiler, const arguments& args) {
   setenv(host_compiler_variable, host.c_str(), 1);
   if (chosen.stops_at_device_code)
     setenv(plugin::DeviceOnlyVariable, "1", 1);
-  setenv(cicc_stand_in_variable, (install_prefix() + "/bin/debug-print").c_str(), 1);
-  preload("libdebug_print_cicc_hook.so");
+  stand_in_for_device_tools();
   // nvcc adds the C++ library to a link according to the compiler's name.
   const bool links_cxx = llvm::sys::path::filename(host).contains("++");
   replace_process(arguments{compiler, "-ccbin=" + stand_ins + (links_cxx ? "g++" : "gcc")} + rest);

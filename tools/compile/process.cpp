@@ -1,5 +1,7 @@
 #include "compile/process.h"
 
+#include "compile/cicc_hook.h"
+
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
@@ -69,6 +71,11 @@ void preload(const std::string& library) {
   // By name, since LD_PRELOAD cannot hold a path with a space.
   prepend_to("LD_LIBRARY_PATH", install_prefix() + "/lib/debug_print");
   prepend_to("LD_PRELOAD", library);
+}
+
+void stand_in_for_device_tools() {
+  setenv(cicc_stand_in_variable, (install_prefix() + "/bin/debug-print").c_str(), 1);
+  preload("libdebug_print_cicc_hook.so");
 }
 
 } // namespace debug_print::tools

@@ -42,6 +42,9 @@ void prepend_to(const char* variable, const std::string& item, char separator = 
 // Has the programs that start from here on load one of our libraries first.
 void preload(const std::string& library);
 
+// Has this program run in the place of cicc and of ptxas, from here on.
+void stand_in_for_device_tools();
+
 inline arguments operator+(arguments first, const arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

@@ -21,18 +21,60 @@ DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& re
     machine::store(&ch.records.host->lost_report, 1);
 }
 
-DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan,
-                                      const site_entry& site) {
+// The launch's records all have their positions by now. The horizon goes ahead of the report, so that
+// both cross the bus at once.
+DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report) {
+  ring& records = ch.records;
+  message m;
+  m.start(records, report.launch.serial, sizeof report / sizeof(quad), false);
+  const u32 bytes = chunk_bytes(m.total_quads);
+  const u64 dropped = machine::load(&records.dropped);
+  const u64 position = reserve(records, bytes, true);
+  if (dropped != 0)
+    machine::raise_to(&records.host->dropped, dropped);
+  machine::raise_to(&records.host->horizon,
+                    position != no_room ? position + bytes : machine::load(&records.head));
+  if (position == no_room) {
+    machine::store(&records.host->lost_report, 1);
+    return;
+  }
+  const open_chunk chunk(records, {0, m.total_quads}, position, 0, 1);
+  DEBUG_PRINT_UNROLLED
+  for (u32 i = 0; i < sizeof report / sizeof(quad); ++i)
+    chunk.put(i, reinterpret_cast<const quad*>(&report)[i]);
+  label_chunk(m, chunk, position);
+  machine::publish(chunk.header(), records.salt ^ position);
+}
+
+// Every thread of a dump with no markers calls this last.
+DEBUG_PRINT_DEVICE_FN void end_unannounced(channel& ch, stream_words& words, launch_label label) {
+  __nvvm_bar_sync(0);
+  if (tid_x() != 0 ||
+      (nctaid_x() != 1 && machine::add(&words.finished_blocks, 1) + 1 != nctaid_x()))
+    return;
+  words = {};
+  const u64 head = machine::load(&ch.records.head);
+  if (machine::load(&ch.records.stalled) != 0)
+    send_ending(ch, {record_kind::launch_end, 0, {}, {}, label});
+  else
+    machine::raise_to(&ch.records.host->horizon, head);
+}
+
+DEBUG_PRINT_DEVICE_FN void send_tally(channel& ch, const launch_plan& plan, const site_entry& site,
+                                      u64 limit, bool even_if_all_sent) {
   site_tally tally{record_kind::tally, static_cast<u32>(site.line), site.id, 0, 0};
   // With one election for the site, a fallback thread's records count only if no leader came.
-  const bool withdrawn = !plan.blocks.picks_several() && !plan.threads.picks_several() &&
-                         site.admitted[0][0] + site.admitted[0][1] != 0;
-  for (int fallback = 0; fallback < (withdrawn ? 1 : 2); ++fallback)
-    for (const u64 admitted : site.admitted[fallback]) {
+  const bool withdrawn = site.admitted[1][0] + site.admitted[1][1] != 0 &&
+                         site.admitted[0][0] + site.admitted[0][1] != 0 &&
+                         !plan.blocks.picks_several() && !plan.threads.picks_several();
+  DEBUG_PRINT_UNROLLED
+  for (int fallback = 0; fallback < 2; ++fallback)
+    for (const u64 counted : site.admitted[fallback]) {
+      const u64 admitted = fallback == 1 && withdrawn ? 0 : counted;
       tally.admitted += admitted;
-      tally.withheld += admitted - smaller(admitted, ch.options.limit);
+      tally.withheld += admitted - smaller(admitted, limit);
     }
-  if (tally.withheld != 0 || ch.options.tally_all)
+  if (tally.withheld != 0 || even_if_all_sent)
     send_report(ch, plan.label.serial, tally);
 }
 
@@ -56,19 +98,22 @@ DEBUG_PRINT_DEVICE_FN u32 find_own_slot(const channel& ch, u64 token) {
     if (const u64 marker = machine::load(&ch.announcements[i + machine::lane()].marker);
         machine::load(&ch.tokens[i + machine::lane()]) == token && marker < grid_id())
       best = larger(best, (marker * max_launches) + i + machine::lane());
-  for (u32 distance = 16; distance > 0; distance /= 2)
-    best = larger(best, machine::wide_from_lane(~0U, best, machine::lane() ^ distance));
-  return best < max_launches ? max_launches : best % max_launches;
+  // Nearly always, one lane has found one.
+  u64 highest = 0;
+  DEBUG_PRINT_ROLLED
+  for (u32 finders = machine::lanes_where(~0U, best != 0); finders != 0; finders &= finders - 1)
+    highest = larger(highest, machine::wide_from_lane(~0U, best, __builtin_ctz(finders)));
+  return highest < max_launches ? max_launches : highest % max_launches;
 }
 
 template <class Description>
 DEBUG_PRINT_DEVICE_FN void start_from(outgoing_record_of_rank<max_rank>& record,
-                                      const Description& tensor, channel& ch, launch_slot& launch) {
+                                      const Description& tensor, channel& ch, launch_slot* launch) {
   record.front.header = tensor.header;
   for (int i = 0; i < tensor.header.rank; ++i)
     record.axes[i] = tensor.axes[i];
   record.front.to = &ch.records;
-  record.front.sender.launch = &launch;
+  record.front.sender.launch = launch;
 }
 
 DEBUG_PRINT_DEVICE_FN u32 blocks_for_job(const scan_job& job, const settings& options) {
@@ -88,21 +133,29 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
                                      u64* counter) {
   const u64 expected = grid_id() + 1 + leading_launches(plan);
+  // These are under way while the slot is claimed.
+  launch_label label = plan.label;
+  if (tid_x() == 0) {
+    label.serial = static_cast<u32>(machine::add(&ch->serials, 1)) & ~unannounced_serial;
+    if (counter != nullptr)
+      label.replay = static_cast<u32>(machine::add(counter, 1));
+  }
+  const bool filters_launches = ch->options.launches.active;
+  const bool filters_passes = ch->options.hits.active | ch->options.trigger.active;
   const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
   if (index == max_launches)
     return;
   launch_slot& slot = ch->slots[index];
-  for (u32 i = tid_x(); i < sizeof plan / sizeof(quad); i += begin_kernel_threads)
+  const u32 used_bytes =
+      __builtin_offsetof(launch_plan, allocations) + (plan.allocation_count * sizeof(range));
+  for (u32 i = tid_x(); i * sizeof(quad) < used_bytes; i += begin_kernel_threads)
     reinterpret_cast<quad*>(&slot.plan)[i] = reinterpret_cast<const quad*>(&plan)[i];
   machine::reconverge(~0U);
   if (tid_x() == 0) {
-    launch_label label = plan.label;
-    label.serial = static_cast<u32>(machine::add(&ch->serials, 1));
-    if (counter != nullptr)
-      label.replay = static_cast<u32>(machine::add(counter, 1));
     slot.plan.label = label;
-    slot.muted = (counter != nullptr || label.kernel != 0) &&
+    slot.muted = filters_launches && (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
+    slot.is_unfiltered = !filters_passes && !plan.blocks.active && !plan.threads.active;
     ch->tokens[index] = plan.token;
     ch->announcements[index].expected = expected;
   }
@@ -116,42 +169,34 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   if (index == max_launches)
     return;
   launch_slot& slot = ch->slots[index];
-  bool reached = false;
-  for (u32 i = tid_x(); i < max_sites; i += end_kernel_threads) {
-    if (slot.sites[i].key == 0)
-      continue;
-    reached = true;
-    send_tally(*ch, slot.plan, slot.sites[i]);
-    slot.sites[i] = {};
+  // A thread has one entry of each table, and its loads are all under way at once.
+  static_assert(max_sites == end_kernel_threads && max_gathering_warps == end_kernel_threads);
+  const site_entry site = slot.sites[tid_x()];
+  const u64 gathering_key = slot.gathering_keys[tid_x()];
+  const launch_plan& plan = slot.plan;
+  const launch_report report{record_kind::launch_end,
+                             static_cast<u32>(slot.trouble),
+                             {plan.grid[0], plan.grid[1], plan.grid[2]},
+                             {plan.block[0], plan.block[1], plan.block[2]},
+                             plan.label};
+  const u64 limit = ch->options.limit;
+  const bool tallies_all = ch->options.tally_all;
+  if (site.key != 0) {
+    send_tally(*ch, plan, site, limit, tallies_all);
+    slot.sites[tid_x()] = {};
   }
-  for (u32 i = tid_x(); i < max_gathering_warps; i += end_kernel_threads) {
-    if (slot.gathering_keys[i] == 0)
-      continue;
-    slot.gathering_keys[i] = 0;
-    for (u64& passes : slot.lane_passes[i])
+  if (gathering_key != 0) {
+    slot.gathering_keys[tid_x()] = 0;
+    for (u64& passes : slot.lane_passes[tid_x()])
       passes = 0;
   }
   for (u32 i = tid_x(); i < max_keyed_words; i += end_kernel_threads)
     slot.keyed_words[i] = {};
-  const launch_plan& plan = slot.plan;
-  ring& records = ch->records;
-  launch_report report{};
-  u64 dropped = 0;
-  if (tid_x() == 0) {
-    report = {record_kind::launch_end,
-              static_cast<u32>(slot.trouble),
-              {plan.grid[0], plan.grid[1], plan.grid[2]},
-              {plan.block[0], plan.block[1], plan.block[2]},
-              plan.label};
-    dropped = machine::load(&records.dropped);
-  }
-  reached = __nvvm_bar0_or(reached || report.trouble != 0 || plan.label.kernel == 0) != 0;
+  const bool reached =
+      __nvvm_bar0_or(site.key != 0 || report.trouble != 0 || report.launch.kernel == 0) != 0;
   // One warp reports while another frees the slot.
   if (tid_x() == 0 && reached) {
-    if (dropped != 0)
-      machine::raise_to(&records.host->dropped, dropped);
-    send_report(*ch, report.launch.serial, report);
-    machine::raise_to(&records.host->horizon, machine::load(&records.head));
+    send_ending(*ch, report);
   } else if (tid_x() == end_kernel_threads - 1) {
     slot.trouble = 0;
     slot.job_count = 0;
@@ -165,20 +210,28 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
 
 DEBUG_PRINT_KERNEL debug_print_idle() {}
 
-// Between the two markers.
+// Between the two markers if it has no `words`. With them, the dump's header has its label.
 DEBUG_PRINT_KERNEL __attribute__((launch_bounds(dump_threads, dump_blocks_per_sm)))
-debug_print_dump(channel* ch, u64 token, const __attribute__((grid_constant)) strided_dump dump) {
-  const u32 index = find_own_slot(*ch, token);
-  if (index == max_launches || ch->slots[index].muted)
-    return;
+debug_print_dump(channel* ch, u64 token, stream_words* words,
+                 const __attribute__((grid_constant)) strided_dump dump) {
+  launch_slot* launch = nullptr;
+  if (words == nullptr) {
+    const u32 index = find_own_slot(*ch, token);
+    if (index == max_launches || ch->slots[index].muted)
+      return;
+    launch = &ch->slots[index];
+  }
   outgoing_record_of_rank<max_rank> record;
-  start_from(record, dump, *ch, ch->slots[index]);
+  start_from(record, dump, *ch, launch);
+  record.front.search = words != nullptr ? &words->search : nullptr;
   text* const texts = record.front.texts;
   const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
   record.front.view = &dump.layout;
   send_from_grid<scanning_reader>(record.front, nctaid_x());
+  if (words != nullptr)
+    end_unannounced(*ch, *words, dump.header.launch);
 }
 
 // Before or after a kernel, for the parameters that have been described.
@@ -196,7 +249,7 @@ debug_print_scan(channel* ch, u64 token, moment when) {
       continue;
     outgoing_record_of_rank<max_rank> record;
     outgoing_record& d = record.front;
-    start_from(record, job, *ch, launch);
+    start_from(record, job, *ch, &launch);
     d.header.when = when;
     d.header.flags &= when == moment::exit ? ~may_be_unwritten : ~0;
     for (int slot = 0; slot < text_slots; ++slot)

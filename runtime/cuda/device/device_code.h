@@ -23,6 +23,12 @@ struct strided_dump {
   char texts[text_capacity];
 };
 
+// Serves the dumps of one stream in turn, each of which leaves it as zeros.
+struct stream_words {
+  offender_search search;
+  u64 finished_blocks;
+};
+
 // How many of `most` blocks share a tensor. A few fill the bus, and more only scatter its traffic.
 DEBUG_PRINT_FN u32 blocks_for(u64 elements, bool only_copies, u32 most) {
   constexpr u64 elements_per_block = 4096;

@@ -71,6 +71,7 @@ namespace debug_print::runtime::cuda {
   X(cuStreamDestroy, _v2, stream_handle)                                                           \
   X(cuStreamGetCaptureInfo, _v2, stream_handle, int*, u64*, graph_handle*, void*, size_t*)         \
   X(cuStreamGetCtx, _v2, stream_handle, context_handle*, void**)                                   \
+  X(cuStreamGetId, , stream_handle, unsigned long long*)                                           \
   X(cuStreamSynchronize, , stream_handle)                                                          \
   X(cuStreamWaitEvent, , stream_handle, event_handle, unsigned)                                    \
   X(cuThreadExchangeStreamCaptureMode, , int*)

@@ -182,20 +182,31 @@ void device_channel::follow_options(bool in_turn) {
   check(api().cuStreamSynchronize(in_turn ? dump_stream_ : setup_stream_), "change the options");
 }
 
-// A counter is never reused. The way to learn that a graph has gone, a user object, makes the driver
-// keep some 200 bytes for good, and a counter has eight.
-u64 device_channel::new_replay_counter() {
-  if (next_counter_ == counters_end_) {
+// They are never reused. The way to learn that a graph has gone, a user object, makes the driver keep
+// some 200 bytes for good, and a counter of replays has eight.
+u64 device_channel::new_zeros(size_t bytes) {
+  if (zeros_end_ - next_zeros_ < bytes) {
     const relaxed_capture_scope relaxed;
-    const std::vector<u64> zeros(16384);
-    const size_t bytes = zeros.size() * sizeof(u64);
+    const std::vector<u8> zeros(131072);
     u64 first = 0;
-    check(api().cuMemAlloc(&first, bytes), "allocate replay counters");
-    copy_in(first, zeros.data(), bytes);
-    next_counter_ = first;
-    counters_end_ = first + bytes;
+    check(api().cuMemAlloc(&first, zeros.size()), "allocate counters");
+    copy_in(first, zeros.data(), zeros.size());
+    next_zeros_ = first;
+    zeros_end_ = first + zeros.size();
   }
-  return std::exchange(next_counter_, next_counter_ + sizeof(u64));
+  return std::exchange(next_zeros_, next_zeros_ + bytes);
+}
+
+u64 device_channel::words_of(stream_handle stream) {
+  unsigned long long id = 0;
+  check(api().cuStreamGetId(stream, &id), "queue the dump");
+  if (const auto found = stream_words_.find(id); found != stream_words_.end())
+    return found->second;
+  // A stream that is forgotten too soon only gets other words.
+  constexpr size_t most_streams = 1024;
+  if (stream_words_.size() == most_streams)
+    stream_words_.erase(stream_words_.begin());
+  return stream_words_[id] = new_zeros(sizeof(stream_words));
 }
 
 void device_channel::announce(stream_handle stream, launch_plan& plan,
@@ -206,7 +217,7 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   const std::scoped_lock lock(launch_mutex_);
   u64 counter = 0;
   if (const std::optional<u64> capture = capture_id(stream)) {
-    counter = new_replay_counter();
+    counter = new_zeros(sizeof(u64));
     plan.label.number = session_.launches().note_captured(plan.label.number, *capture);
   }
   std::array<void*, 3> opening{&state_, &plan, &counter};
@@ -235,12 +246,23 @@ void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 b
   plan.label.number = dump.header.pass;
   std::ranges::copy(std::array{blocks, 1U, 1U}, plan.grid);
   std::ranges::copy(std::array{dump_threads, 1U, 1U}, plan.block);
+  u64 words = 0;
   int status = cu::success;
-  announce(stream, plan, [&] {
-    std::array<void*, 3> arguments{&state_, &plan.token, &dump};
+  const auto launch = [&] {
+    std::array<void*, 4> arguments{&state_, &plan.token, &words, &dump};
     status = api().cuLaunchKernel(dump_, blocks, 1, 1, dump_threads, 1, 1, 0, stream,
                                   arguments.data(), nullptr);
-  });
+  };
+  // The markers count a graph's replays, and keep its instances apart.
+  if (capturing_graph(stream) != nullptr) {
+    announce(stream, plan, launch);
+  } else {
+    const std::scoped_lock lock(launch_mutex_);
+    words = words_of(stream);
+    dump.header.launch = {unannounced_serial | unannounced_dumps_++, 0, plan.label.number,
+                          not_replayed};
+    launch();
+  }
   check(status, "queue the dump");
 }
 
@@ -249,14 +271,14 @@ void device_channel::launch_check(stream_handle stream, check_job& job, u32 bloc
   if (check_ == nullptr) {
     const context_scope inside(context_);
     module_handle module = nullptr;
-    check_claim_ = new_replay_counter();
+    check_claim_ = new_zeros(sizeof(u64));
     check(api().cuModuleLoadData(&module, check_code_ptx), "load debug_print's kernels");
     check(api().cuModuleGetFunction(&check_, module, "debug_print_check"), "load a kernel");
   }
   job.token = ++checks_;
   job.claim = bit_copy<u64*>(check_claim_);
   if (const std::optional<u64> capture = capture_id(stream)) {
-    job.started_blocks = bit_copy<u64*>(new_replay_counter());
+    job.started_blocks = bit_copy<u64*>(new_zeros(sizeof(u64)));
     job.header.launch.number = session_.launches().note_captured(job.header.pass, *capture);
   }
   std::array<void*, 2> arguments{&state_, &job};

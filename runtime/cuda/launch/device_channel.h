@@ -65,7 +65,8 @@ public:
 
 private:
   void copy_in(u64 to, const void* from, size_t size);
-  u64 new_replay_counter();
+  u64 new_zeros(size_t bytes); // in device memory; a multiple of eight
+  u64 words_of(stream_handle stream);
   bool has_failed(int status); // if so, it prints what is left
 
   session& session_;
@@ -88,8 +89,11 @@ private:
   std::recursive_mutex launch_mutex_; // keeps each kernel's grid id next to its marker's
   std::mutex wait_mutex_;
 
-  u64 next_counter_ = 0; // under launch_mutex_
-  u64 counters_end_ = 0;
+  // Under launch_mutex_.
+  u64 next_zeros_ = 0;
+  u64 zeros_end_ = 0;
+  std::map<u64, u64> stream_words_; // by the streams' ids
+  u32 unannounced_dumps_ = 0;
   function_handle check_ = nullptr; // loaded at its first use
   u64 checks_ = 0;
   u64 check_claim_ = 0;

@@ -56,10 +56,12 @@ void set_twin(const node_edit& edit, void* node, const launch_plan& plan) {
     return;
   kernel_node launch = edit.wanted;
   launch.function = edit.kernel->twin;
-  const std::string obstacle =
-      prepare_twin(edit.kernel->function, edit.kernel->twin,
-                   {launch.grid, launch.block, launch.shared_bytes, nullptr, nullptr, nullptr},
-                   u64{plan.block[0]} * plan.block[1] * plan.block[2]);
+  std::string obstacle = make_stack_for(edit.kernel->listed.stack);
+  if (obstacle.empty())
+    obstacle =
+        prepare_twin(edit.kernel->function, edit.kernel->twin,
+                     {launch.grid, launch.block, launch.shared_bytes, nullptr, nullptr, nullptr},
+                     threads_of(plan));
   if (obstacle.empty() && set_node(edit.executable, node, launch) == cu::success)
     return;
   warn_once(fmt::format("{} runs without its dumps in an edited graph node{}{}", edit.kernel->name,

@@ -84,7 +84,10 @@ std::shared_ptr<const module_table> table_of(session& s, u64 context, module_han
   return known.modules[{context, module}] = std::move(table);
 }
 
-function_handle function_named(module_handle module, const std::string& symbol) {
+function_handle function_named(const module_table& table, module_handle module,
+                               const std::string& symbol) {
+  if (const auto found = table.apart.find(symbol); found != table.apart.end())
+    module = found->second;
   function_handle function = nullptr;
   check(api().cuModuleGetFunction(&function, module, symbol.c_str()), "load a kernel that dumps");
   return function;
@@ -96,10 +99,10 @@ bool are_all_muted(session& s, const std::vector<u64>& sites) {
          std::ranges::all_of(sites, [&](u64 id) { return std::ranges::count(muted, id) != 0; });
 }
 
-void load_companions(session& s, annotated_kernel& kernel, module_handle module,
-                     const std::string& symbol, const std::string& code) {
+void load_companions(session& s, annotated_kernel& kernel, const module_table& table,
+                     module_handle module, const std::string& symbol, const std::string& code) {
   if (kernel.has(has_twin))
-    kernel.twin = function_named(module, symbol + symbols::twin);
+    kernel.twin = function_named(table, module, symbol + symbols::twin);
   if (kernel.has(loses_parameters))
     warn_once(fmt::format("the tensor parameters of {} are not dumped: in a module with no host "
                           "code, their annotations cannot name device variables",
@@ -107,9 +110,9 @@ void load_companions(session& s, annotated_kernel& kernel, module_handle module,
   if (!code.empty())
     module = load_parameter_code(s, code);
   if (kernel.has(needs_before))
-    kernel.before = function_named(module, symbol + symbols::before);
+    kernel.before = function_named(table, module, symbol + symbols::before);
   if (kernel.has(sends_at_exit))
-    kernel.after = function_named(module, symbol + symbols::after);
+    kernel.after = function_named(table, module, symbol + symbols::after);
 }
 
 std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const void* name,
@@ -143,7 +146,7 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   kernel->sites = listed.sites;
   kernel->is_muted = are_all_muted(s, listed.sites);
   if (!kernel->is_muted)
-    load_companions(s, *kernel, module, symbol, listed.code);
+    load_companions(s, *kernel, *table, module, symbol, listed.code);
   const std::scoped_lock lock(cache().mutex);
   kernel->count = &cache().counts[kernel->name];
   return kernel;

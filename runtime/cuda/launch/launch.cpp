@@ -7,10 +7,6 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-u64 threads_of(const launch_plan& plan) {
-  return u64{plan.block[0]} * plan.block[1] * plan.block[2];
-}
-
 bool can_dump(session& s, const annotated_kernel& kernel, u32 number, stream_handle stream) {
   // A replay has a number of its own, which the device counts.
   const activity state = s.choices().state();
@@ -70,6 +66,10 @@ void dump_parameters(const annotated_kernel& kernel, const launch_config& config
 }
 
 } // namespace
+
+u64 threads_of(const launch_plan& plan) {
+  return u64{plan.block[0]} * plan.block[1] * plan.block[2];
+}
 
 void plan_dimensions(launch_plan& plan, const option_values& options,
                      const annotated_kernel& kernel, dimensions grid, dimensions block) {

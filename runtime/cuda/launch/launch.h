@@ -16,6 +16,8 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
 void plan_dimensions(launch_plan& plan, const option_values& options,
                      const annotated_kernel& kernel, dimensions grid, dimensions block);
 
+u64 threads_of(const launch_plan& plan); // in a block
+
 // The launch of the kernel's `before` or `after`, but for the arguments.
 kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when);
 

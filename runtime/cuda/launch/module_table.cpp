@@ -36,6 +36,7 @@ void module_table::add(std::span<const u8> bytes) {
     kernel.code = take_text(bytes, kernel.entry.code_bytes);
     kernels.emplace(std::move(symbol), std::move(kernel));
   }
+  apart_image = take_text(bytes, bytes.size());
 }
 
 } // namespace debug_print::runtime::cuda

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_CUDA_LAUNCH_MODULE_TABLE_H
 #define DEBUG_PRINT_CUDA_LAUNCH_MODULE_TABLE_H
 
-#include "core/record.h"
+#include "cuda/driver/driver.h"
 
 #include <map>
 
@@ -17,6 +17,8 @@ struct listed_kernel {
 struct module_table {
   std::map<std::string, listed_kernel> kernels; // by their symbols
   bool has_sites_in_place = false;
+  std::string apart_image;                    // see plugin/ptx/Apart.h
+  std::map<std::string, module_handle> apart; // where its kernels are, once it is loaded
 
   // Files that are linked together each bring a table. Throws if it is of another release.
   void add(std::span<const u8> bytes);

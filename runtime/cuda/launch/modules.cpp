@@ -51,6 +51,32 @@ void bind(session& s, module_handle module, bool has_sites_in_place) {
   device_channel::current(s)->bind(state->address, has_sites_in_place);
 }
 
+// The kernels are forgotten whenever any module is unloaded, so these are kept apart from them.
+struct apart_modules {
+  std::mutex mutex;
+  std::map<std::tuple<u64, module_handle, size_t>, module_handle> by_origin; // and image's hash
+  std::map<module_handle, module_handle> origins;
+};
+
+apart_modules& all_apart() {
+  static auto& instance = *new apart_modules;
+  return instance;
+}
+
+void load_apart(session& s, module_table& table, module_handle origin) {
+  const std::string image = std::exchange(table.apart_image, {});
+  apart_modules& all = all_apart();
+  const std::scoped_lock lock(all.mutex);
+  module_handle& module =
+      all.by_origin[{current_context_id().value_or(0), origin, std::hash<std::string>()(image)}];
+  if (module == nullptr)
+    check(api().cuModuleLoadData(&module, image.data()), "load the kernels that dump");
+  all.origins[module] = origin;
+  bind(s, module, false);
+  for (std::string& symbol : kernel_symbols(module))
+    table.apart.emplace(std::move(symbol), module);
+}
+
 } // namespace
 
 module_table open_module(session& s, module_handle module, bool may_lack_host_code) {
@@ -78,7 +104,16 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
   }
   if (has_sites)
     bind(s, module, table.has_sites_in_place);
+  if (!table.apart_image.empty())
+    load_apart(s, table, module);
   return table;
+}
+
+module_handle origin_of(module_handle module) {
+  apart_modules& all = all_apart();
+  const std::scoped_lock lock(all.mutex);
+  const auto found = all.origins.find(module);
+  return found != all.origins.end() ? found->second : module;
 }
 
 module_handle load_parameter_code(session& s, const std::string& code) {

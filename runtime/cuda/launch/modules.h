@@ -11,6 +11,9 @@ namespace debug_print::runtime::cuda {
 // is asked for a table that may not be there. Throws if its sites cannot run.
 module_table open_module(session& s, module_handle module, bool may_lack_host_code);
 
+// The module whose table held this one; else the same.
+module_handle origin_of(module_handle module);
+
 // Loads and binds the PTX that a table holds for a kernel's parameters.
 module_handle load_parameter_code(session& s, const std::string& code);
 

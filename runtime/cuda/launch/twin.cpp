@@ -2,6 +2,7 @@
 
 #include "cuda/driver/captures.h"
 #include "cuda/driver/contexts.h"
+#include "cuda/launch/modules.h"
 
 #include <fmt/format.h>
 
@@ -98,7 +99,8 @@ function_handle plain_form_of(function_handle twin) {
       std::string_view(name).ends_with(symbols::twin) &&
       api().cuFuncGetModule(&module, twin) == cu::success)
     api().cuModuleGetFunction(
-        &plain, module, std::string(name, std::strlen(name) - std::strlen(symbols::twin)).c_str());
+        &plain, origin_of(module),
+        std::string(name, std::strlen(name) - std::strlen(symbols::twin)).c_str());
   return plain;
 }
 

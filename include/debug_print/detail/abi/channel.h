@@ -17,6 +17,10 @@ constexpr u32 max_allocations = 48;
 constexpr u32 max_scanned_parameters = 32;
 constexpr u32 muted_buckets = 4096;
 
+// Set in the serial of a dump that the host has queued with no markers. Its record is all that comes,
+// unless part of that is lost.
+constexpr u32 unannounced_serial = 1U << 31;
+
 struct range {
   u64 first;
   u64 last;
@@ -105,9 +109,16 @@ struct scan_job {
   char layout_values[copied_bytes];
 };
 
+// How the warps of a grid agree on a trigger's first offender. It starts as zeros.
+struct offender_search {
+  u64 nearest; // its distance from the end, so that zero means none
+  u64 finished_teams;
+};
+
 struct launch_slot {
   launch_plan plan;
-  bool muted; // by DEBUG_PRINT_LAUNCH
+  bool muted;         // by DEBUG_PRINT_LAUNCH
+  bool is_unfiltered; // nor does any option bear on which thread dumps, or at which pass
   u64 trouble;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];

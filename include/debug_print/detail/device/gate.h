@@ -28,10 +28,10 @@ struct ticket {
 };
 
 // Whether the word holds `key`, which it is given if it was zero. A key stays for the launch, so a
-// cached copy that is not zero is right. A thread that is one of many looks before it uses an atomic.
-DEBUG_PRINT_FN bool settle(u64& word, u64 key, bool is_one_of_many) {
-  u64 held = is_one_of_many ? machine::peek(&word) : 0;
-  if (held == 0 && is_one_of_many)
+// cached copy that is not zero is right. A thread is one of many, so it looks before it uses an atomic.
+DEBUG_PRINT_FN bool settle(u64& word, u64 key) {
+  u64 held = machine::peek(&word);
+  if (held == 0)
     held = machine::load(&word);
   if (held == 0)
     held = machine::claim(&word, key);
@@ -42,12 +42,11 @@ DEBUG_PRINT_FN u64& key_in(u64& entry) { return entry; }
 template <class Entry> DEBUG_PRINT_FN u64& key_in(Entry& entry) { return entry.key; }
 
 template <class Entry, u32 Size>
-DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64 key,
-                                  bool is_one_of_many = true) {
+DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64 key) {
   DEBUG_PRINT_ROLLED
   for (u32 i = 0; i < 64; ++i) {
     Entry& entry = table[(static_cast<u32>(key) + i) % Size];
-    if (settle(key_in(entry), key, is_one_of_many))
+    if (settle(key_in(entry), key))
       return &entry;
   }
   machine::set_bits(&launch.trouble, table_full);
@@ -73,10 +72,9 @@ DEBUG_PRINT_FN u64 glance_at_winner(const channel& ch, u64 grid_id, u64 election
   return expected == grid_id && key == election ? value : 0;
 }
 
-DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v,
-                                      bool is_one_of_many = true) {
-  site_entry* entry = find_or_add(launch, launch.sites, key_of(v), is_one_of_many);
-  if (entry != nullptr && (!is_one_of_many || machine::peek(&entry->id) == 0)) {
+DEBUG_PRINT_FN site_entry* enter_site(launch_slot& launch, const visit& v) {
+  site_entry* entry = find_or_add(launch, launch.sites, key_of(v));
+  if (entry != nullptr && machine::peek(&entry->id) == 0) {
     machine::store(&entry->line, v.where.line);
     machine::store(&entry->id, v.where.id);
   }
@@ -92,14 +90,10 @@ DEBUG_PRINT_FN bool is_muted(const channel& ch, const launch_slot& launch, const
 // seldom sends a record in vain.
 constexpr u32 election_nanoseconds = 1000;
 
-DEBUG_PRINT_FN bool is_lone_leader(const ticket& t) {
-  return t.sender == role::leader && t.gather == gather_scope::none;
-}
-
 // Whether no better thread, or group if the site gathers, has come to the election.
 DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, const ticket& t, u64 standing,
                                        bool speaks) {
-  keyed_word* best = find_or_add(launch, launch.keyed_words, t.election, !is_lone_leader(t));
+  keyed_word* best = find_or_add(launch, launch.keyed_words, t.election);
   if (best == nullptr)
     return t.sender == role::leader;
   u64 seen = t.sender == role::leader ? 0 : machine::load(&best->value);
@@ -162,16 +156,33 @@ DEBUG_PRINT_FN bool count_pass(const settings& options, launch_slot& launch, tic
   return earlier < options.limit;
 }
 
-// The short way for a leader that is beyond the limit, as it may be for most of a long loop. It looks
-// where glance_at_winner() has found the launch. False if the leader must take the long way.
-DEBUG_PRINT_FN bool count_withheld(channel& ch, u64 grid_id, const visit& v) {
-  site_entry& entry =
-      ch.slots[static_cast<u32>(grid_id) % max_launches].sites[key_of(v) % max_sites];
-  u64* const admitted = &entry.admitted[0][v.when == moment::exit];
-  const u64 key = machine::peek(&entry.key);
-  if (machine::peek(admitted) < ch.options.limit || key != key_of(v) || ch.options.hits.active)
+// The short way for the leader of an unfiltered launch, which alone counts its passes. Its loads do not
+// depend on each other, nor do its two claims. False if another key has the first place of either.
+DEBUG_PRINT_FN bool admit_leader(const settings& options, launch_slot& launch, const visit& v,
+                                 ticket& t) {
+  const u64 key = key_of(v);
+  keyed_word& winner = launch.keyed_words[t.election % max_keyed_words];
+  site_entry& entry = launch.sites[key % max_sites];
+  u64& admitted = entry.admitted[0][v.when == moment::exit];
+  u64 held_election = machine::peek(&winner.key);
+  u64 held_key = machine::peek(&entry.key);
+  const u64 passes = machine::peek(&admitted);
+  if (held_election == 0)
+    held_election = machine::claim(&winner.key, t.election);
+  if (held_key == 0)
+    held_key = machine::claim(&entry.key, key);
+  if ((held_election != 0 && held_election != t.election) || (held_key != 0 && held_key != key))
     return false;
-  machine::add(admitted, 1);
+  if (passes == 0) {
+    machine::raise_to(&winner.value, standing_of(0, 0));
+    entry.line = v.where.line;
+    entry.id = v.where.id;
+  }
+  admitted = passes + 1;
+  t.sender = role::leader;
+  t.entry = &entry;
+  t.may_dump_later = true;
+  t.launch = passes < options.limit ? &launch : nullptr;
   return true;
 }
 
@@ -182,10 +193,15 @@ DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place
   const u32 group_mask = threads_in(v.gather) - 1;
   const u32 group = place.thread & ~group_mask;
   const u64 standing = standing_of(place.block, group);
-  const u64 best = glance_at_winner(ch, place.grid_id, t.election);
-  t.may_dump_later = best == standing && standing == standing_of(0, 0) && group_mask == 0 &&
-                     count_withheld(ch, place.grid_id, v);
-  if (best > standing || t.may_dump_later)
+  const auto index = static_cast<u32>(place.grid_id) % max_launches;
+  launch_slot& usual = ch.slots[index];
+  const bool is_usual = machine::peek(&ch.announcements[index].expected) == place.grid_id;
+  const bool is_unfiltered = usual.is_unfiltered;
+  if (!is_muted(ch, usual, v.where) && is_usual && is_unfiltered && !v.chosen && group_mask == 0 &&
+      (!place.first_active_lane ||
+       (standing == standing_of(0, 0) && admit_leader(ch.options, usual, v, t))))
+    return;
+  if (glance_at_winner(ch, place.grid_id, t.election) > standing)
     return;
   launch_slot* launch = find_launch(ch, place);
   if (launch == nullptr)
@@ -213,7 +229,7 @@ DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place
       return;
   }
 
-  t.entry = enter_site(*launch, v, !is_lone_leader(t));
+  t.entry = enter_site(*launch, v);
   t.may_dump_later = dumps;
   // Under a trigger, only the threads that then find an offender are counted.
   if (dumps && t.entry != nullptr &&

@@ -75,7 +75,8 @@ DEBUG_PRINT_COLD_FN bool join_team(outgoing_record& d, u32 blocks) {
   d.team = ((place.thread >> shift) * blocks) + static_cast<u32>(place.block);
   d.teams = (place.block_threads >> shift) * blocks;
   d.scanned = (u64{d.team} << shift) + warp_team::lane();
-  d.header.launch = d.sender.launch->plan.label;
+  if (d.sender.launch != nullptr)
+    d.header.launch = d.sender.launch->plan.label;
   d.header.sender = role::grid;
   return d.team < d.teams;
 }
@@ -130,24 +131,32 @@ DEBUG_PRINT_DEVICE_FN u64 grid_key(const record_header& header) {
   return mix(mix(header.site, header.launch.serial), u64(header.when));
 }
 
+// Null if the slot's table is full.
+DEBUG_PRINT_DEVICE_FN u64* search_word(const outgoing_record& d, u64 offender_search::* word,
+                                       u64 number) {
+  launch_slot* const launch = d.sender.launch;
+  if (launch == nullptr)
+    return &(d.search->*word);
+  keyed_word* keyed = find_or_add(*launch, launch->keyed_words, mix(grid_key(d.header), number));
+  return keyed != nullptr ? &keyed->value : nullptr;
+}
+
 // Takes each lane's first offender, at d.scanned, and leaves the first of all there. True only in
 // the team that finishes last, and if there is one.
 DEBUG_PRINT_COLD_FN bool agree_on_offender(outgoing_record& d) {
-  launch_slot& launch = *d.sender.launch;
-  // The first offender is kept as its distance from the end, so that zero means none.
-  keyed_word* nearest = find_or_add(launch, launch.keyed_words, mix(grid_key(d.header), 1));
-  keyed_word* finished = find_or_add(launch, launch.keyed_words, mix(grid_key(d.header), 2));
+  u64* const nearest = search_word(d, &offender_search::nearest, 1);
+  u64* const finished = search_word(d, &offender_search::finished_teams, 2);
   if (nearest == nullptr || finished == nullptr)
     return false;
   if (d.scanned < d.counts.selected) {
-    machine::raise_to(&nearest->value, d.counts.selected - d.scanned);
+    machine::raise_to(nearest, d.counts.selected - d.scanned);
     machine::fence(); // the find is seen by whoever sees this team counted
   }
   warp_team::meet();
-  if (warp_team::from_lane(warp_team::lane() == 0 ? machine::add(&finished->value, 1) : 0, 0) + 1 !=
+  if (warp_team::from_lane(warp_team::lane() == 0 ? machine::add(finished, 1) : 0, 0) + 1 !=
       d.teams)
     return false;
-  d.scanned = d.counts.selected - machine::load(&nearest->value);
+  d.scanned = d.counts.selected - machine::load(nearest);
   return d.scanned < d.counts.selected;
 }
 
@@ -166,8 +175,8 @@ DEBUG_PRINT_COLD_FN bool choose_chunk(outgoing_record& d, u32 number) {
   return first < d.chunk.end;
 }
 
-// Every thread of the grid's first `blocks` calls this with the same record, whose ring and launch
-// are set.
+// Every thread of the grid's first `blocks` calls this with the same record, whose ring is set, and
+// either its slot, or its label and its search.
 template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record& d, u32 blocks) {
   if (!join_team(d, blocks))
     return;

@@ -20,6 +20,7 @@ struct outgoing_record : message {
   u64 scanned; // the position that a scan has come to
   u32 team;    // among those of a grid
   u32 teams;
+  offender_search* search; // of a grid that has no slot
   quad item;
   // From here on is what a lane needs to help another with its elements.
   alignas(quad) element_counts counts;
@@ -135,8 +136,7 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
   const u32 text_start = d.text_start;
   const u32 end = chunk.clamp(d.items_start);
   u32 index = chunk.first + chunk.rank;
-  DEBUG_PRINT_ROLLED
-  for (; index < smaller(end, text_start); index += chunk.writers)
+  _Pragma("unroll 2") for (; index < smaller(end, text_start); index += chunk.writers)
     chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
   u32 slot = 0;
   u32 slot_start = 0;
@@ -149,14 +149,13 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
     for (; slot < text_slots; slot_start += d.header.text_bytes[slot++]) {
       const u32 stop = smaller(slot_start + d.header.text_bytes[slot], quad_end);
       const char* const words = d.texts[slot].data;
-      _Pragma("unroll 2") for (; at < stop; ++at)
-          shift_in(result, static_cast<u8>(words[at - slot_start]), 8);
+      _Pragma("unroll 2") for (; at < stop; ++at) {
+        const u64 placed = u64{static_cast<u8>(words[at - slot_start])} << (8 * (at % 8));
+        result = {result.low | (at % 16 < 8 ? placed : 0), result.high | (at % 16 < 8 ? 0 : placed)};
+      }
       if (at == quad_end)
         break;
     }
-    DEBUG_PRINT_ROLLED
-    for (; at < quad_end; ++at)
-      shift_in(result, 0, 8);
     chunk.put(index, result);
   }
 }

@@ -18,6 +18,37 @@ DEBUG_PRINT_FN void lend_quads(void* object, u32 count, u32 lanes, u32 owner) {
   machine::keep_in_memory(object);
 }
 
+DEBUG_PRINT_FN u32 lanes_below(u32 lanes) {
+  return __builtin_popcount(lanes & ((1U << machine::lane()) - 1));
+}
+
+struct shared_room {
+  u32 takers;   // the lanes that it is for; none if no lane asked
+  u64 position; // of this lane's chunk; or not_yet or no_room, in all lanes alike
+};
+
+// One try for room, for the last of `lanes` that asks for any bytes and for all that ask alike. A warp
+// that sends many records then competes as one. If `is_helped`, all get the one asker's position.
+DEBUG_PRINT_FN shared_room reserve_together(ring& r, u32 lanes, u32 bytes, bool may_wait,
+                                            bool is_helped, room_wait& wait) {
+  const u32 asking = machine::lanes_where(lanes, bytes != 0);
+  if (asking == 0)
+    return {0, not_yet};
+  const u32 speaker = machine::last_of(asking);
+  u32 takers = 1U << speaker;
+  if (asking != takers) {
+    const u32 request = bytes | u32{may_wait};
+    const bool is_alike = request == machine::from_lane(lanes, request, speaker);
+    takers |= machine::lanes_where(lanes, is_alike && bytes <= r.capacity / 64);
+  }
+  u64 position = 0;
+  if (machine::lane() == speaker)
+    position = try_reserve(r, bytes * __builtin_popcount(takers), may_wait, wait);
+  position = machine::wide_from_lane(lanes, position, speaker);
+  return {takers,
+          position + (position < not_yet && !is_helped ? u64{bytes} * lanes_below(takers) : 0)};
+}
+
 // All of `lanes` call this. One with nothing to send has a message with a ring and no quads, and helps
 // if just one other sends. False in a lane whose message found no room in time.
 //
@@ -30,8 +61,8 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
     return true;
   const bool is_helped =
       (senders & (senders - 1)) == 0 && machine::lanes_where(lanes, sends && m.is_shared) != 0;
-  const u32 owner = is_helped ? machine::last_of(senders) : machine::lane();
   if (is_helped) {
+    const u32 owner = machine::last_of(senders);
     m.total_quads = machine::from_lane(lanes, m.total_quads, owner);
     m.run = {machine::from_lane(lanes, m.run.first, owner),
              machine::from_lane(lanes, m.run.end, owner)};
@@ -44,21 +75,21 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
 
   bool is_whole = true;
   room_wait wait;
-  u32 first = 0;
   DEBUG_PRINT_ROLLED
-  for (;;) {
+  for (u32 first = 0;;) {
     machine::keep_in_memory(&m);
     // A record has at most 2^31 quads, so this cannot wrap.
     const quad_range part{first, smaller(first + m.to->chunk_quads, m.total_quads)};
-    u64 position = not_yet;
-    if (sends && part.size() != 0)
-      position = try_reserve(*m.to, chunk_bytes(part.size()),
-                             !(m.to->drop_when_full && m.is_record && first == 0), wait);
-    position = machine::wide_from_lane(lanes, position, owner);
+    const bool may_wait = !(m.to->drop_when_full && m.is_record && first == 0);
+    const shared_room room =
+        reserve_together(*m.to, lanes, sends && part.size() != 0 ? chunk_bytes(part.size()) : 0,
+                         may_wait, is_helped, wait);
+    if (room.takers == 0)
+      return is_whole;
+    const bool takes_part = is_helped || (room.takers >> machine::lane() & 1) != 0;
+    const u64 position = takes_part ? room.position : not_yet;
     const u32 team = is_helped ? lanes : 1U << machine::lane();
-    const open_chunk chunk(*m.to, part, position,
-                           __builtin_popcount(team & ((1U << machine::lane()) - 1)),
-                           __builtin_popcount(team));
+    const open_chunk chunk(*m.to, part, position, lanes_below(team), __builtin_popcount(team));
     if (position < not_yet) {
       if (m.run.size() != 0)
         copy_run(m, chunk);
@@ -70,7 +101,6 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
         label_chunk(m, chunk, position);
       }
       first = part.end;
-      wait = {};
     }
     machine::reconverge(lanes);
     if (position == no_room) {
@@ -81,10 +111,10 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
     } else if (sends && position != not_yet) {
       machine::publish(chunk.header(), m.to->salt ^ position);
     }
-    if (machine::lanes_where(lanes, first < m.total_quads) == 0)
-      return is_whole;
-    if (machine::lanes_where(lanes, position != not_yet) == 0)
+    if (room.position == not_yet)
       wait.sleep();
+    else
+      wait = {};
   }
 }
 

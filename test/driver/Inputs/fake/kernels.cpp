@@ -129,6 +129,14 @@ void run_twin(const CUmod_st& module, int count) {
   dump(*state.bound, scalar, role::chosen);
 }
 
+void dump_from_host(channel& ch, bool has_markers, const strided_dump& tensor) {
+  if (!has_markers) {
+    open_plan.label = tensor.header.launch;
+    is_muted = false;
+  }
+  dump(ch, tensor);
+}
+
 void end(channel& ch) {
   launch_report report{};
   report.kind = record_kind::launch_end;
@@ -141,6 +149,14 @@ void end(channel& ch) {
 
 } // namespace
 
+void fake::end_dump(const launch& work) {
+  const CUmod_st& module = *work.function->module;
+  if (module.context->home()->id != module.home_id)
+    return;
+  const ring& records = argument<channel*>(work, 0)->records;
+  std::atomic_ref(records.host->horizon).store(records.head);
+}
+
 void fake::run(const launch& work) {
   const CUmod_st& module = *work.function->module;
   if (module.context->home()->id != module.home_id)
@@ -149,7 +165,8 @@ void fake::run(const launch& work) {
   if (name == "debug_print_begin")
     begin(*argument<channel*>(work, 0), argument<launch_plan>(work, 1), argument<u64*>(work, 2));
   else if (name == "debug_print_dump")
-    dump(*argument<channel*>(work, 0), argument<strided_dump>(work, work.arguments.size() - 1));
+    dump_from_host(*argument<channel*>(work, 0), argument<stream_words*>(work, 2) == nullptr,
+                   argument<strided_dump>(work, 3));
   else if (name == "debug_print_scan")
     scan(*argument<channel*>(work, 0), static_cast<moment>(work.arguments.back().front()));
   else if (name.ends_with(symbols::before))

@@ -54,6 +54,7 @@ void fault(int status);
 void forget_work(); // and the error, as the end of a context does
 bool is_readable(u64 first, u64 size);
 void run(const launch& work);
+void end_dump(const launch& work);                     // the last step of a dump with no markers
 void add_node(graph_handle graph, const launch& work); // after the last one
 bool reads_pageable_memory();
 launch make_launch(const kernel_node& given);

@@ -86,6 +86,8 @@ int fake::submit(const kernel_node& given, stream_handle stream, std::string_vie
                   .c_str());
   if (graph == nullptr) {
     enqueue([work] { run(work); });
+    if (work.function->name == "debug_print_dump")
+      enqueue([work] { end_dump(work); });
     return sticky_error;
   }
   add_node(graph, work);
@@ -93,7 +95,7 @@ int fake::submit(const kernel_node& given, stream_handle stream, std::string_vie
 }
 
 void fake_queue_fault(int status) {
-  // Ahead of the last marker, as a kernel's own fault is.
+  // Ahead of the last marker, or of a dump's last step, as a kernel's own fault is.
   queue.insert(queue.end() - (queue.empty() ? 0 : 1), [status] { fake::fault(status); });
 }
 
@@ -121,6 +123,12 @@ int cuStreamGetCtx_v2(stream_handle stream, context_handle* context, void** gree
   context_handle own = stream != nullptr ? stream->context : fake::current();
   *context = own->home();
   *green = own->parent != nullptr ? own : nullptr;
+  return cu::success;
+}
+
+int cuStreamGetId(stream_handle stream, unsigned long long* id) {
+  stream = resolve(stream);
+  *id = stream != nullptr ? bit_copy<u64>(stream) : bit_copy<u64>(fake::current());
   return cu::success;
 }
 
