@@ -6,6 +6,7 @@ add_library(debug_print_core STATIC
   channel/inbox.cpp
   channel/narrow.cpp
   channel/ring_reader.cpp
+  channel/unpack.cpp
   core/options.cpp
   core/rank.cpp
   core/record.cpp
@@ -15,6 +16,7 @@ add_library(debug_print_core STATIC
   core/text.cpp
   core/value_text.cpp
   core/writing.cpp
+  format/banks.cpp
   format/batch_formatter.cpp
   format/formatter.cpp
   format/header.cpp
@@ -70,6 +72,7 @@ add_library(debug_print SHARED
   cuda/intercept/launches.cpp
   cuda/intercept/look_ups.cpp
   cuda/intercept/released_wrappers.cpp
+  cuda/intercept/tensor_maps.cpp
   cuda/intercept/waits.cpp
   cuda/launch/arguments.cpp
   cuda/launch/changes.cpp
@@ -83,7 +86,10 @@ add_library(debug_print SHARED
   cuda/launch/modules.cpp
   cuda/launch/twin.cpp
   cuda/queued_dump.cpp
+  cuda/recipes.cpp
   entry_points.cpp
+  process/derived_request.cpp
+  process/descriptors.cpp
   process/host_memory.cpp
   process/launch_book.cpp
   process/model_watches.cpp

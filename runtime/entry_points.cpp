@@ -1,8 +1,10 @@
 // The functions that injected code calls.
 #include "channel/decode.h"
+#include "channel/unpack.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/changes.h"
 #include "cuda/queued_dump.h"
+#include "process/derived_request.h"
 #include "process/host_memory.h"
 #include "process/session.h"
 
@@ -31,7 +33,8 @@ u32 host_thread_number() {
 
 // Checked before the pass is counted, so that records with other titles do not use up the limit.
 bool is_wanted(session& s, const host_request& request) {
-  if (const std::optional<bool> known = s.sites().is_wanted(request.header.site))
+  if (const std::optional<bool> known = s.sites().is_wanted(request.header.site);
+      known && (*known || !request.names_itself))
     return *known;
   return s.sites().is_wanted(describe(request.header, request.axes, texts_of(request)));
 }
@@ -85,9 +88,11 @@ void dump(session& s, host_request& request, const entrance& from) {
     r.has_elements = bytes.has_value();
     if (bytes) {
       r.elements = shared_bytes::from(std::move(*bytes));
-      note_offender(r, header);
       if (counts.kept < counts.selected)
         r.grid_summary = summarize_host_elements(request);
+    } else if (const derived_request* derived = derived_request::behind(request);
+               derived != nullptr && derived->lacks_scales) {
+      r.status = view_status::unread_scales;
     } else if (from.interrupts_cuda()) { // it may be device memory
       s.skip_in_handler(request);
       return;
@@ -96,6 +101,9 @@ void dump(session& s, host_request& request, const entrance& from) {
       add_remark(r, cuda::queued_dump::remark_on_stray(header.address));
     }
   }
+  unpack(r);
+  if (r.has_elements)
+    note_offender(r, header);
   if (r.status == view_status::null || r.status == view_status::not_allocated)
     r.space = memory_space::none;
   s.print_now(std::move(r));
@@ -117,7 +125,7 @@ void debug_print_dump_v1(host_request* request) noexcept {
     if (session* s = session::get(); s != nullptr && from.is_unsafe())
       s->skip_in_handler(*request);
     else if (s != nullptr)
-      dump(*s, *request, from);
+      with_wide_items(*request, [&](host_request& wide) { dump(*s, wide, from); });
   } catch (const std::bad_alloc&) {
     warn(fmt::format("could not dump {}: there is no memory for a copy; take a part of it with "
                      "DEBUG_PRINT_SLICE",

@@ -10,22 +10,24 @@ from pathlib import Path
 MAX_UNITS = 15
 DETAIL = "include/debug_print/detail"
 ABI, VIEW, DEVICE = f"{DETAIL}/abi", f"{DETAIL}/view", f"{DETAIL}/device"
+DERIVE = f"{DETAIL}/derive"
 
 # A folder may include itself, the folders beside it here, and whatever those may include.
 USES: dict[str, list[str]] = {
     ABI: [],
-    VIEW: [ABI],
+    DERIVE: [ABI],
+    VIEW: [DERIVE],
     DEVICE: [VIEW],
     f"{DETAIL}/inject": [DEVICE],
     "include/debug_print/adapters": [f"{DETAIL}/inject"],
     "include/debug_print": ["include/debug_print/adapters"],
-    "plugin/syntax": [ABI],
+    "plugin/syntax": [DERIVE],
     "plugin/analysis": ["plugin/syntax"],
     "plugin/emit": ["plugin/analysis"],
     "plugin/plan": ["plugin/emit"],
     "plugin/ptx": [ABI],
     "plugin": ["plugin/plan", "plugin/ptx"],
-    "runtime/core": [ABI],
+    "runtime/core": [DERIVE],
     "runtime/format": ["runtime/core"],
     "runtime/trace": ["runtime/core"],
     "runtime/channel": ["runtime/core", DEVICE],

@@ -58,6 +58,10 @@ features = {
     "two_gpus": len(capability) != 1,
     "slow": "slow" in lit_config.params,
 }
+# Libraries that ./dev does not install.
+for library in ("ggml", "kokkos", "matx"):
+    features[library] = library in lit_config.params or "clang" not in paths
+    paths[library] = lit_config.params.get(library, "")
 config.available_features.update(name for name, present in features.items() if present)
 
 # Execution tests build with %cxx and %cuda, so that one test serves every compiler.

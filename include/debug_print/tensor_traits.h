@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_TENSOR_TRAITS_H
 
 #include "detail/abi/wire_format.h"
+#include "detail/derive/blocks.h"
 #include "detail/view/element.h"
 #include "detail/view/mbarrier.h"
 
@@ -156,6 +157,18 @@ template <class Element, int Rank, class Read>
 DEBUG_PRINT_FN auto indexed(const dims<Rank>& shape, const Read& read) {
   return tensor_view<Element, Rank, Read>{shape, read};
 }
+
+// For host code, traits may have `static described_tensor describe(const T&)` instead of a view. Then
+// nothing needs to be known at compile time.
+struct described_tensor {
+  const void* data = nullptr;
+  dtype type = dtype::composite;            // each element takes whole bytes; not read if left so
+  block_format format = block_format::none; // in place of a type
+  int rank = 0;
+  index_t shape[detail::max_rank] = {};
+  index_t byte_stride[detail::max_rank] = {}; // with a format, the last is a block's size
+  const char* name = nullptr;                 // serves as the title, if there is none
+};
 
 namespace detail {
 

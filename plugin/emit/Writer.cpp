@@ -97,6 +97,29 @@ std::string Writer::extents(Span S, const Place &At) const {
   return llvm::join(Words, " ");
 }
 
+std::string Writer::getter(Span S, const Place &At) const {
+  return formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(S, At),
+                 injected("coordinates"), extents(S, At));
+}
+
+std::string Writer::scales(Span Arguments, const Place &At) const {
+  const auto Pieces = splitAtCommas(T, Arguments, Context::Expression);
+  std::string Type = "composite";
+  bool IsInterleaved = false;
+  for (const Span Word : llvm::drop_begin(Pieces, 2)) {
+    if (T.spelling(Word) == "interleaved")
+      IsInterleaved = true;
+    else
+      Type = T.spelling(Word);
+  }
+  // In a macro's body the run may be a literal in one use and not in the next.
+  unsigned Run = 0;
+  if (At.inMacroBody() || StringRef(T.spelling(Pieces[1])).getAsInteger(0, Run))
+    Run = 0;
+  return injected(formatv("scales<{0}, {1}, {2}>({3}, {4})", Run, injected("dtype::" + Type),
+                          IsInterleaved, getter(Pieces[0], At), extents(Pieces[1], At)));
+}
+
 std::string Writer::options(const Place &At, std::vector<std::string> Parts) const {
   const auto Call = [&](StringRef Function, const std::string &Arguments) {
     Parts.push_back(injected(Function + "(" + Arguments + ")"));
@@ -117,16 +140,20 @@ std::string Writer::options(const Place &At, std::vector<std::string> Parts) con
       Call("read_as_mbarrier", "");
     else if (Kind == Attribute::Fragment)
       Call("fragment_of<" + injected("fragment_kind::" + Word) + ">", "");
+    else if (Kind == Attribute::Dtype && isBlockFormat(Word))
+      Call("read_blocks<" + injected("block_format::" + Word) + ">", "");
+    else if (Kind == Attribute::Dtype && Word == "wgmma_descriptor")
+      Call("read_composite<" + injected(Word) + ">", "");
     else if (Kind == Attribute::Dtype)
       Call("read_as<" + injected("dtype::" + Word) + ">", "");
     else if (Kind == Attribute::Gather)
       Call("gather<" + injected("gather_scope::" + Word) + ">", "");
     else if (Kind == Attribute::Swizzle)
       Call("swizzle<(" + expression(Arguments, At) + ")>", "");
-    else if (Kind == Attribute::Layout)
-      Call("layout",
-           formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),
-                   injected("coordinates"), extents(Arguments, At)));
+    else if (Kind == Attribute::Layout || Kind == Attribute::Mask)
+      Call(nameOf(Kind), getter(Arguments, At));
+    else if (Kind == Attribute::Scales)
+      Parts.push_back(scales(Arguments, At));
     else if (Kind == Attribute::Coords)
       Call("coords",
            formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(Arguments, At),

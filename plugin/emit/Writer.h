@@ -83,6 +83,9 @@ public:
 private:
   std::string titleBytes() const;
   std::string extents(Span S, const Place &At) const;
+  // A lambda that evaluates an expression anew at each dump.
+  std::string getter(Span S, const Place &At) const;
+  std::string scales(Span Arguments, const Place &At) const;
   std::string captures(Span Body, const Place &At) const;
 
   Unit &U;

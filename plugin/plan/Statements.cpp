@@ -140,7 +140,7 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
   if (rejects(U, A,
               {Attribute::At, Attribute::Shape, Attribute::Stride, Attribute::Dtype,
                Attribute::Gather, Attribute::Coords, Attribute::Swizzle, Attribute::Layout,
-               Attribute::Fragment},
+               Attribute::Fragment, Attribute::Mask, Attribute::Scales},
               "a call"))
     return;
   Writer W(U, A);

@@ -3,6 +3,7 @@
 #include "syntax/Syntax.h"
 
 #include "debug_print/detail/abi/wire_format.h"
+#include "debug_print/detail/derive/blocks.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace debug_print::plugin {
@@ -27,6 +28,8 @@ constexpr AttributeSpec Specs[] = {
     {"gather", "a group, as in gather(warp)"},
     {"coords", "coordinates, as in coords(tCcC)"},
     {"fragment", "an operand, as in fragment(wgmma_d)"},
+    {"mask", "a function from indices to a bool, as in mask(f)"},
+    {"scales", "scales and how many elements share each, as in scales(s, 32)"},
     {"swizzle", "a width in bytes, as in swizzle(128)"},
     {"layout", "a function from indices to an offset, as in layout(f)"},
 };
@@ -35,6 +38,12 @@ constexpr StringRef MomentNames[] = {"init", "exit", "write", "sync", "wait"};
 constexpr StringRef OperandNames[] = {"mma_a", "mma_b", "mma_c", "wgmma_a", "wgmma_d"};
 constexpr StringRef GroupNames[] = {"warp", "warpgroup", "block"};
 
+constexpr StringRef ScaleWords[] = {"e8m0", "ue4m3", "e4m3", "f16", "bf16", "f32", "interleaved"};
+
+#define DEBUG_PRINT_FORMAT_NAME(Name, ...) #Name,
+constexpr StringRef BlockNames[] = {DEBUG_PRINT_BLOCK_FORMATS(DEBUG_PRINT_FORMAT_NAME)};
+#undef DEBUG_PRINT_FORMAT_NAME
+
 std::vector<StringRef> dtypeNames() {
 #define DEBUG_PRINT_DTYPE_NAME(Name, ...) #Name,
   std::vector<StringRef> Names{DEBUG_PRINT_DTYPES(DEBUG_PRINT_DTYPE_NAME)};
@@ -42,6 +51,8 @@ std::vector<StringRef> dtypeNames() {
   llvm::erase(Names, "composite");
   llvm::replace(Names, StringRef("boolean"), StringRef("bool"));
   Names.emplace_back("mbarrier");
+  llvm::append_range(Names, BlockNames);
+  Names.emplace_back("wgmma_descriptor");
   return Names;
 }
 
@@ -115,12 +126,25 @@ private:
       choose(Kind, Arguments, GroupNames);
     if (Kind == Attribute::Fragment)
       choose(Kind, Arguments, OperandNames);
+    if (Kind == Attribute::Scales)
+      checkScales(Name, splitAtCommas(T, Arguments, Context::Expression), Spec->Needs);
     if (Kind != Attribute::At)
       return;
     bool *const Flags[] = {&A.At.Init, &A.At.Exit, &A.At.Write, &A.At.Sync, &A.At.Wait};
     for (const Span Piece : splitAtCommas(T, Arguments, Context::Expression))
       if (const std::optional<size_t> Which = choose(Kind, Piece, MomentNames))
         *Flags[*Which] = true;
+  }
+
+  // The scales, the run, and then perhaps their type and `interleaved`.
+  void checkScales(Index Name, llvm::ArrayRef<Span> Pieces, StringRef Needs) {
+    if (Pieces.size() < 2 || Pieces[0].empty() || Pieces[1].empty() || T.spelling(Pieces[1]) == "0")
+      return fail(Name, Diag::MissingArguments, {"scales", Needs.str()});
+    bool HasType = false;
+    for (const Span Word : Pieces.drop_front(2))
+      if (choose(Attribute::Scales, Word, ScaleWords) && T.spelling(Word) != "interleaved" &&
+          std::exchange(HasType, true))
+        fail(Word.Begin, Diag::MissingArguments, {"scales", "one type at most"});
   }
 
   std::optional<size_t> choose(Attribute Kind, Span Word, llvm::ArrayRef<StringRef> Choices) {
@@ -148,6 +172,8 @@ std::optional<size_t> countOf(const Tokens &T, Span List) {
 } // namespace
 
 StringRef nameOf(Attribute Kind) { return Specs[static_cast<size_t>(Kind)].Name; }
+
+bool isBlockFormat(StringRef Word) { return llvm::is_contained(BlockNames, Word); }
 
 void Annotation::inherit(const Annotation &Other) {
   if (!has(Attribute::At))

@@ -25,6 +25,8 @@ enum class Attribute {
   Gather,
   Coords,
   Fragment,
+  Mask,
+  Scales,
   Swizzle,
   Layout
 };
@@ -46,6 +48,9 @@ struct Annotation {
   // Takes over the attributes that this one lacks.
   void inherit(const Annotation &Other);
 };
+
+// Whether the argument of `dtype` names one of ggml's quantized blocks.
+bool isBlockFormat(StringRef Word);
 
 std::vector<Annotation> findAnnotations(const Tokens &T, Reporter &Report);
 

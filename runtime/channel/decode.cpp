@@ -1,5 +1,6 @@
 #include "channel/decode.h"
 
+#include "channel/unpack.h"
 #include "core/text.h"
 #include "core/value_text.h"
 
@@ -21,6 +22,7 @@ std::string expression_of(const record_header& header, std::string_view source) 
 }
 
 void read_notation(record& r, std::string_view schema, std::string_view values) {
+  take_item_parts(r, schema, values);
   text_buffer filled;
   write_composite(filled, schema, {reinterpret_cast<const u8*>(values.data()), values.size()}, {});
   std::string_view rest = filled.view();
@@ -128,6 +130,7 @@ record describe(const record_header& header, const axis* axes, const text_views&
                    header.kind != record_kind::call;
   r.gather = header.gather;
   note_cautions(r, header);
+  r.holds_banks = header.offender == items_are_banks;
   return r;
 }
 
@@ -166,6 +169,7 @@ record decoder::decode(const record_header& header, shared_bytes message,
     r.elements = {rest.first(r.kept_count() * r.item_bytes), std::move(message.owner)};
   rest = rest.subspan(padded(r.elements.view.size()));
 
+  unpack(r);
   note_offender(r, header);
 
   if (header.summaries != 0) {
@@ -190,6 +194,10 @@ decoder::repeated* decoder::decode_in_place(const record_header& header,
   const std::string_view texts =
       std::string_view(reinterpret_cast<const char*>(rest.data()), text_bytes)
           .substr(header.text_bytes[site_text]);
+
+  if (header.text_bytes[layout_schema] != 0 &&
+      texts[header.text_bytes[title_text] + header.text_bytes[element_schema]] == schema_wide)
+    return nullptr;
 
   const u64 place =
       (u64{header.line} << 16) | (static_cast<u64>(header.when) << 8) | header.argument;

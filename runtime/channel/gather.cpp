@@ -42,6 +42,7 @@ record blank_tensor(const record& like, const std::vector<i64>& shape, std::vect
   for (const i64 extent : shape)
     r.axes.push_back(whole_axis(extent, 0));
   r.address.reset();
+  r.parts.clear();
   r.has_stride = false;
   r.shape_text = r.stride_text = "";
   r.remark.erase(0, r.remark.find(torn_remark));
@@ -61,7 +62,8 @@ record join_by_thread(const std::vector<fragment>& fragments, thread_group group
   for (const fragment& f : fragments) {
     const u64 start = (f.thread - group.first) * row;
     std::ranges::copy(f.values.elements.view, bytes.data() + (start * first.item_bytes));
-    std::fill_n(joined.owners.data() + start, row, static_cast<int>(f.thread));
+    for (u64 i = 0; i < row; ++i)
+      joined.owners[start + i] = f.values.is_present(i) ? static_cast<int>(f.thread) : absent;
   }
   joined.elements = shared_bytes::from(std::move(bytes));
   add_remark(joined, first.gather == gather_scope::warp ? "axis0=lane" : "axis0=thread");
@@ -121,6 +123,8 @@ record join_at(const std::vector<fragment>& fragments, const placement& p) {
       for (size_t a = 0; a < p.shape.size(); ++a)
         position = (position * static_cast<u64>(p.shape[a])) +
                    static_cast<u64>(*coordinate++ - p.origin[a]);
+      if (!values.is_present(i))
+        continue;
       u8* to = &bytes[position * values.item_bytes];
       if (joined.owners[position] == absent) {
         std::ranges::copy(values.item(i), to);

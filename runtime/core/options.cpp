@@ -237,7 +237,7 @@ constexpr std::array table{
                 "records printed for each site and launch; the rest are counted",
                 [](string_view v, option_values& o) { return parse_count(v, o.limit, 1); }},
     option_spec{"DEBUG_PRINT_FORMAT", "nested",
-                "`nested`, `compact`, `meta`, `stats`, `hex`, `heat` or `json`",
+                "`nested`, `compact`, `meta`, `stats`, `hex`, `heat`, `banks` or `json`",
                 "how records are written",
                 [](string_view v, option_values& o) {
                   return parse_choice(v, o.format,
@@ -247,7 +247,8 @@ constexpr std::array table{
                                        {"stats", text_format::stats},
                                        {"hex", text_format::hex},
                                        {"heat", text_format::heat},
-                                       {"json", text_format::json}});
+                                       {"banks", text_format::banks},
+{"json", text_format::json}});
                 }},
     option_spec{"DEBUG_PRINT_PRECISION", "4", "0 to 30, or `exact`",
                 "decimals; `exact` gives the shortest text that reads back as the same value",
@@ -372,6 +373,7 @@ selection option_values::needed_elements(bool for_trigger) const {
   selection needed;
   needed.reads_elements = !trace.empty() || format != text_format::meta;
   needed.edge = edge;
+  needed.wants_banks = format == text_format::banks && trace.empty() && !trigger.active;
   if (elides())
     needed.threshold = format == text_format::stats ? 1 : threshold;
   if (for_trigger) {

@@ -8,7 +8,7 @@
 
 namespace debug_print::runtime {
 
-enum class text_format : u8 { nested, compact, meta, stats, hex, heat, json };
+enum class text_format : u8 { nested, compact, meta, stats, hex, heat, json, banks };
 
 constexpr int exact_precision = -1;
 constexpr u64 no_limit = ~u64{0};

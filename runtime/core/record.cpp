@@ -102,7 +102,7 @@ std::string_view explain(view_status status) {
   case view_status::beyond_allocation:
     return "the shape and strides reach outside the allocation";
   case view_status::needs_strides:
-    return "host code can dump device memory only through strides; annotate this in a kernel";
+    return "host code cannot dump device memory through an accessor; annotate this in a kernel";
   case view_status::other_device:
     return "the memory and the stream belong to different devices, or the device has no access";
   case view_status::not_dense:
@@ -131,6 +131,18 @@ std::string_view explain(view_status status) {
   case view_status::owner_may_be_gone:
     return "the block that owns the memory may have ended; dump it in a statement, ahead of the "
            "last cluster barrier";
+  case view_status::unfit_for_blocks:
+    return "its rows are not whole quantized blocks that lie side by side";
+  case view_status::unfit_scales:
+    return "the scales do not fit; give one for each run of the last axis, in the same axes or "
+           "flat, or whole tiles of 128 rows by 4 if interleaved";
+  case view_status::unread_scales:
+    return "the scales are null, freed or too few, or are not in the same kind of memory as the "
+           "codes";
+  case view_status::uneven_strides:
+    return "a stride is not a whole number of elements";
+  case view_status::unfit_mask:
+    return "the mask does not take an index for each axis";
   case view_status::unfit_for_swizzle:
     return "the tile is not aligned to its swizzle's width, or is not made of panels of that width "
            "and of 8n rows; correct its shape, or give it debug_print::stride";

@@ -3,7 +3,7 @@
 #define DEBUG_PRINT_CORE_RECORD_H
 
 #include <debug_print/detail/abi/summary.h>
-#include <debug_print/detail/abi/wire_format.h>
+#include <debug_print/detail/derive/wide_item.h>
 
 #include <array>
 #include <memory>
@@ -57,6 +57,15 @@ struct thread_origin {
 
 constexpr int absent = -1;
 
+// What the values of a scaled tensor were made from. A trace keeps each as a record of its own.
+struct record_part {
+  std::string_view name;
+  dtype type;
+  std::vector<axis> axes;
+  shared_bytes elements;
+  std::vector<int> owners;
+};
+
 struct record {
   record_kind kind = record_kind::tensor;
   std::string name;       // the title, or else the expression
@@ -92,10 +101,15 @@ struct record {
   std::shared_ptr<element_store> store; // has the elements instead, if it is set
   std::optional<summary> grid_summary;  // of the selected elements, where not all are kept
 
+  bool holds_banks = false; // in each item's first byte, in place of its value
   bool offends = false; // against DEBUG_PRINT_TRIGGER; the remark says where
 
   gather_scope gather = gather_scope::none;
   std::vector<int> owners; // if gathered: each element's linear thread index, or `absent`
+  bool is_masked = false;  // then there are owners too, and the absent elements are not data
+
+  std::optional<item_parts> wide; // until the items have been unpacked
+  std::vector<record_part> parts;
 
   u64 selected_count() const;
   u64 kept_count() const;

@@ -4,7 +4,9 @@
 #include "cuda/intercept/endings.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/checks.h"
-#include "cuda/launch/device_channel.h"
+#include "cuda/recipes.h"
+#include "process/derived_request.h"
+#include "process/host_memory.h"
 
 #include <algorithm>
 #include <cstring>
@@ -21,7 +23,7 @@ u32 blocks_for(const host_request& request, const option_values& options, u32 mu
   record_header header = request.header;
   auto axes = std::to_array(request.axes);
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
-  const bool only_copies = counts.dense && request.read == nullptr &&
+  const bool only_copies = counts.dense && request.read == nullptr && !needs_recipe(request) &&
                            request.layout.item_bits >= 8 && !options.trigger.active;
   return detail::blocks_for(counts.selected, only_copies, multiprocessors * dump_blocks_per_sm);
 }
@@ -30,6 +32,7 @@ strided_dump package(const host_request& request) {
   strided_dump dump{};
   dump.header = request.header;
   dump.header.flags |= has_pass;
+  dump.header.summaries = 0; // see host_request::has_recipe
   std::ranges::copy(request.axes, dump.axes);
   dump.layout = request.layout;
   dump.layout.count = request.read == nullptr ? 0 : dump.layout.count;
@@ -37,12 +40,46 @@ strided_dump package(const host_request& request) {
   for (int i = 0; i < text_slots; ++i) {
     const text& words = request.texts[i];
     if (words.size > strided_dump::text_capacity - used)
-      throw std::length_error("its name, file and title exceed 2560 bytes");
+      throw std::length_error("its name, file, title and the names of its fields exceed 2560 bytes");
     std::copy_n(words.data, words.size, dump.texts + used);
     dump.header.text_bytes[i] = static_cast<u16>(words.size);
     used += words.size;
   }
   return dump;
+}
+
+const host_request* scales_of(const host_request& request) {
+  const derived_request* derived = derived_request::behind(request);
+  return derived != nullptr && derived->scales ? &*derived->scales : nullptr;
+}
+
+std::optional<queued_dump> plan_scales(const host_request& request) {
+  if (scales_of(request) == nullptr)
+    return std::nullopt;
+  host_request scales = *scales_of(request);
+  scales.has_stream = request.has_stream;
+  scales.stream = request.stream;
+  return queued_dump::plan(scales);
+}
+
+// For a view that reaches further than `readable`, where only masked elements may lie.
+bool data_lies_within(const host_request& request, address_range readable) {
+  constexpr double most_checked = 1 << 26;
+  const derived_request* derived = derived_request::behind(request);
+  std::vector<axis> axes;
+  double count = 1;
+  for (const axis& a : std::span(request.axes, request.header.rank))
+    count *= static_cast<double>(axes.emplace_back(whole_axis(a.extent, 0)).count);
+  if (derived == nullptr || !derived->parts.has_mask || count > most_checked)
+    return false;
+  index_walk walk(axes);
+  for (auto left = static_cast<u64>(count); left > 0; --left, walk.next()) {
+    const item_place place = place_in(derived->values, walk.index());
+    if (!(readable.holds(place.address) && readable.holds(place.address + place.bytes - 1)) &&
+        derived->holds(walk.index()))
+      return false;
+  }
+  return true;
 }
 
 void warn_of_unknown_stream(const host_request& request) {
@@ -71,7 +108,9 @@ std::optional<queued_dump> queued_dump::plan(host_request& request) {
       memory = memory ? memory : allocation_in(graph, header.address);
   }
   // Where the host can read the memory, it does so rather than give up.
-  const bool device_can_read = request.layout.count >= 0 && header.type != dtype::composite;
+  const bool device_can_read = stored_part(request).layout.count >= 0 &&
+                               header.type != dtype::composite &&
+                               (scales_of(request) == nullptr || plan_scales(request));
   if (!memory || (memory->is_pinned && !stream) || (memory->host_can_write && !device_can_read))
     return std::nullopt;
   request.header.space = memory->is_pinned ? memory_space::host : memory_space::global;
@@ -104,18 +143,14 @@ context_handle queued_dump::context() const {
 }
 
 view_status queued_dump::check_view(const host_request& request) const {
-  const linear_layout& layout = request.layout;
-  if (layout.count < 0 || request.header.type == dtype::composite)
+  const linear_layout& layout = stored_part(request).layout;
+  if (layout.count < 0)
     return view_status::needs_strides;
   if (is_empty(request))
     return request.header.status;
-  long double lowest = 0;
-  long double highest = 0;
-  for (const axis_part& part : std::span(layout.parts, static_cast<size_t>(layout.count)))
-    (part.stride < 0 ? lowest : highest) += static_cast<long double>(part.extent - 1) * part.stride;
-  const long double start = request.header.address + (layout.first_bit / 8.0L);
-  const long double first = start + (lowest * layout.item_bits / 8);
-  const long double end = start + ((highest + 1) * layout.item_bits / 8);
+  const byte_reach reach = reach_of(layout);
+  const long double first = request.header.address + reach.first;
+  const long double end = request.header.address + reach.end;
   if (!memory_.host_can_write && device_of(current_context()) != memory_.device)
     return view_status::other_device;
   if (first < 0 || end > all_addresses.last)
@@ -125,7 +160,8 @@ view_status queued_dump::check_view(const host_request& request) const {
       readable_part(memory_, request.header.address, view);
   if (!readable)
     return view_status::other_device;
-  if (!readable->holds(view.first) || !readable->holds(view.last))
+  if (!(readable->holds(view.first) && readable->holds(view.last)) &&
+      !data_lies_within(request, *readable))
     return view_status::beyond_allocation;
   return request.header.status;
 }
@@ -142,18 +178,37 @@ bool queued_dump::enqueue(session& s, host_request& request,
     status = view_status::ok;
     return false;
   }
+  const std::optional<queued_dump> scales = plan_scales(request);
+  if (status == view_status::ok && scales_of(request) != nullptr && !is_empty(request) &&
+      (!scales || scales->check_view(*scales_of(request)) != view_status::ok))
+    status = view_status::unread_scales;
   if (status != view_status::ok)
     return false;
+  const std::optional<std::vector<u8>> recipe =
+      needs_recipe(request) ? write_recipe(request, s.options().needed_elements())
+                            : std::vector<u8>();
+  if (!recipe) {
+    status = view_status::needs_strides;
+    return false;
+  }
 
   const std::shared_ptr<device_channel> channel = device_channel::current(s);
   const auto launch = [&](stream_handle stream) {
-    if (!own_trigger.active) {
-      strided_dump dump = package(request);
+    if (own_trigger.active) {
+      if (std::optional<check_job> job = plan_check(request, s.options(), own_trigger))
+        channel->launch_check(stream, *job, blocks_for(*job, channel->multiprocessors()));
+      return;
+    }
+    strided_dump dump = package(request);
+    const auto launch_with = [&](u64 address) {
+      dump.recipe = address;
       channel->launch_dump(stream, dump,
                            blocks_for(request, s.options(), channel->multiprocessors()));
-    } else if (std::optional<check_job> job = plan_check(request, s.options(), own_trigger)) {
-      channel->launch_check(stream, *job, blocks_for(*job, channel->multiprocessors()));
-    }
+    };
+    if (recipe->empty())
+      launch_with(0);
+    else
+      with_recipe_on_device(channel, stream, *recipe, launch_with);
   };
   if (stream_) {
     launch(*stream_);
@@ -167,7 +222,7 @@ bool queued_dump::enqueue(session& s, host_request& request,
   if (is_captured())
     return true;
   // The host's next statement could change the memory before the queued work has read it.
-  if (memory_.host_can_write)
+  if (memory_.host_can_write || (scales && scales->memory_.host_can_write))
     channel->wait_patiently(stream_, "to dump managed or pinned memory");
   else
     wait_before_unmapping(channel);

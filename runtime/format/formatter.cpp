@@ -1,5 +1,6 @@
 #include "format/formatter.h"
 
+#include "format/banks.h"
 #include "format/heat.h"
 #include "format/json.h"
 #include "format/values.h"
@@ -62,8 +63,14 @@ void formatter::write_tensor(text_buffer& out, const record& r, origin_labels la
   if (!r.has_elements || options_.format == text_format::meta)
     return;
 
+  const bool wants_banks = options_.format == text_format::banks && r.space == memory_space::shared;
+  const std::optional<record> banks = wants_banks ? banks_of(r) : std::nullopt;
+  if (wants_banks)
+    out.put(banks ? ", banks:" : ", its banks are not known; values:");
   out.put('\n');
-  if (options_.format == text_format::compact) {
+  if (banks) {
+    write_nested(out, *banks, options_);
+  } else if (options_.format == text_format::compact) {
     write_compact(out, r, options_);
   } else if (options_.format == text_format::stats) {
     write_statistics(out, r, options_.precision);

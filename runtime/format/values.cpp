@@ -13,7 +13,7 @@ namespace {
 class nested_writer {
 public:
   nested_writer(const record& r, const option_values& options)
-      : record_(r), owners_(options.owners && !r.owners.empty()) {
+      : record_(r), owners_(options.owners && !r.owners.empty() && r.gather != gather_scope::none) {
     const bool elide = r.selected_count() > options.threshold;
     for (const axis& a : r.axes) {
       const i64 shown = elide ? std::min(a.kept, 2 * options.edge) : a.kept;

@@ -9,6 +9,31 @@
 
 namespace debug_print::runtime {
 
+// Goes through the indices that the axes select, in row-major order.
+class index_walk {
+public:
+  explicit index_walk(std::span<const axis> axes) : axes_(axes) {
+    for (size_t i = 0; i < axes.size(); ++i)
+      index_[i] = axes[i].start;
+  }
+  const i64* index() const { return index_.data(); }
+  void next();
+
+private:
+  std::span<const axis> axes_;
+  std::array<i64, max_rank> index_{};
+};
+
+// Where an element lies. One that only its accessor can find counts as being at the view's address.
+item_place place_in(const host_request& request, const i64* index);
+
+// Bounds on the bytes that a linear layout reaches, from its address.
+struct byte_reach {
+  long double first;
+  long double end;
+};
+byte_reach reach_of(const linear_layout& layout);
+
 // The kept elements, or nothing if some lie in memory that cannot be read.
 std::optional<std::vector<u8>> read_host_elements(const host_request& request,
                                                   const element_counts& counts);

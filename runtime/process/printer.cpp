@@ -2,6 +2,7 @@
 
 #include "core/rank.h"
 #include "core/text.h"
+#include "process/descriptors.h"
 
 #include <sys/stat.h>
 
@@ -77,7 +78,10 @@ void printer::print(record& r, form_id form) {
     emit_watched_offender(r);
     return;
   }
-  emit(r, form);
+  if (holds_descriptors(r))
+    emit(with_descriptors_read(r), no_form);
+  else
+    emit(r, form);
   if (r.offends && options_.stops)
     stop_program();
 }

@@ -39,7 +39,9 @@ DEBUG_PRINT_CODES(view_status,
   X(tensor_memory, 14) X(unprintable, 15) X(sparse_tensor, 16) X(lazy_view, 17) \
   X(wrapper_tensor, 18) X(unknown_version, 19) X(owner_may_be_gone, 20) X(unfit_for_swizzle, 21)
   X(too_many_offsets, 22) X(uneven_tensors, 23) X(tensors_may_be_freed, 24)
-  X(unfit_for_fragment, 25) X(barrier_elsewhere, 26) X(unknown_columns, 27))
+  X(unfit_for_fragment, 25) X(barrier_elsewhere, 26) X(unknown_columns, 27)
+  X(unfit_for_blocks, 32) X(unfit_scales, 33) X(unread_scales, 34) X(unfit_mask, 35)
+  X(uneven_strides, 36))
 // clang-format on
 
 #undef X

@@ -134,12 +134,14 @@ void transfer_record(auto& fields, auto& r, auto& schema, auto& has_owners) {
     fields(a.extent, a.stride, a.start, a.step, a.count);
   fields(r.address, r.has_stride, r.space, r.shape_text, r.stride_text, r.remark, r.status,
          r.has_elements, r.gather, has_owners);
-  if (r.launch && fields.goes_on(r.launch->graph || r.host_thread != 0 || r.step))
+  if (r.launch && fields.goes_on(r.launch->graph || r.host_thread != 0 || r.step || r.is_masked))
     fields(r.launch->graph);
-  if (fields.goes_on(r.host_thread != 0 || r.step))
+  if (fields.goes_on(r.host_thread != 0 || r.step || r.is_masked))
     fields(r.host_thread);
-  if (fields.goes_on(r.step.has_value()))
+  if (fields.goes_on(r.step || r.is_masked))
     fields(r.step);
+  if (fields.goes_on(r.is_masked))
+    fields(r.is_masked);
 }
 
 // Rewrites the byte that names each value's type.
@@ -218,7 +220,7 @@ std::string describe_record(const author& by, const record& r) {
   return fields.take();
 }
 
-std::string_view encode_record(std::string& out, const author& by, const record& r) {
+std::string_view encode_record(std::string& out, const author& by, const record& r, frame_kind kind) {
   const bool has_owners = !r.owners.empty();
 
   std::string_view payload = as_chars(r.elements.view);
@@ -229,11 +231,30 @@ std::string_view encode_record(std::string& out, const author& by, const record&
                        r.owners.size() * sizeof(int));
     payload = with_owners;
   }
-  start_frame(out, frame_kind::record, describe_record(by, r), payload);
+  start_frame(out, kind, describe_record(by, r), payload);
   if (!has_owners && payload.size() > max_copied_payload)
     return as_chars(r.elements.view);
   out += payload;
   return {};
+}
+
+void encode_parts(std::string& out, const author& by, const record& whole) {
+  for (const record_part& part : whole.parts) {
+    record r = whole;
+    r.name.append(".").append(part.name);
+    r.expression.append(".").append(part.name);
+    r.site = hash_text(part.name.data(), part.name.size(), r.site);
+    r.type = part.type;
+    r.item_bytes = facts_of(part.type).bytes();
+    r.axes = part.axes;
+    r.elements = part.elements;
+    r.owners = part.owners;
+    r.address.reset();
+    r.has_stride = false;
+    r.shape_text = r.stride_text = r.remark = "";
+    const std::string_view tail = encode_record(out, by, r, frame_kind::part);
+    out += tail;
+  }
 }
 
 author decode_author(const frame& f) { return field_reader(f).by; }

@@ -62,6 +62,7 @@ void writer::add(const record& r) {
     ++lost_records_;
     return;
   }
+  encode_parts(buffer_, author_, r);
   const std::string_view tail = encode_record(buffer_, author_, r);
   record_ends_.push_back(buffer_.size() + tail.size());
   if (!tail.empty() || buffer_.size() >= batch_bytes)

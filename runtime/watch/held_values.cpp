@@ -28,6 +28,7 @@ std::optional<held_values> held_values::copy(const host_request& request) {
     return std::nullopt;
   held_values held;
   held.request_ = request;
+  held.request_.set_recipe(nullptr);
   held.elements_ = std::move(*elements);
   for (size_t i = 0; i < held.texts_.size(); ++i)
     held.texts_[i] = std::string_view(request.texts[i].data, request.texts[i].size);

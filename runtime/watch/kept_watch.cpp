@@ -1,5 +1,7 @@
 // What the runtime knows of a variable in host code between its dumps: whether its values have
 // changed, whether its storage is still there, and what it last held.
+#include "process/derived_request.h"
+#include "process/host_memory.h"
 #include "process/session.h"
 #include "watch/heap.h"
 #include "watch/held_values.h"
@@ -12,13 +14,6 @@ namespace {
 u64 elements_address(const host_request& request) {
   return (request.header.flags & has_address) != 0 && !request.is_object ? request.header.address
                                                                          : 0;
-}
-
-u64 bytes_reached(const linear_layout& layout) {
-  i64 last = 0;
-  for (int i = 0; i < layout.count; ++i)
-    last += std::max<i64>(0, (layout.parts[i].extent - 1) * layout.parts[i].stride);
-  return static_cast<u64>(divide_up<i64>((last + 1) * layout.item_bits, 8));
 }
 
 void dump_unread(host_request request, view_status why) {
@@ -39,6 +34,7 @@ public:
   // Returns whether the caller is to dump the variable now, or the answer to look::is_lost.
   bool on(look event, const host_request& request) {
     const std::scoped_lock lock(mutex_);
+    follow_scales(request);
     if (event == look::is_lost)
       return is_lost(request);
     if (event == look::reassigned || (event == look::used && !facts_.borrows))
@@ -77,8 +73,15 @@ private:
 
   bool is_lost(const host_request& request) const {
     const u64 address = elements_address(request);
-    return gone_ != gone::no || object_.is_freed() ||
+    return gone_ != gone::no || object_.is_freed() || scales_.is_freed() ||
            (address == 0 ? elements_.is_freed() : elements_.is_freed_with(address));
+  }
+
+  void follow_scales(const host_request& request) {
+    const derived_request* derived = derived_request::behind(request);
+    const u64 address = derived != nullptr && derived->scales ? elements_address(*derived->scales) : 0;
+    if (address != 0 && address != std::exchange(scales_address_, address))
+      scales_.follow(address);
   }
 
   void revive(const host_request& request) {
@@ -109,7 +112,7 @@ private:
 
   // A pointer keeps its extents, but may have been given a smaller block.
   bool block_is_short(const host_request& request) const {
-    return block_bytes_ && bytes_reached(request.layout) > *block_bytes_;
+    return block_bytes_ && reach_of(stored_part(request).layout).end > *block_bytes_;
   }
 
   bool is_within_block(const host_request& request) const {
@@ -178,6 +181,8 @@ private:
   std::mutex mutex_; // lambdas on other threads may write or free the variable
   followed_address object_;
   followed_address elements_;
+  followed_address scales_;
+  u64 scales_address_ = 0;
   u64 address_ = 0; // of the elements, when last seen
   std::optional<u64> block_bytes_;
   gone gone_ = gone::no;
@@ -223,7 +228,9 @@ bool debug_print_object_is_freed_v1(const kept_watch* watch) noexcept {
 }
 
 bool debug_print_look_v1(kept_watch* watch, look event, const host_request* request) noexcept {
-  return as_guest(false, [&] { return watch->on(event, *request); });
+  return as_guest(false, [&] {
+    return with_wide_items(*request, [&](const host_request& wide) { return watch->on(event, wide); });
+  });
 }
 
 void debug_print_decline_v1(kept_watch* watch) noexcept { watch->decline(); }

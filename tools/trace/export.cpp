@@ -141,6 +141,8 @@ private:
       ++remarks_["left out, with no elements"];
     else if (r.type == dtype::composite && !raw_)
       ++remarks_["of structs left out; --raw writes their bytes"];
+    else if (r.is_masked)
+      ++remarks_["with a mask; masked elements are written as zero bits"];
     else if (std::ranges::count(r.owners, absent) != 0)
       ++remarks_["gathered with gaps; elements that no thread held are written as zero bits"];
     return r.type != dtype::composite || raw_;

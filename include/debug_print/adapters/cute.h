@@ -223,21 +223,70 @@ template <class T, class Value, int... Modes> struct cute_reader {
   }
 };
 
-// The same, for a tensor whose elements lie at plain offsets from a pointer.
-template <class T, class Value, int ItemBits, int... Modes>
-struct cute_linear_reader : cute_reader<T, Value, Modes...> {
+// The same, for a tensor whose elements each have an address.
+template <class T, class Value, int... Modes>
+struct cute_placed_reader : cute_reader<T, Value, Modes...> {
+  DEBUG_PRINT_FN item_place place(const void* /*base*/, const dims<sizeof...(Modes)>& index) const {
+    return {reinterpret_cast<u64>(__builtin_addressof((*this->source)(index[Modes]...))),
+            sizeof(Value), 0};
+  }
+};
+
+// Whether a layout is strides, or a swizzle of strides after a plain offset.
+template <class Layout, class PointerSwizzle> DEBUG_PRINT_FN constexpr bool is_cute_linear() {
+  if constexpr (is_composed<Layout>)
+    return is_same<PointerSwizzle, none> && has_integer_leaves<composed_offset<Layout>> &&
+           is_named<bare<decltype(declval<Layout>().layout_a())>>("cute::Swizzle") &&
+           !swizzles_bytes<Layout> && is_cute_layout<bare<decltype(declval<Layout>().layout_b())>> &&
+           is_cute_linear<bare<decltype(declval<Layout>().layout_b())>, none>();
+  else
+    return has_integer_leaves<bare<decltype(declval<Layout>().stride())>> &&
+           (is_same<PointerSwizzle, none> || is_named<PointerSwizzle>("cute::Swizzle"));
+}
+
+// Either of those, where the layout can be told to the runtime.
+template <class Reader, class PointerSwizzle, int ItemBits, int... Modes>
+struct cute_linear_reader : Reader {
   void describe_layout(linear_layout& layout) const {
     layout.count = 0;
     layout.item_bits = ItemBits;
+    const auto& own = this->source->layout();
+    if constexpr (is_composed<bare<decltype(own)>>) {
+      add_swizzle<bare<decltype(own.layout_a())>>(layout, linear_layout::offset_swizzle_axis);
+      layout.add(linear_layout::offset_swizzle_axis, 1, static_cast<i64>(own.offset()));
+    } else if constexpr (!is_same<PointerSwizzle, none>) {
+      add_swizzle<PointerSwizzle>(layout, linear_layout::address_swizzle_axis);
+    }
     (describe_mode<Modes>(layout), ...);
+  }
+
+  // How many indices on the last axis lead to one element, as in CUTLASS's tensors of scales.
+  DEBUG_PRINT_FN index_t repeats() const {
+    index_t count = 1;
+    bool has_moved = false;
+    visit_mode<sizeof...(Modes) - 1>([&](auto extent, auto stride) {
+      has_moved = has_moved || (static_cast<i64>(stride) != 0 && static_cast<i64>(extent) != 1);
+      count *= has_moved ? 1 : static_cast<i64>(extent);
+    });
+    return count;
+  }
+
+private:
+  template <class Swizzle> static void add_swizzle(linear_layout& layout, int kind) {
+    constexpr int lowest = Swizzle::num_base + larger(Swizzle::num_shft, 0);
+    layout.add(kind, static_cast<i64>(low_bits(Swizzle::num_bits) << lowest), Swizzle::num_shft);
+  }
+
+  template <int Mode, class Visit> DEBUG_PRINT_FN void visit_mode(const Visit& visit) const {
+    const auto strides = innermost(this->source->layout());
+    for_each_leaf(mode_of<Mode>(strides.shape()), mode_of<Mode>(strides.stride()), visit);
   }
 
   // Apart from the fold, since nvcc does not expand a pack that a generic lambda names.
   template <int Mode> void describe_mode(linear_layout& layout) const {
-    for_each_leaf(mode_of<Mode>(this->source->shape()), mode_of<Mode>(this->source->stride()),
-                  [&](auto extent, auto stride) {
-                    layout.add(Mode, static_cast<i64>(extent), static_cast<i64>(stride));
-                  });
+    visit_mode<Mode>([&](auto extent, auto stride) {
+      layout.add(Mode, static_cast<i64>(extent), static_cast<i64>(stride));
+    });
   }
 };
 
@@ -291,21 +340,22 @@ DEBUG_PRINT_FN auto view_cute_tensor(const T& tensor, indices<Modes...> /*modes*
   using layout = typename T::layout_type;
   using value = typename T::value_type;
   constexpr bool is_subbyte = is_named<pointer>("cute::subbyte_iterator");
-  constexpr bool is_linear =
-      is_cute_layout<layout> && is_same<typename iterator::swizzle, none> &&
-      has_integer_leaves<bare<decltype(innermost(tensor.layout()).stride())>>;
+  constexpr bool is_linear = is_cute_linear<layout, typename iterator::swizzle>();
+  constexpr bool is_swizzled = is_composed<layout> || !is_same<typename iterator::swizzle, none>;
   constexpr bool is_flat = (!is_cute_tuple<decltype(mode_of<Modes>(tensor.shape()))> && ...);
   const dims<sizeof...(Modes)> shape{size_of(mode_of<Modes>(tensor.shape()))...};
   const cute_notation<layout, typename iterator::swizzle> notation{tensor.layout()};
   [[maybe_unused]] const pointer base = iterator::unwrap(tensor.data());
 
-  if constexpr (is_pointer<pointer> && is_linear && is_flat) {
+  if constexpr (is_pointer<pointer> && is_linear && !is_swizzled && is_flat) {
     return strided(base, shape, dims<sizeof...(Modes)>{mode_of<Modes>(tensor.stride())...});
   } else if constexpr (is_pointer<pointer> || is_subbyte) {
     constexpr int bits = is_subbyte ? facts_of(element_dtype<value>()).bits : sizeof(value) * 8;
+    using own = conditional<is_subbyte || sizeof...(Modes) == 0, cute_reader<T, value, Modes...>,
+                            cute_placed_reader<T, value, Modes...>>;
     using reader =
         conditional<is_linear && !(is_subbyte && is_same<value, bool>),
-                    cute_linear_reader<T, value, bits, Modes...>, cute_reader<T, value, Modes...>>;
+                    cute_linear_reader<own, typename iterator::swizzle, bits, Modes...>, own>;
     reader read{};
     read.source = &tensor;
     auto view = indexed<typename T::element_type>(shape, read).with_notation(notation);

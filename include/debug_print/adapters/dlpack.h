@@ -50,6 +50,14 @@ void dump_dynamic(host_request& request, const void* data, dtype type, int item_
       step *= static_cast<u64>(a.extent);
     }
   }
+  // A run of scaled elements goes on from one vector to the next.
+  if (header.rank > rank && rank > 0 && request.has_recipe() && request.recipe->scales != nullptr) {
+    axis& last = request.axes[--header.rank - 1];
+    if (header.status == view_status::ok && last.stride != lanes && last.extent > 1)
+      header.status = view_status::unfit_scales;
+    last.extent *= lanes;
+    last.stride = 1;
+  }
   request.layout.item_bits = item_bits;
   list_strides(request);
   debug_print_dump_v1(&request);

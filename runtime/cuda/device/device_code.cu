@@ -8,6 +8,7 @@
 
 #ifdef __CUDA_ARCH__
 #include "cuda/device/dense_scan.h"
+#include "cuda/device/recipe_reader.h"
 
 namespace debug_print::detail {
 namespace {
@@ -228,8 +229,11 @@ debug_print_dump(channel* ch, u64 token, stream_words* words,
   const char* next = dump.texts;
   for (int i = 0; i < text_slots; next += texts[i++].size)
     texts[i] = {next, dump.header.text_bytes[i]};
-  record.front.view = &dump.layout;
-  send_from_grid<scanning_reader>(record.front, nctaid_x());
+  record.front.view = dump.recipe != 0 ? bit_copy<const void*>(dump.recipe) : &dump.layout;
+  if (dump.recipe != 0)
+    send_from_grid<recipe_reader>(record.front, nctaid_x());
+  else
+    send_from_grid<scanning_reader>(record.front, nctaid_x());
   if (words != nullptr)
     end_unannounced(*ch, *words, dump.header.launch);
 }

@@ -3,7 +3,8 @@
 #define DEBUG_PRINT_CUDA_DEVICE_DEVICE_CODE_H
 
 #include <debug_print/detail/abi/channel.h>
-#include <debug_print/detail/abi/linear_layout.h>
+#include <debug_print/detail/derive/host_recipe.h>
+#include <debug_print/detail/derive/wide_item.h>
 
 namespace debug_print::detail {
 
@@ -13,6 +14,27 @@ constexpr u32 dump_threads = 256;
 // Few threads with many loads in flight each, since every thread sets up an outgoing record of its own.
 constexpr u32 dump_blocks_per_sm = 2;
 
+// How to make a dump's items. The sources of a struct's bytes follow it, and then a bit for each
+// selected element, which is clear if that is masked.
+struct device_recipe {
+  linear_layout values;
+  item_parts parts;
+  u32 value_bytes;
+  u32 source_count;
+  axis selected[max_rank];
+  i64 shape[max_rank];
+  scale_map map;
+  linear_layout scales;
+  u64 scales_address;
+
+  DEBUG_PRINT_FN const byte_source* sources() const {
+    return reinterpret_cast<const byte_source*>(this + 1);
+  }
+  DEBUG_PRINT_FN const u8* mask() const {
+    return reinterpret_cast<const u8*>(sources() + source_count);
+  }
+};
+
 // Passed by value, so that a graph that captures the dump owns all that it needs.
 struct strided_dump {
   static constexpr u32 text_capacity = 2560;
@@ -20,6 +42,7 @@ struct strided_dump {
   record_header header;
   axis axes[max_rank];
   linear_layout layout; // with no parts if the axes' strides tell all
+  u64 recipe;           // the address of a device_recipe that is read instead, or zero
   char texts[text_capacity];
 };
 

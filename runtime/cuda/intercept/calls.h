@@ -111,6 +111,10 @@
   X(cuStreamEndCapture, , 10000, _ptsz, end_capture, stream_handle, graph_handle*) \
   X(cuStreamWaitEvent, , 3020, _ptsz, wait_for_event, stream_handle, event_handle, unsigned) \
   X(cuStreamDestroy, _v2, 4000, , destroy_stream, stream_handle) \
+  X(cuTensorMapEncodeTiled, , 12000, , encode_tiled, DEBUG_PRINT_TENSOR_MAP, const unsigned*, const unsigned*, int, int, int, int) \
+  X(cuTensorMapEncodeIm2col, , 12000, , encode_im2col, DEBUG_PRINT_TENSOR_MAP, const int*, const int*, unsigned, unsigned, const unsigned*, int, int, int, int) \
+  X(cuTensorMapEncodeIm2colWide, , 12080, , encode_wide_im2col, DEBUG_PRINT_TENSOR_MAP, int, int, unsigned, unsigned, const unsigned*, int, int, int, int, int) \
+  X(cuTensorMapReplaceAddress, , 12000, , replace_address, void*, void*) \
   X(cuLibraryUnload, , 12000, , unload, void*) \
   X(cuModuleUnload, , 2000, , unload, module_handle) \
   X(cuMemUnmap, , 10020, , unmap, device_address, size_t) \
@@ -150,6 +154,7 @@
   X(cuMemcpyHtoA, _v2, 3020, _ptds, wait, void*, size_t, const void*, size_t) \
   X(cuMemcpyHtoD, _v2, 3020, _ptds, wait, device_address, const void*, size_t)
 
+#define DEBUG_PRINT_TENSOR_MAP void*, int, unsigned, void*, const std::uint64_t*, const std::uint64_t*
 #define DEBUG_PRINT_RUNTIME_LAUNCH const void*, dimensions, dimensions, void**, size_t, stream_handle
 #define DEBUG_PRINT_DRIVER_LAUNCH \
   function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, stream_handle, void**

@@ -68,6 +68,20 @@ void detach_context(intercepted_call& call, context_handle context);
 // look_ups.cpp
 void look_up(intercepted_call& call, const char* name, void** function);
 
+// tensor_maps.cpp
+void encode_tiled(intercepted_call& call, void* map, int type, unsigned rank, void* address,
+                  const std::uint64_t* extents, const std::uint64_t* strides, const unsigned* box,
+                  const unsigned* steps, int interleave, int swizzle, int promotion, int fill);
+void encode_im2col(intercepted_call& call, void* map, int type, unsigned rank, void* address,
+                   const std::uint64_t* extents, const std::uint64_t* strides, const int* lower,
+                   const int* upper, unsigned channels, unsigned pixels, const unsigned* steps,
+                   int interleave, int swizzle, int promotion, int fill);
+void encode_wide_im2col(intercepted_call& call, void* map, int type, unsigned rank, void* address,
+                        const std::uint64_t* extents, const std::uint64_t* strides, int lower,
+                        int upper, unsigned channels, unsigned pixels, const unsigned* steps,
+                        int interleave, int mode, int swizzle, int promotion, int fill);
+void replace_address(intercepted_call& call, void* map, void* address);
+
 // waits.cpp
 void wait(intercepted_call& call);
 

@@ -37,6 +37,7 @@ public:
 
   // Copies device memory without waiting for the program's work.
   std::vector<u8> read(u64 address, size_t size);
+  void copy_in(u64 to, const void* from, size_t size);
 
   // Runs `launch`, which makes the kernel's launch and those around it, between the markers.
   void announce(stream_handle stream, launch_plan& plan, const std::function<void()>& launch);
@@ -64,7 +65,6 @@ public:
   bool is_end_kernel(const void* function) const { return function == end_; }
 
 private:
-  void copy_in(u64 to, const void* from, size_t size);
   u64 new_zeros(size_t bytes); // in device memory; a multiple of eight
   u64 words_of(stream_handle stream);
   bool has_failed(int status); // if so, it prints what is left

@@ -26,7 +26,7 @@ std::string obstacle_to_joining(std::span<const record> shards, i64 along) {
   };
   for (const record& r : shards) {
     if (!r.has_elements || !is_whole(r) || !r.owners.empty())
-      return "a shard is sliced, gathered or not read, and so cannot be joined";
+      return "a shard is sliced, gathered, masked or not read, and so cannot be joined";
     if (r.type != first.type || r.schema != first.schema || r.item_bytes != first.item_bytes)
       return "its shards have different element types";
     if (other_extents(r) != other_extents(first))

@@ -33,6 +33,7 @@ std::vector<flag> all_flags(const command_syntax& syntax) {
     flags.push_back(flag_from_table(name));
   flags.push_back(
       {"at", "VALUE", "init, exit, write, sync, wait, argument or statement, with commas"});
+  flags.push_back({"codes", "", "add NAME.codes and NAME.scales for each tensor with scales"});
   if (syntax.prints_records)
     for (const char* name : text_names)
       flags.push_back(flag_from_table(name));
@@ -108,6 +109,8 @@ void apply(command_line& line, const command_syntax& syntax, const flag& f, cons
   const std::string name = f.name;
   if (std::ranges::find(syntax.flags, f.name, &flag::name) != syntax.flags.end()) {
     line.flags[name].emplace_back(value);
+  } else if (name == "codes") {
+    line.filters.with_parts = true;
   } else if (name == "at") {
     std::ranges::copy(parse_moments(value), std::back_inserter(line.filters.moments));
   } else if (std::ranges::find(filter_names, name) != filter_names.end()) {

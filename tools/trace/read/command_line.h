@@ -29,6 +29,7 @@ struct record_filters {
   option_values options;
   std::vector<moment> moments;       // none means all
   std::optional<bool> replayed = {}; // keeps only the records of graphs' replays, or only the rest
+  bool with_parts = false;           // adds the codes and the scales of scaled tensors
 };
 
 struct command_line {

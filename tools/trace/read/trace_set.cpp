@@ -128,6 +128,8 @@ void trace_set::scan(std::string_view label, const trace_visitor& visitor) {
         visitor.on_launch(launch, process);
       return;
     }
+    if (f.header.kind == trace::frame_kind::part && !filters_.with_parts)
+      return;
     stored_record s{trace::decode_record(f), {file, offset}, process, f.header.payload_checksum};
     if (passes(s.value, process)) {
       ++matches_;

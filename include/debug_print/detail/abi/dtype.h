@@ -116,6 +116,14 @@ template <class To, class From> DEBUG_PRINT_FN To bit_copy(const From& from) {
   return to;
 }
 
+// At most eight bytes, from any address.
+DEBUG_PRINT_FN u64 load_word(const u8* bytes, u32 count) {
+  u64 word = 0;
+  while (count-- > 0)
+    word = (word << 8) | bytes[count];
+  return word;
+}
+
 // Exact. Built from integers, so that a flush-to-zero mode cannot hide a subnormal value.
 DEBUG_PRINT_FN double decode_float(dtype_facts type, u64 bits) {
   if (type.bits == 64)

@@ -9,6 +9,8 @@ struct CUstream_st;
 
 namespace debug_print::detail {
 
+struct host_recipe;
+
 struct host_request {
   record_header header;
   axis axes[max_rank];
@@ -23,10 +25,19 @@ struct host_request {
   bool is_object;    // the items are the annotated object itself, and so can be read
   bool is_unlimited; // an explicit call, which stands for many sites
   bool has_stream;
+  bool names_itself; // its title comes from the tensor, so the site does not know it
   CUstream_st* stream;
 
   // Where an item lies. Only a request whose layout is `scattered` has this field.
   item_place (*locate)(const void* view, const i64* index);
+
+  // The requests of earlier releases end before this field, and all have zero in header.summaries.
+  const host_recipe* recipe;
+  DEBUG_PRINT_FN bool has_recipe() const { return header.summaries != 0; }
+  DEBUG_PRINT_FN void set_recipe(const host_recipe* given) {
+    recipe = given;
+    header.summaries = given != nullptr ? 1 : 0;
+  }
 };
 
 // What the runtime knows of a variable between its dumps.

@@ -28,7 +28,14 @@ DEBUG_PRINT_FN constexpr u64 swizzled(u64 address, i64 width) {
 struct linear_layout {
   static constexpr int max_parts = 24;
   static constexpr int scattered = -2;
-  static constexpr int swizzle_axis = -1; // of a first part whose stride is a swizzle's width
+  static constexpr int derived = -3; // only within the runtime
+  // A part with a negative axis says something else.
+  static constexpr int swizzle_axis = -1; // a first part, whose stride is a swizzle's width
+  static constexpr int block_axis = -2;   // a first part, whose stride is a block_format
+  // A first part. The bits of its extent, moved down by its stride, are XORed onto each offset. The
+  // next part's stride is added before that.
+  static constexpr int offset_swizzle_axis = -3;
+  static constexpr int address_swizzle_axis = -4; // the same for addresses, with no second part
 
   int count; // of parts; -1 or `scattered` if the layout is not linear
   int item_bits;
@@ -56,15 +63,26 @@ struct linear_layout {
   }
 
   DEBUG_PRINT_FN item_place locate(u64 base, i64 offset) const {
-    const i64 swizzle = count > 0 && parts[0].axis == swizzle_axis ? parts[0].stride : 0;
+    const i64 kind = count > 0 ? parts[0].axis : 0;
+    if (kind == offset_swizzle_axis)
+      offset = static_cast<i64>(with_swizzle(static_cast<u64>(offset + parts[1].stride)));
+    const auto moved = [&](u64 address) {
+      if (kind == swizzle_axis)
+        return swizzled(address, parts[0].stride);
+      return kind == address_swizzle_axis ? with_swizzle(address) : address;
+    };
     if (item_bits >= 8)
-      return {
-          swizzled(base + (static_cast<u64>(offset) * static_cast<u64>(item_bits / 8)), swizzle),
-          static_cast<u32>(item_bits / 8), 0};
+      return {moved(base + (static_cast<u64>(offset) * static_cast<u64>(item_bits / 8))),
+              static_cast<u32>(item_bits / 8), 0};
     const i64 bit = first_bit + (offset * item_bits);
     const auto shift = static_cast<u32>(bit & 7);
-    return {swizzled(base + static_cast<u64>(bit >> 3), swizzle),
+    return {moved(base + static_cast<u64>(bit >> 3)),
             shift + static_cast<u32>(item_bits) > 8 ? 2U : 1U, shift};
+  }
+
+  DEBUG_PRINT_FN u64 with_swizzle(u64 number) const {
+    const u64 bits = number & static_cast<u64>(parts[0].extent);
+    return number ^ (parts[0].stride < 0 ? bits << -parts[0].stride : bits >> parts[0].stride);
   }
 
   // A narrow item is widened to a byte.

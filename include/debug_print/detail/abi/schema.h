@@ -14,6 +14,10 @@ constexpr char schema_separator = '\x03';
 constexpr char schema_tensor = '#';
 constexpr char schema_quote = '"'; // around an array of bytes that is text
 
+// Ahead of a descriptor's bits. The runtime replaces both with its fields.
+#define DEBUG_PRINT_SCHEMA_TENSOR_MAP "<tensor map>"
+#define DEBUG_PRINT_SCHEMA_WGMMA "<wgmma>"
+
 // One character of the text, or one escape.
 struct schema_piece {
   u32 size;  // in the schema

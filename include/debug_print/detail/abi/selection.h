@@ -25,6 +25,7 @@ struct selection {
   i64 edge = 0;
   bool reads_elements = true;
   bool sliced = false;
+  bool wants_banks = false; // and has no use for the values in shared memory
   slice slices[max_rank];
 };
 

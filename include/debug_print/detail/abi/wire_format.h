@@ -71,6 +71,11 @@ enum class view_status : u8 {
   unfit_for_fragment,
   barrier_elsewhere,
   unknown_columns,
+  unfit_for_blocks,
+  unfit_scales,
+  unread_scales,
+  unfit_mask,
+  uneven_strides,
 };
 
 // How a record's thread came to dump it.
@@ -161,6 +166,11 @@ struct alignas(16) record_header {
   u8 arguments; // how many do
   u8 owner;     // of another block's shared memory: one more than that block's rank in the cluster
 };
+
+// As the offender of a record that has none: each item starts with its bank, and has no value.
+constexpr u64 items_are_banks = ~u64{0};
+
+DEBUG_PRINT_FN constexpr u8 bank_of(u64 address) { return static_cast<u8>(address / 4 % 32); }
 
 // An axis, and which of its indices the record holds: `count` of them from `start` by `step`, of
 // which only the first and last kept / 2 travel if kept < count.

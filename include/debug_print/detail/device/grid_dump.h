@@ -3,6 +3,7 @@
 #define DEBUG_PRINT_DETAIL_DEVICE_GRID_DUMP_H
 
 #include "../abi/summary.h"
+#include "../derive/wide_item.h"
 #include "readers.h"
 
 #ifdef __CUDA_ARCH__
@@ -96,7 +97,8 @@ template <class Source> DEBUG_PRINT_DEVICE_FN bool send_chunk(message& m) {
 }
 
 DEBUG_PRINT_COLD_FN void add_item(summary& own, const outgoing_record& d) {
-  own.add(facts_of(d.header.type), d.item.low, d.scanned);
+  if (!is_masked(d.header, d.item))
+    own.add(facts_of(d.header.type), d.item.low, d.scanned);
 }
 
 // The statistics of the selected elements from d.scanned on, by `step`. A reader may have a faster
@@ -200,7 +202,9 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record&
   lay_out(d, Reader::verbatim(d));
   d.id = grid_key(d.header);
   d.total_quads += d.header.summaries * summary_quads;
-  d.front_quads = static_cast<u16>(d.items_start);
+  // The host may put a large record straight into the trace, unless it must take its items apart.
+  if (d.header.item_bytes == facts_of(d.header.type).bytes())
+    d.front_quads = static_cast<u16>(d.items_start);
   DEBUG_PRINT_ROLLED
   for (u32 i = d.team; choose_chunk(d, i) && send_chunk<record_source<Reader>>(d);)
     i += d.teams;

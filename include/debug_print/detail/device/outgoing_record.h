@@ -61,6 +61,34 @@ DEBUG_PRINT_DEVICE_FN void clear_record(outgoing_record& d, u32 rank) {
   d.to = &this_channel()->records;
 }
 
+// The host works out the banks of a plain view by itself, but only its type knows those of these.
+template <class View>
+inline constexpr bool knows_banks =
+    View::rank != 0 && !is_in_blocks<View> &&
+    (has_places<View> || (items<View>::strided && !items<View>::verbatim));
+
+template <class View> DEBUG_PRINT_DEVICE_FN bool sends_banks([[maybe_unused]] const View& view) {
+  if constexpr (knows_banks<View>)
+    return this_channel()->options.elements.wants_banks &&
+           space_of(view.address) == memory_space::shared;
+  else
+    return false;
+}
+
+// Reads an item, or its bank if sends_banks(view).
+template <class View>
+DEBUG_PRINT_DEVICE_FN void read_or_locate(const View& view, [[maybe_unused]] bool as_bank,
+                                          const i64* index, quad* item) {
+  if constexpr (knows_banks<View>) {
+    if (as_bank) {
+      const item_place place = items<View>::locate(view, index);
+      *item = {bank_of(place.address + ((place.shift + items<View>::leaf_bit(index)) / 8)), 0};
+      return;
+    }
+  }
+  items<View>::read(view, index, item);
+}
+
 // After clear_record(). The texts must outlive the record's use.
 template <class Options, class View>
 DEBUG_PRINT_DEVICE_FN void describe_record(outgoing_record_for<View>& record, const request& r,
@@ -69,6 +97,8 @@ DEBUG_PRINT_DEVICE_FN void describe_record(outgoing_record_for<View>& record, co
   d.header.flags = 0; // known to the compiler, so that it need not load them
   start_header<Options>(d.header, r);
   items<View>::describe(view, d.header, record.axes);
+  if (sends_banks(view))
+    d.header.offender = items_are_banks;
   DEBUG_PRINT_UNROLLED
   for (int i = 0; i < text_slots; ++i)
     if (texts.slots[i].size != 0)

@@ -1,8 +1,9 @@
-// Checks each element of a kernel's parameter, where strides do not say how far they reach.
+// Checks a kernel's parameter against its memory, where strides do not say how far it reaches.
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_SCATTERED_BOUNDS_H
 #define DEBUG_PRINT_DETAIL_DEVICE_SCATTERED_BOUNDS_H
 
-#include "readers.h"
+#include "../view/derived.h"
+#include "grid_dump.h"
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
@@ -39,6 +40,74 @@ DEBUG_PRINT_DEVICE_FN void check_scattered(const launch_plan& plan, const View& 
                : "r"(lanes));
   if (strays != 0)
     header.status = view_status::beyond_allocation;
+}
+
+// For a view whose offsets grow or fall along each axis, so that two corners bound it. It must start
+// in a known allocation.
+template <class View>
+DEBUG_PRINT_DEVICE_FN bool corners_are_allocated(const launch_plan& plan, const View& view) {
+  const auto base = reinterpret_cast<u64>(view.address);
+  dims<View::rank> lowest;
+  dims<View::rank> highest;
+  for (int axis = 0; axis < View::rank; ++axis)
+    (view.stride[axis] < 0 ? lowest : highest)[axis] = view.shape[axis] - 1;
+  const item_place first = items<View>::locate(view, lowest.values);
+  const item_place last = items<View>::locate(view, highest.values);
+  bool holds = count_of(view.shape) == 0;
+  DEBUG_PRINT_ROLLED
+  for (u32 i = 0; i < plan.allocation_count; ++i)
+    holds = holds || (plan.allocations[i].first <= smaller(base, first.address) &&
+                      larger(base, last.address + last.bytes - 1) <= plan.allocations[i].last);
+  return holds;
+}
+
+template <class View>
+DEBUG_PRINT_DEVICE_FN bool scales_are_allocated(const launch_plan& plan, const View& view) {
+  return view.read.with_scales([&](auto scales, const scale_map& map) {
+    if (scales.shape[0] == scale_map::unbounded)
+      scales.shape[0] = map.count(view.shape.values);
+    if ((scales.flags & has_address) == 0 || space_of(scales.address) != memory_space::global)
+      return true;
+    return is_allocated(plan, {reinterpret_cast<u64>(scales.address), 1, 0})
+               ? corners_are_allocated(plan, scales)
+               : plan.trust_views;
+  });
+}
+
+// Gives the record the status that says why its view cannot be read, if it cannot.
+template <class View> DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record& d, const View& view) {
+  const launch_plan& plan = d.sender.launch->plan;
+  view_status& status = d.header.status;
+  if constexpr (is_derived<View>) {
+    using reader = typename View::read_type;
+    using values = typename reader::values_type;
+    const bool was_sound = status == view_status::ok;
+    check_parameter(d, view.read.values);
+    // The elements outside may all be masked.
+    if constexpr (reader::has_mask && (items<values>::strided || has_places<values>) &&
+                  items<values>::rank == values::rank) {
+      if (was_sound && status == view_status::beyond_allocation &&
+          count_of(view.shape) <= max_placed_elements) {
+        status = view_status::ok;
+        check_scattered(plan, view, d.header);
+      }
+    }
+    if constexpr (reader::has_scales) {
+      using scales = decltype(reader::scales);
+      if ((scales_are_bare<scales> || storage_of<scales_object<scales>>() == storage::elsewhere) &&
+          status == view_status::ok && !scales_are_allocated(plan, view))
+        status = view_status::unread_scales;
+    }
+  } else {
+    check_bounds(d, items<View>::strided ? items<View>::leaf_bits(view) : 0);
+    if constexpr (is_scattered<View>)
+      check_scattered(plan, view, d.header);
+    if constexpr (is_in_blocks<View>) {
+      if (status == view_status::ok && is_allocated(plan, {d.header.address, 1, 0}) &&
+          !corners_are_allocated(plan, view))
+        status = view_status::beyond_allocation;
+    }
+  }
 }
 
 } // namespace debug_print::detail

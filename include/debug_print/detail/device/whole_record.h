@@ -118,7 +118,7 @@ template <class Tensor> struct items_of_tensor : record_front {
   using source = items<view_type>;
 
   DEBUG_PRINT_DEVICE_FN static quad at(const outgoing_record& d, u32 position, u32 /*bytes*/) {
-    return item_at(natural_view(*static_cast<const Tensor*>(d.view)), position);
+    return item_at(natural_view(*static_cast<const Tensor*>(d.view)), position, false);
   }
 
   DEBUG_PRINT_DEVICE_FN static void lend(message& m, u32 lanes, u32 owner) {
@@ -131,12 +131,13 @@ template <class Tensor> struct items_of_tensor : record_front {
     constexpr u32 per_quad = sizeof(quad) / bytes;
     const auto& d = static_cast<const outgoing_record&>(m);
     const view_type view = natural_view(*static_cast<const Tensor*>(d.view));
+    const bool as_bank = tensor_traits<Tensor>::kept == storage::elsewhere && sends_banks(view);
     DEBUG_PRINT_ROLLED
     for (u32 i = chunk.clamp(d.run.end) + chunk.rank; i < chunk.end; i += chunk.writers) {
       quad result{};
       _Pragma("unroll 4") for (u32 j = 0; j < per_quad; ++j) {
         const u32 position = ((i - d.run.first) * per_quad) + j;
-        const quad item = item_at(view, smaller(position, last_position));
+        const quad item = item_at(view, smaller(position, last_position), as_bank);
         if constexpr (per_quad == 1)
           result = item;
         else
@@ -149,7 +150,7 @@ template <class Tensor> struct items_of_tensor : record_front {
 private:
   static constexpr u32 last_position = items_in<Tensor> - 1;
 
-  DEBUG_PRINT_DEVICE_FN static quad item_at(const view_type& view, u32 position) {
+  DEBUG_PRINT_DEVICE_FN static quad item_at(const view_type& view, u32 position, bool as_bank) {
     record_header unused{};
     axis axes[source::rank];
     source::describe(view, unused, axes);
@@ -161,7 +162,7 @@ private:
     }
     index[0] = position;
     quad item{};
-    source::read(view, index, &item);
+    read_or_locate(view, as_bank, index, &item);
     return item;
   }
 };

@@ -75,7 +75,7 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool is_copied() {
 }
 
 template <class T, class Options>
-using object_view = decltype(view_of(declval<const T&>(), declval<const Options&>()));
+using object_view = decltype(sent_view(declval<const T&>(), declval<const Options&>()));
 template <class T, class Options>
 using object_record = outgoing_record_for<object_view<T, Options>>;
 
@@ -99,7 +99,7 @@ DEBUG_PRINT_DEVICE_FN void send_object(object_record<T, Options>& record, arriva
     const T* shown = __builtin_addressof(object);
     if constexpr (copied)
       shown = __builtin_addressof(copy.of(object));
-    const view_type view = view_of(*shown, options);
+    const view_type view = sent_view(*shown, options);
     const record_texts<view_type> texts(r, options, view);
     describe_record<Options>(record, r, view, texts);
     notation.keep(d, texts);
@@ -211,7 +211,8 @@ template <class T, class Options>
 DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
   if constexpr (is_dynamic<T>) {
     host_request host = start_host_request(r, options);
-    dynamic_tensor<bare<T>>::dump(object, host);
+    send_with_recipe<none>(options, host,
+                           [&](host_request* /*same*/) { dynamic_tensor<bare<T>>::dump(object, host); });
   } else {
     // A tensor that holds its elements may itself lie in device memory.
     const bool may_be_anywhere =

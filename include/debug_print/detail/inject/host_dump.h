@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_DETAIL_INJECT_HOST_DUMP_H
 #define DEBUG_PRINT_DETAIL_INJECT_HOST_DUMP_H
 
-#include "../abi/host_calls.h"
-#include "../view/nested.h"
+#include "../view/byte_tracer.h"
+#include "../view/derived.h"
 
 namespace debug_print::detail {
 
@@ -34,17 +34,10 @@ template <class Options> host_request start_host_request(const request& r, const
   return host;
 }
 
-DEBUG_PRINT_ANY_SIDE
-template <class View, class Options, class Send = decltype(&debug_print_dump_v1)>
-auto dump_from_host(const request& r, const Options& options, const View& view, bool is_object,
-                    Send send = debug_print_dump_v1) {
+// The view must outlive the request.
+template <class View> void describe_to_host(const View& view, host_request& host) {
   using reader = items<View>;
-  host_request host = start_host_request(r, options);
   reader::describe(view, host.header, host.axes);
-  const record_texts<View> texts(r, options, view);
-  for (int i = 0; i < text_slots; ++i)
-    host.texts[i] = texts.slots[i];
-
   host.layout.item_bits = reader::leaf_bits(view);
   host.layout.first_bit = view.first_bit;
   if constexpr (reader::strided) {
@@ -65,6 +58,86 @@ auto dump_from_host(const request& r, const Options& options, const View& view, 
       return reader::locate(*static_cast<const View*>(erased), index);
     };
   }
+}
+
+// Zero if only the runtime knows it.
+template <class View> constexpr int rank_of_items() {
+  if constexpr (is_same<View, none>)
+    return 0;
+  else
+    return items<View>::rank;
+}
+
+template <class View> constexpr bool is_run_of_structs() {
+  if constexpr (is_same<View, none>)
+    return false;
+  else
+    return items<View>::composite &&
+           (items<View>::strided || supports<typename View::read_type, own_layout>);
+}
+
+template <int Known, int Rank, class Get> constexpr bool masks_at_rank() {
+  if constexpr (Known == 0 || Known == Rank)
+    return takes_indices<Get, indices_to<Rank>>;
+  else
+    return false;
+}
+
+template <int Known, int Rank, class Get>
+bool holds_at_rank([[maybe_unused]] const Get& get_mask, [[maybe_unused]] int rank,
+                   [[maybe_unused]] const i64* index) {
+  if constexpr (masks_at_rank<Known, Rank, Get>())
+    return rank == Rank && mask_holds(get_mask, index, indices_to<Rank>{});
+  else
+    return false;
+}
+
+template <int Rank, class Get, int... Axes>
+void add_mask(host_recipe& recipe, const Get& get_mask, indices<Axes...> /*ranks*/) {
+  recipe.mask = &get_mask;
+  recipe.holds = [](const void* erased, int rank, const i64* index) {
+    return (holds_at_rank<Rank, Axes + 1>(*static_cast<const Get*>(erased), rank, index) || ...);
+  };
+  recipe.mask_ranks = ((masks_at_rank<Rank, Axes + 1, Get>() ? 2U << Axes : 0U) | ...);
+}
+
+// Calls send(&host) while the options' mask and scales are attached. `View` is `none` for a dynamic
+// tensor.
+DEBUG_PRINT_ANY_SIDE
+template <class View, class Options, class Send>
+auto send_with_recipe([[maybe_unused]] const Options& options, host_request& host, Send send) {
+  host_recipe recipe{};
+  if constexpr (has_option<Options, mask_tag>)
+    add_mask<rank_of_items<View>()>(recipe, options.get_mask, indices_to<max_rank>{});
+  if constexpr (is_run_of_structs<View>())
+    recipe.trace_bytes = trace_bytes<typename items<View>::element>;
+  if constexpr (derives_items<Options> || is_run_of_structs<View>())
+    host.set_recipe(&recipe);
+  if constexpr (has_option<Options, scales_tag>) {
+    const auto& object = options.get_scales();
+    const auto view = view_scales(options, object);
+    host_request scales{};
+    scales.layout.count = -1;
+    describe_to_host(view, scales);
+    scales.is_object =
+        !scales_are_bare<Options> && storage_of<scales_object<Options>>() != storage::elsewhere;
+    recipe.scales = &scales;
+    recipe.map = map_scales(options, view, 0);
+    return send(&host);
+  } else {
+    return send(&host);
+  }
+}
+
+DEBUG_PRINT_ANY_SIDE
+template <class View, class Options, class Send = decltype(&debug_print_dump_v1)>
+auto dump_from_host(const request& r, const Options& options, const View& view, bool is_object,
+                    Send send = debug_print_dump_v1) {
+  host_request host = start_host_request(r, options);
+  describe_to_host(view, host);
+  const record_texts<View> texts(r, options, view);
+  for (int i = 0; i < text_slots; ++i)
+    host.texts[i] = texts.slots[i];
   // The runtime follows one buffer of a variable to its end.
   if constexpr (supports<typename View::read_type, several_buffers>) {
     if (view.read.borrows_several && view.status == view_status::ok &&
@@ -72,7 +145,10 @@ auto dump_from_host(const request& r, const Options& options, const View& view, 
       host.header.status = view_status::tensors_may_be_freed;
   }
   host.is_object = is_object;
-  return send(&host);
+  if constexpr (items<View>::rank == 0)
+    return send(&host);
+  else
+    return send_with_recipe<View>(options, host, send);
 }
 
 } // namespace debug_print::detail

@@ -76,9 +76,7 @@ DEBUG_PRINT_DEVICE_FN void send_parameter(const request& r, const Options& optio
   d.sender.launch = own_launch();
   if (d.sender.launch == nullptr || !admit_grid(d))
     return;
-  check_bounds(d, items<View>::strided ? items<View>::leaf_bits(view) : 0);
-  if constexpr (is_scattered<View>)
-    check_scattered(d.sender.launch->plan, view, d.header);
+  check_parameter(d, view);
   send_from_grid<reader_for<View>>(d, nctaid_x());
 }
 
@@ -125,7 +123,7 @@ DEBUG_PRINT_DEVICE_FN auto launched_grid() {
 // By default, a view of const elements is not dumped again after the kernel.
 template <bool AtInit, bool AtExit, bool ExitByDefault, class T, class Options>
 DEBUG_PRINT_DEVICE_FN void probe_view(const request& r, const Options& options, const T& object) {
-  const auto view = view_of(object, options);
+  const auto view = sent_view(object, options);
   using View = bare<decltype(view)>;
   constexpr bool at_exit = AtExit || (ExitByDefault && !is_const<typename View::element_type>);
   if constexpr (is_scannable<View>) {

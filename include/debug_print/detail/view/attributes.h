@@ -5,6 +5,7 @@
 
 #include "../../tensor_traits.h"
 #include "../abi/host_calls.h"
+#include "../derive/blocks.h"
 
 namespace debug_print::detail {
 
@@ -102,7 +103,13 @@ template <dtype Type> struct read_as : dtype_tag {
   static constexpr dtype type = Type;
 };
 
-struct read_as_mbarrier : dtype_tag {};
+// For storage that is read as a composite.
+struct composite_tag {};
+template <class Element> struct read_composite : dtype_tag, composite_tag {
+  using composite_type = Element;
+};
+
+struct read_as_mbarrier : read_composite<mbarrier_word> {};
 
 // For a `Declared` that the scope hands to an mbarrier's instruction. It may be wider storage than the
 // barrier, or a type that is known to be one.
@@ -117,6 +124,40 @@ struct fragment_tag {};
 template <fragment_kind Kind> struct fragment_of : fragment_tag {
   static constexpr fragment_kind kind = Kind;
 };
+
+// To all that does not know of blocks, they are bytes.
+using debug_print::block_format;
+struct blocks_tag {};
+template <block_format Format> struct read_blocks : read_as<dtype::u8>, blocks_tag {
+  static constexpr block_format format = Format;
+};
+
+struct mask_tag {};
+template <class Get> struct mask_option : mask_tag {
+  Get get_mask;
+};
+template <class Get> DEBUG_PRINT_FN constexpr auto mask(const Get& get) {
+  return mask_option<Get>{{}, get};
+}
+
+// `Run` is zero unless it was given as a literal, and `Type` is dtype::composite unless it was given.
+struct scales_tag {};
+template <class Get, i64 Run, dtype Type, bool Interleaved> struct scales_option : scales_tag {
+  static constexpr i64 literal_run = Run;
+  static constexpr dtype scale_type = Type;
+  static constexpr bool is_interleaved = Interleaved;
+  Get get_scales;
+  index_t run;
+  const void* first; // stands for a pointer's value, unless null
+};
+template <i64 Run, dtype Type, bool Interleaved, class Get, class Count>
+DEBUG_PRINT_FN constexpr auto scales(const Get& get, Count run) {
+  return scales_option<Get, Run, Type, Interleaved>{{}, get, static_cast<index_t>(run), nullptr};
+}
+
+template <class Options>
+inline constexpr bool derives_items =
+    has_option<Options, mask_tag> || has_option<Options, scales_tag>;
 
 struct swizzle_tag {};
 template <i64 Bytes> struct swizzle : swizzle_tag {

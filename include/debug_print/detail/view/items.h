@@ -28,6 +28,11 @@ template <class Read> using scatters = enable_if<Read::is_scattered>;
 template <class View>
 inline constexpr bool is_scattered = supports<typename View::read_type, scatters>;
 
+// Whether a view's accessor can also tell where an element is.
+template <class View>
+using place_of = decltype(declval<const View&>().read.place(nullptr, dims<View::rank>()));
+template <class View> inline constexpr bool has_places = supports<View, place_of>;
+
 template <class View> struct items {
   using element = bare<typename View::element_type>;
   static constexpr bool composite = !is_element<element>;
@@ -85,7 +90,7 @@ template <class View> struct items {
 
   // Of the element that holds an item. An accessor's own elements count as being at its address.
   DEBUG_PRINT_FN static item_place locate(const View& view, [[maybe_unused]] const i64* index) {
-    if constexpr (is_scattered<View>)
+    if constexpr (has_places<View>)
       return view.read.place(view.address, outer_index(index));
     else if constexpr (strided)
       return strided_place(view, index, bits_of<element>());
@@ -93,14 +98,18 @@ template <class View> struct items {
       return {reinterpret_cast<u64>(view.address), 1, 0};
   }
 
-  DEBUG_PRINT_ANY_SIDE
-  DEBUG_PRINT_FN static void read(const View& view, const i64* index, void* item) {
-    i64 bit = 0;
+  // Where an item starts in its element.
+  DEBUG_PRINT_FN static i64 leaf_bit([[maybe_unused]] const i64* index) {
+    i64 leaf = 0;
     DEBUG_PRINT_UNROLLED
     for (int i = View::rank; i < rank; ++i)
-      bit = (bit * traits::extent(i - View::rank)) + index[i];
-    bit *= traits::leaf_bits;
+      leaf = (leaf * traits::extent(i - View::rank)) + index[i];
+    return leaf * traits::leaf_bits;
+  }
 
+  DEBUG_PRINT_ANY_SIDE
+  DEBUG_PRINT_FN static void read(const View& view, const i64* index, void* item) {
+    const i64 bit = leaf_bit(index);
     if constexpr (strided) {
       i64 offset = 0;
       DEBUG_PRINT_UNROLLED

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
 #define DEBUG_PRINT_DETAIL_VIEW_MISUSE_H
 
+#include "derived.h"
 #include "fragments.h"
 
 namespace debug_print::detail {
@@ -21,6 +22,11 @@ enum class misuse : u8 {
   fragment_dtype,
   fragment_size,
   barrier_size,
+  block_rows,
+  mask_function,
+  scaled_type,
+  scale_type,
+  scale_shape,
 };
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_storage_misuse() {
@@ -120,7 +126,7 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_barrier_m
                : misuse::barrier_size;
 }
 
-template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_view_misuse() {
   constexpr misuse first = find_storage_misuse<T, Options>();
   if constexpr (first == misuse::no && has_option<Options, fragment_tag>) {
     return find_fragment_misuse<T, Options>();
@@ -137,6 +143,104 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() 
     }
     if constexpr (has_option<Options, swizzle_tag>)
       return find_swizzle_misuse<T, Options>();
+    else
+      return misuse::no;
+  }
+}
+
+// The shape of an array's view, whose elements take `Bits` each.
+template <class T, i64 Bits> DEBUG_PRINT_FN constexpr auto array_shape() {
+  dims<flattened<T>::rank> shape;
+  flattened<T>::extents(shape.values);
+  constexpr int last = flattened<T>::rank - 1;
+  shape[last] = shape[last] * bits_of<typename flattened<T>::type>() / Bits;
+  return shape;
+}
+
+template <class T, class Options>
+inline constexpr bool has_array_shape =
+    is_fixed_array<T> && !is_stack<T> && !has_option<Options, shape_tag>;
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool has_whole_blocks() {
+  constexpr i64 bytes = facts_of_block(Options::format).bytes;
+  if constexpr (is_placed<Options>)
+    return false;
+  else if constexpr (has_array_shape<T, Options>)
+    return array_shape<T, 8>()[flattened<T>::rank - 1] % bytes == 0;
+  else if constexpr (has_option<Options, shape_tag> || has_traits<T> || is_pointer<T>)
+    return true;
+  else
+    return sizeof(T) % bytes == 0;
+}
+
+template <class View> DEBUG_PRINT_FN constexpr dtype plain_type_of() {
+  if constexpr (is_same<typename View::read_type, typed_at_run_time>)
+    return dtype::composite;
+  else
+    return View::rank != 0 && items<View>::rank == View::rank ? items<View>::traits::type
+                                                              : dtype::composite;
+}
+
+template <class Options> DEBUG_PRINT_FN constexpr bool has_usable_scales() {
+  using object = scales_object<Options>;
+  if constexpr (is_dynamic<object> || takes_shape<object> ||
+                find_storage_misuse<object, decltype(options_of_scales<Options>())>() != misuse::no)
+    return false;
+  else
+    return can_be_scale(plain_type_of<stored_scales<Options>>()) &&
+           (!Options::is_interleaved ||
+            is_same<typename stored_scales<Options>::read_type, by_stride>);
+}
+
+// As far as the types tell. The rest is checked at each dump.
+template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool can_scales_fit() {
+  using object = scales_object<Options>;
+  using scales = stored_scales<Options>;
+  constexpr int scale_rank = Options::is_interleaved ? 1 : scales::rank;
+  if constexpr (has_array_shape<T, Options> && has_array_shape<object, option_set<>> &&
+                Options::literal_run != 0) {
+    auto extents = array_shape<object, bits_of<typename scales::element_type>()>();
+    for (int axis = scale_rank; axis < scales::rank; ++axis)
+      extents[0] *= extents[axis];
+    const auto shape = array_shape<T, bits_of<typename View::element_type>()>();
+    return scale_map{Options::literal_run, 1, View::rank, scale_rank, Options::is_interleaved}.fits(
+        shape.values, extents.values);
+  } else {
+    return Options::is_interleaved ? View::rank >= 2 : scale_rank == 1 || scale_rank == View::rank;
+  }
+}
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_scales_misuse() {
+  if constexpr (!has_usable_scales<Options>()) {
+    return misuse::scale_type;
+  } else if constexpr (is_dynamic<T>) {
+    return misuse::no;
+  } else {
+    using view = decltype(view_of(declval<const T&>(), declval<const Options&>()));
+    if constexpr (has_option<Options, blocks_tag> || !can_be_scaled(plain_type_of<view>()))
+      return misuse::scaled_type;
+    else
+      return can_scales_fit<T, Options, view>() ? misuse::no : misuse::scale_shape;
+  }
+}
+
+template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_misuse() {
+  constexpr misuse first = find_view_misuse<T, Options>();
+  if constexpr (first != misuse::no) {
+    return first;
+  } else {
+    if constexpr (has_option<Options, blocks_tag>) {
+      if (!has_whole_blocks<T, Options>())
+        return misuse::block_rows;
+    }
+    if constexpr (has_option<Options, mask_tag> && !is_dynamic<T>) {
+      constexpr int rank =
+          items<decltype(view_of(declval<const T&>(), declval<const Options&>()))>::rank;
+      if (rank == 0 || !takes_indices<decltype(Options::get_mask), indices_to<rank>>)
+        return misuse::mask_function;
+    }
+    if constexpr (has_option<Options, scales_tag>)
+      return find_scales_misuse<T, Options>();
     else
       return misuse::no;
   }
@@ -191,6 +295,21 @@ inline constexpr bool lacks_shape =
     "values with debug_print::shape")                                                              \
   X(T, Options, barrier_size,                                                                      \
     "debug_print::dtype(mbarrier) views 64-bit words, or any memory with debug_print::shape")      \
+  X(T, Options, block_rows, \
+    "quantized blocks need rows of whole blocks, with no swizzle or layout; check the dtype, or " \
+    "give a debug_print::shape in values") \
+  X(T, Options, mask_function, \
+    "debug_print::mask needs a tensor, and a function that takes an index for each of its axes " \
+    "and gives a bool") \
+  X(T, Options, scaled_type, \
+    "debug_print::scales applies to a tensor of single numbers of at most 32 bits; give packed " \
+    "storage a debug_print::dtype, such as e2m1") \
+  X(T, Options, scale_type, \
+    "scales must be a pointer or a tensor of floats of at most 32 bits, and plain storage if " \
+    "interleaved; name the type of raw bytes, as in scales(s, 32, e8m0)") \
+  X(T, Options, scale_shape, \
+    "the scales do not fit: give one for each run of the last axis, in the same axes or flat; " \
+    "interleaved ones fill whole tiles of 128 rows by 4") \
   X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
 #define DEBUG_PRINT_NO_SHAPE                                                                       \
   "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_VIEW_VIEW_OF_H
 #define DEBUG_PRINT_DETAIL_VIEW_VIEW_OF_H
 
+#include "blocked.h"
 #include "placed.h"
 
 namespace debug_print::detail {
@@ -81,15 +82,15 @@ template <class T> DEBUG_PRINT_FN auto memory_view(const T& object) {
 
 template <class T> using natural_view_type = decltype(natural_view(declval<const T&>()));
 
-template <class Options, class Stored>
+template <class Options, class Stored, bool = has_option<Options, composite_tag>>
 struct reinterpreted
     : identity<packed<Options::type, facts_of(Options::type).packed_bits(),
                       alignof(conditional<is_same<bare<Stored>, void>, char, Stored>)>> {};
 template <class Options, class Stored>
-using element_under =
-    typename conditional<has_option<Options, read_as_mbarrier>, identity<mbarrier_word>,
-                         conditional<has_option<Options, dtype_tag>, reinterpreted<Options, Stored>,
-                                     identity<Stored>>>::type;
+struct reinterpreted<Options, Stored, true> : identity<typename Options::composite_type> {};
+template <class Options, class Stored>
+using element_under = typename conditional<has_option<Options, dtype_tag>,
+                                           reinterpreted<Options, Stored>, identity<Stored>>::type;
 
 template <class Element, class Options>
 DEBUG_PRINT_FN auto shaped_view(const volatile void* base, const Options& options) {
@@ -112,6 +113,16 @@ template <class View> DEBUG_PRINT_FN View within(View view, i64 bits) {
   if (outside || (last + 1) * bits_of<typename View::element_type>() > static_cast<double>(bits))
     view.status = view_status::beyond_array;
   return view;
+}
+
+template <class View> DEBUG_PRINT_FN bool is_row_major(const View& view) {
+  i64 count = 1;
+  bool dense = true;
+  for (int axis = View::rank - 1; axis >= 0; --axis) {
+    dense = dense && (view.shape[axis] == 1 || view.stride[axis] == count);
+    count *= view.shape[axis];
+  }
+  return dense;
 }
 
 // The same storage as narrower or wider elements, along the last axis.
@@ -153,15 +164,9 @@ DEBUG_PRINT_FN auto stored_view(const T& object, const Options& options) {
   } else if constexpr (has_option<Options, shape_tag>) {
     const auto whole = memory_view(object);
     using stored = typename decltype(whole)::element_type;
-    i64 count = 1;
-    bool dense = true;
-    for (int axis = whole.rank - 1; axis >= 0; --axis) {
-      dense = dense && (whole.shape[axis] == 1 || whole.stride[axis] == count);
-      count *= whole.shape[axis];
-    }
     auto view = within(shaped_view<element_under<Options, stored>>(whole.address, options),
-                       count * bits_of<stored>());
-    view.status = dense ? view.status : view_status::not_dense;
+                       static_cast<i64>(count_of(whole.shape)) * bits_of<stored>());
+    view.status = is_row_major(whole) ? view.status : view_status::not_dense;
     return view;
   } else if constexpr (has_option<Options, dtype_tag> && !is_pointer<T>) {
     const auto whole = memory_view(object);
@@ -205,9 +210,32 @@ DEBUG_PRINT_FN auto placed_view(const T& object, const Options& options) {
   }
 }
 
+// A shape and its strides count values. With none, the last axis grows to fit.
+template <class T, class Options>
+DEBUG_PRINT_FN auto view_in_blocks(const T& object, const Options& given) {
+  constexpr block_facts block = facts_of_block(Options::format);
+  if constexpr (has_option<Options, shape_tag>) {
+    const auto values = shaped_view<u8>(nullptr, given);
+    shape_option<Options::rank> extents{{}, values.shape};
+    stride_option<Options::rank> steps{{}, values.stride};
+    const bool exact = rescale_rows(extents.shape, steps.stride, block.values, block.bytes);
+    const auto bytes = stored_view(object, options(extents, steps, read_as<dtype::u8>{}));
+    return block_view<Options::format>(bytes.address, values.shape, values.stride,
+                                       exact ? bytes.status : view_status::unfit_for_blocks);
+  } else {
+    auto bytes = stored_view(object, given);
+    const bool exact = rescale_rows(bytes.shape, bytes.stride, block.bytes, block.values);
+    return block_view<Options::format>(bytes.address, bytes.shape, bytes.stride,
+                                       exact ? bytes.status : view_status::unfit_for_blocks);
+  }
+}
+
 template <class T, class Options>
 DEBUG_PRINT_FN auto view_of(const T& object, const Options& options) {
-  if constexpr (!is_placed<Options>) {
+  if constexpr (has_option<Options, blocks_tag> &&
+                (has_option<Options, shape_tag> || !(is_pointer<T> || wraps_pointer<T>))) {
+    return view_in_blocks(object, options);
+  } else if constexpr (!is_placed<Options>) {
     return stored_view(object, options);
   } else if constexpr (is_pointer<T> || wraps_pointer<T> ||
                        (!has_option<Options, shape_tag> && !is_fixed_array<T>)) {
