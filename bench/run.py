@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", choices=names, default=names)
     parser.add_argument("--compilers", nargs="+", choices=COMPILERS, default=COMPILERS)
     parser.add_argument("--arch", default=gpu[1].replace(".", "") if gpu else "90")
+    parser.add_argument("--trace-gib", type=int, default=1, help="the size of diff_rate's traces")
     parser.add_argument("--pack", type=Path, help="only pack the programs for a host with no Clang")
     options = parser.parse_args()
     build = options.build.resolve()
@@ -88,7 +89,7 @@ def main() -> None:
                     print(row.line("-"), flush=True)
         for measure_tool in [] if is_bundle else trace_rows.ROWS:
             if measure_tool.__name__ in options.rows:
-                for row in measure_tool(build, Path(scratch)):
+                for row in measure_tool(build, Path(scratch), options.trace_gib):
                     print(row.line("-"), flush=True)
     for measure_build in [] if is_bundle else compile_rows.ROWS:
         for tools in toolchains if measure_build.__name__ in options.rows else []:

@@ -1,42 +1,60 @@
 """The rows about the trace commands, which need no compiler and no GPU."""
 
 import ctypes
-import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from multiprocessing import Process
 from pathlib import Path
 
 import numpy as np
 from table import Row
 
-TENSORS = 64
 TENSOR_BYTES = 64 << 20
-# DLPack's code and bits.
-TYPES = {"f32": (2, 32), "bf16": (4, 16)}
+COLUMNS = 4096
+RUNS = 2
+# DLPack's code and bits, and the size of the noise.
+TYPES = {"f32": (2, 32, 2**-22), "bf16": (4, 16, 2**-8)}
 
 
-def write_trace(build: Path, path: Path, dtype: str, error: float) -> None:
+def write_trace(build: Path, path: Path, dtype: str, kind: str, tensors: int) -> None:
     """A process has one trace, so each call needs its own."""
     os.environ["DEBUG_PRINT_TRACE"] = str(path)
     sys.path.insert(0, str(build / "lib/python"))
     from debug_print._dlpack import DLTensor
     from debug_print._library import runtime
 
-    code, bits = TYPES[dtype]
-    shape = (TENSOR_BYTES * 8 // bits // 4096, 4096)
+    code, bits, noise = TYPES[dtype]
+    shape = (TENSOR_BYTES * 8 // bits // COLUMNS, COLUMNS)
     draw = np.random.default_rng(0)
     values = draw.standard_normal(shape, np.float32)
-    values *= 1 + error * draw.standard_normal(shape, np.float32)
+    if kind != "equal":
+        values *= 1 + noise * draw.standard_normal(shape, np.float32)
     stored = values if bits == 32 else (values.view(np.uint32) >> 16).astype(np.uint16)
     tensor = DLTensor(stored.ctypes.data, 1, 0, 2, code, bits, 1, (ctypes.c_int64 * 2)(*shape))
-    for i in range(TENSORS):
+    for i in range(tensors):
+        if kind == "fault" and i == tensors // 2:
+            stored[:, -3:] = 0
         runtime().debug_print_tensor(
             ctypes.byref(tensor), f"layer {i}".encode(), ctypes.c_void_p(-1)
         )
     ctypes.CDLL(None).exit(0)
+
+
+def write_traces(build: Path, scratch: Path, dtype: str, tensors: int) -> dict[str, Path]:
+    """Each is compared with the one named good. Equal ones are two files, as two runs' would be."""
+    paths = {kind: scratch / f"{kind}.trace" for kind in ("good", "equal", "noise", "fault")}
+    children = [
+        Process(target=write_trace, args=(build, path, dtype, kind.replace("good", "equal"), tensors))
+        for kind, path in paths.items()
+    ]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    return paths
 
 
 def read(paths: list[Path]) -> None:
@@ -54,47 +72,48 @@ def evict(paths: list[Path]) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def least_seconds(work: Callable[[], None], before: Callable[[], None]) -> float:
-    times = []
-    for _ in range(2):
-        before()
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def seconds(work: Callable[[], None]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
-def pair_rows(build: Path, paths: list[Path], dtype: str) -> Iterator[Row]:
-    def tool(expected: str, command: str, *flags: object) -> Callable[[], None]:
-        def run() -> None:
-            words = [build / "bin/debug-print", command, *paths, *flags]
-            output = subprocess.run(list(map(str, words)), capture_output=True, text=True)
-            assert expected in output.stdout, output
+def tool(build: Path, words: list[object], expected: str) -> Callable[[], None]:
+    def run() -> None:
+        command = [str(word) for word in (build / "bin/debug-print", *words)]
+        output = subprocess.run(command, capture_output=True, text=True)
+        assert expected in output.stdout, output
 
-        return run
-
-    commands = {
-        "`diff`": tool(f"{TENSORS} of {TENSORS} pairs differ", "diff"),
-        "`diff --auto`": tool(f"only noise in {TENSORS} pairs", "diff", "--auto"),
-        "`report`": tool("wrote", "report", "-o", paths[0].with_suffix(".html")),
-    }
-    for place, before in (("on disk", lambda: evict(paths)), ("in the page cache", lambda: None)):
-        baseline = least_seconds(lambda: read(paths), before)
-        for name, command in commands.items():
-            work = f"{name} of two 4 GiB traces of {dtype} {place}, against reading them"
-            least = None if name == "`report`" else 0.5
-            yield Row.rate(work, least_seconds(command, before), baseline, least)
+    return run
 
 
-def diff_rate(build: Path, scratch: Path) -> Iterator[Row]:
-    paths = [scratch / "a.trace", scratch / "b.trace"]
-    for dtype, error in (("f32", 2**-22), ("bf16", 2**-8)):
-        for path, size in zip(paths, (error, 0), strict=True):
-            child = multiprocessing.Process(target=write_trace, args=(build, path, dtype, size))
-            child.start()
-            child.join()
-        yield from pair_rows(build, paths, dtype)
-        for path in paths:
+def rows_for(build: Path, paths: dict[str, Path], what: str, tensors: int) -> Iterator[Row]:
+    good, noisy = paths["good"], [paths["noise"], paths["good"]]
+    cases: list[tuple[str, list[object], str]] = [
+        ("`diff`, equal", ["diff", paths["equal"], good], "no difference"),
+        ("`diff`, noise", ["diff", *noisy], f"{tensors} of {tensors} pairs differ"),
+        ("`diff --auto`, noise", ["diff", *noisy, "--auto"], "only noise"),
+        ("`diff --auto`, a fault", ["diff", paths["fault"], good, "--auto"], "the last 3 columns"),
+        ("`report`, noise", ["report", *noisy, "-o", good.with_suffix(".html")], "wrote"),
+    ]
+    # The first run of each brings its files back, if they do not all fit in memory.
+    baseline = min(seconds(lambda: read(noisy)) for _ in range(RUNS))
+    for name, words, expected in cases:
+        ours = min(seconds(tool(build, words, expected)) for _ in range(RUNS))
+        yield Row.rate(f"{name}: {what} in the page cache", ours, baseline, 0.5)
+    evict(noisy)
+    baseline = seconds(lambda: read(noisy))
+    evict(noisy)
+    name, words, expected = cases[2]
+    yield Row.rate(f"{name}: {what} on disk", seconds(tool(build, words, expected)), baseline, 0.5)
+
+
+def diff_rate(build: Path, scratch: Path, gibibytes: int) -> Iterator[Row]:
+    tensors = (gibibytes << 30) // TENSOR_BYTES
+    for dtype in TYPES:
+        paths = write_traces(build, scratch, dtype, tensors)
+        yield from rows_for(build, paths, f"two {gibibytes} GiB traces of {dtype}", tensors)
+        for path in paths.values():
             path.unlink()
 
 

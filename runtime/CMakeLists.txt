@@ -77,11 +77,13 @@ add_library(debug_print SHARED
   cuda/launch/arguments.cpp
   cuda/launch/changes.cpp
   cuda/launch/checks.cpp
+  cuda/launch/departures.cpp
   cuda/launch/device_channel.cpp
   cuda/launch/graph_edits.cpp
   cuda/launch/kernel_names.cpp
   cuda/launch/kernels.cpp
   cuda/launch/launch.cpp
+  cuda/launch/memory_questions.cpp
   cuda/launch/module_table.cpp
   cuda/launch/modules.cpp
   cuda/launch/twin.cpp

@@ -120,20 +120,10 @@ std::vector<Index> classesNamedIn(const Tokens &T, Span S) {
 
 std::vector<Declarator> fieldsOf(const Tokens &T, Index Body) {
   std::vector<Declarator> Fields;
-  for (Index I = Body + 1; I < T.match(Body);) {
-    if (T.is(I, tok::kw_public, tok::kw_private, tok::kw_protected)) {
-      I += 2;
-      continue;
-    }
-    const Index Parameters = parametersOf(T, I);
-    const Index Function = Parameters != None ? bodyAfter(T, Parameters) : None;
-    const Index End = Function != None ? T.next(Function) : endOfStatement(T, I);
-    if (Parameters == None)
-      for (const Declarator &D : parseDeclaration(T, {I, End - 1}))
-        if (D.Name != None && T.find(D.Specifiers, tok::kw_static) == None)
-          Fields.push_back(D);
-    I = End;
-  }
+  for (const Member &M : membersOf(T, Body))
+    for (const Declarator &D : parseDeclaration(T, M.Range))
+      if (D.Name != None && T.find(D.Specifiers, tok::kw_static) == None)
+        Fields.push_back(D);
   return Fields;
 }
 

@@ -23,7 +23,10 @@ struct Definition {
 
 // What one definition shows.
 struct Listing {
-  std::vector<std::string> Requirements; // what a type must have to be this struct
+  // What a type must have to be this struct.
+  std::vector<std::string> Fields;
+  std::vector<std::string> Bases;
+  bool HasPrivateParts = false;
   std::string Steps;
   bool HidesSome = false;
   std::vector<StringRef> Mentions;
@@ -39,10 +42,6 @@ public:
         for (const Span Base : splitAtCommas(T, {I + 1, D.Body}, Context::Type))
           addBase(Base, IsPublic);
     addMembers(D.Body, IsPublic);
-    // A base may be named by an alias, which the type does not have, so fields are the better test.
-    if (Result.Requirements.size() > Bases)
-      Result.Requirements.erase(Result.Requirements.begin(),
-                                Result.Requirements.begin() + static_cast<long>(Bases));
   }
 
   Listing Result;
@@ -54,28 +53,17 @@ private:
                (IsPublic && !T.is(Base.Begin, tok::kw_private, tok::kw_protected));
     if (!IsPublic || Name == None) {
       Result.HidesSome = true;
+      Result.HasPrivateParts |= !IsPublic;
       return;
     }
     Result.Steps += formatv(" DEBUG_PRINT_BASE({0})", T.word(Name));
     Result.Mentions.push_back(T.word(Name));
-    Result.Requirements.push_back(formatv("typename T::{0}", T.word(Name)));
-    ++Bases;
+    Result.Bases.push_back(formatv("typename T::{0}", T.word(Name)));
   }
 
   void addMembers(Index Body, bool IsPublic) {
-    for (Index I = Body + 1; I < T.match(Body);) {
-      if (T.is(I, tok::kw_public, tok::kw_private, tok::kw_protected)) {
-        IsPublic = T.is(I, tok::kw_public);
-        I += 2;
-        continue;
-      }
-      const Index Parameters = parametersOf(T, I);
-      const Index Function = Parameters != None ? bodyAfter(T, Parameters) : None;
-      const Index End = Function != None ? T.next(Function) : endOfStatement(T, I);
-      if (Parameters == None)
-        addMember({I, End - 1}, IsPublic);
-      I = End;
-    }
+    for (const auto &[Range, IsShown] : membersOf(T, Body, IsPublic))
+      addMember(Range, IsShown);
   }
 
   void addMember(Span Member, bool IsPublic) {
@@ -94,6 +82,7 @@ private:
       if (D.Name == None || T.find(D.Specifiers, tok::kw_static) != None)
         continue;
       Result.HidesSome |= !IsPublic;
+      Result.HasPrivateParts |= !IsPublic;
       if (!IsPublic)
         continue;
       const std::string Name = Prefix + T.word(D.Name).str();
@@ -103,7 +92,7 @@ private:
         Prefix = Outer;
         continue;
       }
-      Result.Requirements.push_back(formatv("decltype(declval<T&>().{0})", Name));
+      Result.Fields.push_back(formatv("decltype(declval<T&>().{0})", Name));
       const bool MayBeBarrier = !D.IsReference && Barriers.contains(T.word(D.Name));
       Result.Steps += formatv(" DEBUG_PRINT_{0}FIELD({1})",
                               D.IsBitField   ? "BIT_"
@@ -118,8 +107,37 @@ private:
   const Tokens &T;
   const llvm::StringSet<> &Barriers;
   std::string Prefix; // the fields, of types with no name, that lead to the current one
-  size_t Bases = 0;
 };
+
+// One of the listings of a name. A type takes the first whose requirements it meets.
+struct Candidate {
+  long Rank; // the lowest comes first
+  std::string Requirements;
+  std::string Steps;
+
+  bool operator<(const Candidate &Other) const {
+    return std::tie(Rank, Requirements, Steps) <
+           std::tie(Other.Rank, Other.Requirements, Other.Steps);
+  }
+};
+
+// Structs of one name may have the same fields, as a user's `pair` and the library's do. Their bases
+// and private parts then tell them apart.
+void addCandidates(std::set<Candidate> &Into, const Listing &L, bool HasNamesakes) {
+  const auto Add = [&](llvm::SmallVector<std::string> Requirements, long Certainty) {
+    if (L.HasPrivateParts)
+      Requirements.emplace_back("non_aggregate<T>");
+    const auto Parts = static_cast<long>(L.Fields.empty() ? L.Bases.size() : L.Fields.size());
+    Into.insert({-((8 * Parts) + (2 * Certainty) + (L.HasPrivateParts ? 1 : 0)),
+                 llvm::join(Requirements, ", "),
+                 L.Steps + (L.HidesSome ? " out.item(\"...\");" : "")});
+  };
+  // A base may be named by an alias, which the type does not have, so the fields alone may do.
+  if (!L.Fields.empty())
+    Add(llvm::to_vector(L.Fields), L.Bases.empty() ? 1 : 0);
+  if (!L.Bases.empty() && (L.Fields.empty() || HasNamesakes))
+    Add(llvm::to_vector_of<std::string>(llvm::concat<const std::string>(L.Fields, L.Bases)), 2);
+}
 
 // By each name that code may know them by: their own, and that of a typedef around them.
 std::multimap<StringRef, Definition> findDefinitions(const Tokens &T) {
@@ -168,8 +186,7 @@ std::vector<StringRef> findSeeds(const Tokens &T, llvm::ArrayRef<Index> Annotati
 std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations,
                             const llvm::StringSet<> &BarrierFields) {
   const std::multimap<StringRef, Definition> Definitions = findDefinitions(T);
-  // For each name, the distinct listings, those that ask most of a type first.
-  std::map<StringRef, std::set<std::tuple<long, std::string, std::string>>> Listings;
+  std::map<StringRef, std::set<Candidate>> Listings;
   std::set<StringRef> Seen;
   for (std::vector<StringRef> Pending = findSeeds(T, Annotations, Definitions); !Pending.empty();) {
     const StringRef Name = Pending.back();
@@ -179,18 +196,15 @@ std::string describeStructs(const Tokens &T, llvm::ArrayRef<Index> Annotations,
     for (const auto &[Known, D] : llvm::make_range(Definitions.equal_range(Name))) {
       const Listing L = Lister(T, D, BarrierFields).Result;
       llvm::append_range(Pending, L.Mentions);
-      if (!L.Requirements.empty())
-        Listings[D.Name].emplace(-static_cast<long>(L.Requirements.size()),
-                                 llvm::join(L.Requirements, ", "),
-                                 L.Steps + (L.HidesSome ? " out.item(\"...\");" : ""));
+      addCandidates(Listings[D.Name], L, Definitions.count(D.Name) > 1);
     }
   }
 
   std::string Text;
   for (const auto &[Name, Candidates] : Listings)
-    for (const auto &[Number, Candidate] : llvm::enumerate(Candidates))
+    for (const auto &[Number, C] : llvm::enumerate(Candidates))
       Text += formatv("DEBUG_PRINT_STRUCT({0}, {1}, {2}) {{{3} } };\n", Name, Number,
-                      std::get<1>(Candidate), std::get<2>(Candidate));
+                      C.Requirements, C.Steps);
   return Text;
 }
 

@@ -154,11 +154,14 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     Flags.push_back(injected("lenient()"));
     if (!At.inMacroBody() && isTakenByReference(T, U.Functions, Argument, Paren))
       Flags.push_back(injected("taken_by_reference()"));
-    return formatv("({0}<{1}>({2}, {3}), ", injected("log_argument"),
-                   !At.inMacroBody() && canBeUnevaluated(T, Argument)
-                       ? "DEBUG_PRINT_TYPE_OF(" + W.places().text(Argument, At) + ")"
-                       : "void",
-                   W.site(Argument, At), W.options(At, Flags))
+    const std::string Subject = W.site(Argument, At) + ", " + W.options(At, Flags);
+    if (!At.inMacroBody() && canBeUnevaluated(T, Argument))
+      return formatv("({0}<DEBUG_PRINT_TYPE_OF({1})>({2}), ", injected("log_argument"),
+                     W.places().text(Argument, At), Subject)
+          .str();
+    // The witness has a destructor, so a constant expression must not make one.
+    return formatv("({0}<void>({1}, {2} ? nullptr : {3}({1}).flag()), ", injected("log_argument"),
+                   Subject, injected("at_compile_time()"), injected("witness"))
         .str();
   };
 

@@ -14,6 +14,7 @@ struct Reach {
   Reach(StringRef Body, const Module &Within);
 
   bool HasSites = false;
+  bool ChecksViews = false;
   bool CallsIndirectly = false;
   llvm::StringSet<> Callees;
   std::set<uint64_t> Sites; // their ids

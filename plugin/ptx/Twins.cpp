@@ -146,6 +146,8 @@ private:
     const std::string Code = addParameterKernels(Kernel, Flags);
     if (callsOut(From, Traced) || callsOut(Reach(Own.Body, Plain), Plain))
       Flags |= detail::calls_out;
+    if (From.ChecksViews)
+      Flags |= detail::checks_views;
     if (Addressed.contains(Kernel.Name))
       Flags |= detail::named_by_device_code;
     if (StringRef(Body).contains("griddepcontrol.launch_dependents"))

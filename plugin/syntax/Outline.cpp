@@ -140,6 +140,24 @@ Span outermostFunction(const Tokens &T, Index I) {
   return Body != None ? Span{startOfDeclaration(T, Body), T.next(Body)} : Span();
 }
 
+std::vector<Member> membersOf(const Tokens &T, Index Body, bool IsPublic) {
+  std::vector<Member> Members;
+  for (Index I = Body + 1; I < T.match(Body);) {
+    if (T.is(I, tok::kw_public, tok::kw_private, tok::kw_protected)) {
+      IsPublic = T.is(I, tok::kw_public);
+      I += 2;
+      continue;
+    }
+    const Index Parameters = parametersOf(T, I);
+    const Index Function = Parameters != None ? bodyAfter(T, Parameters) : None;
+    const Index End = Function != None ? T.next(Function) : endOfStatement(T, I);
+    if (Parameters == None)
+      Members.push_back({{I, End - 1}, IsPublic});
+    I = End;
+  }
+  return Members;
+}
+
 llvm::SmallVector<StringRef> openMPWords(const Tokens &T, Index Begin) {
   llvm::SmallVector<StringRef> All;
   for (const Pragma &P : T.pragmasBefore(Begin)) {

@@ -32,6 +32,14 @@ Index outermostLoop(const Tokens &T, Index I, Span Within);
 // The head and body of the outermost function around a token; empty if there is none.
 Span outermostFunction(const Tokens &T, Index I);
 
+struct Member {
+  Span Range; // without its semicolon
+  bool IsPublic;
+};
+
+// The declarations in a class's body, but for those of functions. `IsPublic` is the default access.
+std::vector<Member> membersOf(const Tokens &T, Index Body, bool IsPublic = true);
+
 // The words of the OpenMP directives on the statement that starts at `Begin`.
 llvm::SmallVector<StringRef> openMPWords(const Tokens &T, Index Begin);
 

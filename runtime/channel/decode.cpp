@@ -125,6 +125,10 @@ record describe(const record_header& header, const axis* axes, const text_views&
   if (header.space == memory_space::shared && header.owner != 0)
     r.remark = fmt::format("owner=block {} of the cluster{}{}", header.owner - 1,
                            r.remark.empty() ? "" : ", ", r.remark);
+  if (const auto bytes = static_cast<i64>(header.offender);
+      header.status == view_status::beyond_allocation && bytes != 0)
+    add_remark(r, fmt::format("outside={} {}", counted(static_cast<u64>(std::abs(bytes)), "byte"),
+                              bytes > 0 ? "past the end" : "before the start"));
   r.status = header.status;
   r.has_elements = (header.flags & has_elements) != 0 && header.kind != record_kind::mark &&
                    header.kind != record_kind::call;
@@ -184,7 +188,8 @@ record decoder::decode(const record_header& header, shared_bytes message,
 decoder::repeated* decoder::decode_in_place(const record_header& header,
                                             std::span<const u8> message,
                                             const launch_origin& origin) {
-  if (header.sender == role::grid || header.summaries != 0 || (header.flags & has_offender) != 0)
+  if (header.sender == role::grid || header.summaries != 0 || (header.flags & has_offender) != 0 ||
+      header.status == view_status::not_allocated)
     return nullptr;
   const std::span<const u8> axes = message.subspan(sizeof header, header.rank * sizeof(axis));
   const std::span<const u8> rest = message.subspan(sizeof header + axes.size());

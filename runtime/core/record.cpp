@@ -160,6 +160,8 @@ std::string_view explain(view_status status) {
   case view_status::unknown_columns:
     return "the type does not say whether a column of tensor memory holds one element or two; "
            "dump a debug_print::tensor_memory of its address";
+  case view_status::unchecked:
+    return "too many of this launch's views lie outside any allocation for this one to be checked";
   }
   return "";
 }

@@ -142,7 +142,7 @@ context_handle queued_dump::context() const {
   return memory_.context != nullptr ? memory_.context : primary_context(memory_.device);
 }
 
-view_status queued_dump::check_view(const host_request& request) const {
+view_status queued_dump::check_view(host_request& request) const {
   const linear_layout& layout = stored_part(request).layout;
   if (layout.count < 0)
     return view_status::needs_strides;
@@ -160,10 +160,12 @@ view_status queued_dump::check_view(const host_request& request) const {
       readable_part(memory_, request.header.address, view);
   if (!readable)
     return view_status::other_device;
-  if (!(readable->holds(view.first) && readable->holds(view.last)) &&
-      !data_lies_within(request, *readable))
-    return view_status::beyond_allocation;
-  return request.header.status;
+  if ((readable->holds(view.first) && readable->holds(view.last)) ||
+      data_lies_within(request, *readable))
+    return request.header.status;
+  note_overrun(request.header, static_cast<double>(readable->first - first),
+               static_cast<double>(end - 1 - readable->last));
+  return view_status::beyond_allocation;
 }
 
 bool queued_dump::enqueue(session& s, host_request& request,
@@ -179,9 +181,11 @@ bool queued_dump::enqueue(session& s, host_request& request,
     return false;
   }
   const std::optional<queued_dump> scales = plan_scales(request);
-  if (status == view_status::ok && scales_of(request) != nullptr && !is_empty(request) &&
-      (!scales || scales->check_view(*scales_of(request)) != view_status::ok))
-    status = view_status::unread_scales;
+  if (status == view_status::ok && scales_of(request) != nullptr && !is_empty(request)) {
+    host_request own = *scales_of(request);
+    if (!scales || scales->check_view(own) != view_status::ok)
+      status = view_status::unread_scales;
+  }
   if (status != view_status::ok)
     return false;
   const std::optional<std::vector<u8>> recipe =

@@ -28,7 +28,7 @@ private:
       : memory_(memory), stream_(stream) {}
 
   context_handle context() const;
-  view_status check_view(const host_request& request) const;
+  view_status check_view(host_request& request) const;
 
   allocation memory_;
   std::optional<stream_handle> stream_;

@@ -200,10 +200,8 @@ std::optional<summary> summarize_host_elements(const host_request& request) {
 std::optional<u64> find_host_offender(const host_request& request, const element_counts& counts,
                                       const trigger_rule& trigger, trigger_counts& seen) {
   const record_header& header = request.header;
-  const bool has_floats =
-      facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0;
   if (header.status == view_status::ok && !trigger.applies_to(header)) {
-    (has_floats ? seen.unwritten : seen.not_floats) += counts.selected;
+    (has_floats(header) ? seen.unwritten : seen.not_floats) += counts.selected;
     return std::nullopt;
   }
   const std::optional<std::vector<u8>> read =

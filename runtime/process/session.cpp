@@ -168,12 +168,13 @@ void session::warn(std::string_view message) {
   runtime::warn(message);
 }
 
-void session::open_ring(std::shared_ptr<ring_memory> memory, int device) {
+void session::open_ring(std::shared_ptr<ring_memory> memory, int device,
+                        std::function<void()> on_question) {
   const auto turn = take_turn();
-  sites_.add_trigger_counts({.uses_device = true});
   printer_.flush(); // its threads walk the list
   const std::scoped_lock lock(sources_mutex_);
-  sources_.emplace_back(std::move(memory), device, options_, static_cast<recipient&>(*this));
+  sources_.emplace_back(std::move(memory), device, options_, static_cast<recipient&>(*this))
+      .on_question = std::move(on_question);
   if (std::exchange(draining_, true))
     return;
   const signals_blocked blocked;
@@ -185,6 +186,7 @@ void session::close_ring(const ring_memory& memory) {
   const auto turn = take_turn();
   const auto found = std::ranges::find(sources_, &memory, [](source& s) { return s.memory.get(); });
   found->mail.close_launches();
+  sites_.add_trigger_counts(trigger_notes_in(memory.box()));
   printer_.flush();
   const std::scoped_lock lock(sources_mutex_);
   sources_.erase(found);
@@ -193,6 +195,11 @@ void session::close_ring(const ring_memory& memory) {
 bool session::pump() {
   bool any = false;
   for (source& s : sources_) {
+    if (const u64 question = machine::load(&s.memory->box().asked.number);
+        std::exchange(s.seen_question, question) != question) {
+      s.on_question();
+      any = true;
+    }
     any = s.mail.pump() || any;
     printer_.flush();
     progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
@@ -285,6 +292,8 @@ void session::finish() {
   printer_.finish();
   if (const std::optional<std::string> line = choices_.complaint())
     runtime::warn(*line);
+  for (const source& s : sources_)
+    sites_.add_trigger_counts(trigger_notes_in(s.memory->box()));
   for (const std::string& line : sites_.closing_report())
     runtime::warn(line);
 }

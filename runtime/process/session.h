@@ -59,8 +59,10 @@ public:
   // Counts a dump that a signal handler cannot make. Safe there.
   void skip_in_handler(const host_request& request);
 
-  // Starts draining a ring. It is kept until close_ring().
-  void open_ring(std::shared_ptr<ring_memory> memory, int device);
+  // Starts draining a ring. It is kept until close_ring(). `on_question` must not block: it is called
+  // for each new memory_question.
+  void open_ring(std::shared_ptr<ring_memory> memory, int device,
+                 std::function<void()> on_question);
   void close_ring(const ring_memory& memory);
 
   // Returns once the records of all finished launches are printed.
@@ -84,6 +86,8 @@ private:
 
     std::shared_ptr<ring_memory> memory;
     inbox mail;
+    std::function<void()> on_question;
+    u64 seen_question = 0;
     std::atomic<u64> printed_to{0};
     mutable std::atomic<u64> seen_alarm{0};
   };

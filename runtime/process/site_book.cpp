@@ -174,7 +174,7 @@ std::vector<std::string> site_book::closing_report() const {
   const bool is_silent =
       std::ranges::none_of(sorted, [](const entry* site) { return site->printed != 0; });
   if (is_silent && options_.trigger.active)
-    lines.push_back(explain_quiet_trigger(triggers_, options_.trigger.checks_unwritten));
+    lines.push_back(explain_quiet_trigger(triggers_));
   const bool nothing_matched = is_silent && options_.filters_anything() &&
                                (!options_.trigger.active || !triggers_.any() ||
                                 (!sorted.empty() && std::ranges::all_of(sorted, &entry::muted)));

@@ -2,50 +2,68 @@
 
 #include "core/text.h"
 
+#include <debug_print/detail/device/machine.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace debug_print::runtime {
+namespace {
+
+std::string describe_checked(const trigger_counts& counts) {
+  if (!counts.on_device[checked_values])
+    return counts.checked == 0
+               ? "checked no values"
+               : fmt::format("found nothing in {}{}", counted(counts.checked, "value"),
+                             counts.on_device.any() ? " on the host, and checked none on the GPU"
+                                                    : "");
+  return fmt::format("found nothing in {}the values that it checked on the GPU",
+                     counts.checked == 0
+                         ? ""
+                         : counted(counts.checked, "value") + " on the host, nor in ");
+}
+
+} // namespace
 
 void trigger_counts::add(const trigger_counts& more) {
   checked += more.checked;
   unwritten += more.unwritten;
   not_floats += more.not_floats;
   unreadable_tensors += more.unreadable_tensors;
-  uses_device = uses_device || more.uses_device;
+  on_device |= more.on_device;
 }
 
 bool trigger_counts::any() const {
-  return (checked | unwritten | not_floats | unreadable_tensors) != 0 || uses_device;
+  return (checked | unwritten | not_floats | unreadable_tensors) != 0 || on_device.any();
 }
 
-std::string explain_quiet_trigger(const trigger_counts& counts, bool checks_unwritten) {
+trigger_counts trigger_notes_in(const mailbox& box) {
+  trigger_counts counts;
+  for (size_t note = 0; note < counts.on_device.size(); ++note)
+    counts.on_device[note] = machine::load(&box.trigger_notes[note]) != 0;
+  return counts;
+}
+
+std::string explain_quiet_trigger(const trigger_counts& counts) {
   if (!counts.any())
     return "DEBUG_PRINT_TRIGGER checked no values: no site had any, or the filters let none "
            "through";
-  std::string line = counts.checked == 0 ? "DEBUG_PRINT_TRIGGER checked no values"
-                                         : fmt::format("DEBUG_PRINT_TRIGGER found nothing in {}",
-                                                       counted(counts.checked, "value"));
-  if (counts.uses_device)
-    line += " on the host";
-
   std::vector<std::string> skipped;
-  if (counts.unwritten != 0)
-    skipped.push_back(counted(counts.unwritten, "value") +
-                      " that may be unwritten (add ,all to check them)");
-  if (counts.not_floats != 0)
-    skipped.push_back(counted(counts.not_floats, "value") +
-                      " of types that are not floating-point");
-  if (counts.unreadable_tensors != 0)
-    skipped.push_back(counted(counts.unreadable_tensors, "tensor") + " that could not be read");
-  if (!skipped.empty())
-    line += fmt::format("; it skipped {}", fmt::join(skipped, ", and "));
-
-  if (counts.uses_device)
-    line += fmt::format("; on the GPU it found nothing, but does not count, and may have skipped "
-                        "every value as an integer{}",
-                        checks_unwritten ? "" : " or as unwritten (add ,all to check those)");
-  return line;
+  const auto list = [&](u64 on_host, trigger_note note, const char* noun, std::string_view why) {
+    std::string amount = on_host != 0 ? counted(on_host, noun) : "";
+    if (counts.on_device[note])
+      amount += on_host != 0 ? " on the host and more on the GPU"
+                             : fmt::format("{}s on the GPU", noun);
+    if (!amount.empty())
+      skipped.push_back(fmt::format("{} {}", amount, why));
+  };
+  list(counts.unwritten, skipped_unwritten, "value",
+       "that may be unwritten (add ,all to check them)");
+  list(counts.not_floats, skipped_integers, "value", "of types that are not floating-point");
+  list(counts.unreadable_tensors, skipped_unreadable, "tensor", "that could not be read");
+  list(0, skipped_large, "tensor",
+       fmt::format("of more than {} elements, in all threads but the first", max_solo_scan));
+  return fmt::format("DEBUG_PRINT_TRIGGER {}{}{}", describe_checked(counts),
+                     skipped.empty() ? "" : "; it skipped ", fmt::join(skipped, ", and "));
 }
 
 } // namespace debug_print::runtime

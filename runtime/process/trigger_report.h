@@ -4,6 +4,10 @@
 
 #include "core/record.h"
 
+#include <debug_print/detail/abi/ring.h>
+
+#include <bitset>
+
 namespace debug_print::runtime {
 
 struct trigger_counts {
@@ -12,14 +16,16 @@ struct trigger_counts {
   u64 unwritten = 0;
   u64 not_floats = 0;
   u64 unreadable_tensors = 0;
-  bool uses_device = false; // which counts nothing
+  std::bitset<trigger_note_kinds> on_device = {};
 
   void add(const trigger_counts& more);
   bool any() const;
 };
 
+trigger_counts trigger_notes_in(const mailbox& box);
+
 // The line for a run in which nothing offended.
-std::string explain_quiet_trigger(const trigger_counts& counts, bool checks_unwritten);
+std::string explain_quiet_trigger(const trigger_counts& counts);
 
 } // namespace debug_print::runtime
 

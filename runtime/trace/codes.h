@@ -41,7 +41,7 @@ DEBUG_PRINT_CODES(view_status,
   X(too_many_offsets, 22) X(uneven_tensors, 23) X(tensors_may_be_freed, 24)
   X(unfit_for_fragment, 25) X(barrier_elsewhere, 26) X(unknown_columns, 27)
   X(unfit_for_blocks, 32) X(unfit_scales, 33) X(unread_scales, 34) X(unfit_mask, 35)
-  X(uneven_strides, 36))
+  X(uneven_strides, 36) X(unchecked, 40))
 // clang-format on
 
 #undef X

@@ -81,11 +81,6 @@ template <class Function> bool find(Function*& function, void* object, const cha
   return function != nullptr;
 }
 
-// The program's path is empty to the loader. The object stays loaded until it is closed.
-void* open_loaded(const std::string& path) {
-  return dlopen(path.empty() ? nullptr : path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-}
-
 // Returns whether imports have to be redirected.
 bool find_allocator() {
   using free_listener = void(const void*);
@@ -100,7 +95,7 @@ bool find_allocator() {
   Dl_info info;
   void* const library = find(real.size_of, RTLD_DEFAULT, "malloc_usable_size") &&
                                 dladdr(reinterpret_cast<void*>(real.size_of), &info) != 0
-                            ? open_loaded(info.dli_fname)
+                            ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
                             : nullptr;
   return library != nullptr && find(real.free, library, "free") &&
          find(real.realloc, library, "realloc");
@@ -124,15 +119,8 @@ void listen_to_allocator() {
   const u64 loads = redirects ? cuda::library_loads() : 0;
   if (covered == loads)
     return;
-  for (const cuda::loaded_object& object : cuda::loaded_objects(
-           [](std::string_view symbol) { return symbol == "free" || symbol == "realloc"; })) {
-    void* const handle = object.imports.empty() ? nullptr : open_loaded(object.path);
-    if (handle == nullptr)
-      continue;
-    for (const cuda::import_slot& import : object.imports)
-      redirect(object, import);
-    dlclose(handle);
-  }
+  cuda::for_each_import(
+      [](std::string_view symbol) { return symbol == "free" || symbol == "realloc"; }, redirect);
   covered = loads;
 }
 

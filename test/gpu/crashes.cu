@@ -2,20 +2,28 @@
 // RUN: %cuda %s -o %t
 // GPU: not %t trap | FileCheck %s --check-prefixes=CHECK,FAULT
 // GPU: not %t address | FileCheck %s --check-prefixes=CHECK,FAULT
-// GPU: not %t address 2>&1 | FileCheck %s --check-prefix=NAMED
-// GPU: %t unasked 2>&1 | FileCheck %s --check-prefix=NAMED
+// GPU: not %t address 2>&1 | FileCheck %s --check-prefix=NAMED -DERROR=ILLEGAL_ADDRESS
+// GPU: %t unasked 2>&1 | FileCheck %s --check-prefix=NAMED -DERROR=ILLEGAL_ADDRESS
 // GPU: %t hang | FileCheck %s --check-prefixes=CHECK,HANG
 // GPU: %t exit | FileCheck %s --check-prefixes=CHECK,LATE
 // GPU: %t reset | FileCheck %s --check-prefixes=CHECK,LATE,RESET
+// GPU: %t _exit 2>&1 | FileCheck %s --check-prefixes=CHECK,LATE --implicit-check-not=debug_print:
+// GPU: %t exec 2>&1 | FileCheck %s --check-prefixes=CHECK,LATE,EXEC
+// GPU: %t abandon 2>&1 | FileCheck %s --check-prefixes=CHECK,ABANDON
+// GPU: not %t trap 2>&1 | FileCheck %s --check-prefix=NAMED -DERROR=LAUNCH_FAILED
+// GPU: not %t assertion 2>&1 | FileCheck %s --check-prefix=NAMED -DERROR=ASSERT
+// GPU: not %t misaligned 2>&1 | FileCheck %s --check-prefix=NAMED -DERROR=MISALIGNED_ADDRESS
 #include "gpu_test.h"
 
+#include <cassert>
+#include <map>
 #include <string>
 #include <tuple>
 #include <unistd.h>
 
-enum class ending { trap, address, hang, late };
+enum class ending { late, trap, address, assertion, misaligned, hang };
 
-__global__ void doomed(ending how, int* nowhere) {
+__global__ void doomed(ending how, int* target) {
   [[debug_print]] const int last_words[2] = {4, 2};
   __syncthreads();
   // Thread 0 does not come here, so this record is held back until the end is certain.
@@ -24,8 +32,9 @@ __global__ void doomed(ending how, int* nowhere) {
   __syncthreads();
   if (how == ending::trap)
     __trap();
-  if (how == ending::address)
-    *nowhere = 1;
+  if (how == ending::address || how == ending::misaligned)
+    *target = 1;
+  assert(how != ending::assertion || threadIdx.x != 0);
   spin(how == ending::hang ? 4000 : 300);
   [[debug_print("after the spin")]];
 }
@@ -34,20 +43,31 @@ __global__ void doomed(ending how, int* nowhere) {
 // CHECK-NEXT: [4, 2]
 // CHECK-NEXT: threadIdx.x = 33
 // FAULT-NEXT: the kernel failed
-// NAMED: the GPU failed with CUDA_ERROR_ILLEGAL_ADDRESS during launch 0 of doomed; its last record was
+// NAMED: the GPU failed with CUDA_ERROR_[[ERROR]] during launch 0 of doomed; its last record was
 // NAMED-SAME: threadIdx.x (crashes.cu:{{[0-9]+}}), from block (0, 0, 0), thread (33, 0, 0)
 // HANG-NEXT: still running: yes
 // LATE-NEXT: after the spin
+// EXEC-NEXT: the next program
+// ABANDON-NEXT: the program called _exit while the GPU may have been at work
 // RESET-NEXT: name=last_words, {{.*}} launch=1
 // RESET: after the spin
 // RESET-NEXT: done: again
 int main(int /*argc*/, char** argv) {
   const std::string mode = argv[1];
-  const ending how = mode == "trap"                           ? ending::trap
-                     : mode == "address" || mode == "unasked" ? ending::address
-                     : mode == "hang"                         ? ending::hang
-                                                              : ending::late;
-  doomed<<<1, 64>>>(how, nullptr);
+  std::map<std::string, ending> endings{{"trap", ending::trap},
+                                        {"address", ending::address},
+                                        {"unasked", ending::address},
+                                        {"assertion", ending::assertion},
+                                        {"misaligned", ending::misaligned},
+                                        {"hang", ending::hang},
+                                        {"abandon", ending::hang}};
+  const ending how = endings[mode];
+  doomed<<<1, 64>>>(how,
+                    mode == "misaligned" ? reinterpret_cast<int*>(ramp<char>(8) + 1) : nullptr);
+  if (mode == "_exit" || mode == "abandon")
+    _exit(0);
+  if (mode == "exec")
+    execlp("echo", "echo", "the next", "program", nullptr);
   if (mode == "hang") {
     sleep(3);
     std::printf("still running: %s\n",

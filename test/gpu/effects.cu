@@ -29,10 +29,18 @@ __global__ void transpose_conflict_free(int* y) { y[threadIdx.x] += 10; }
 __device__ void cast_away(const int& value) { const_cast<int&>(value) += 7; }
 __device__ int peek(const int& value) { return value; }
 
+struct span {
+  int first, count;
+};
+
 __global__ void unseen_write(int* out) {
   [[debug_print]] int changed = out[0];
   [[debug_print]] int unchanged = out[1];
+  [[debug_print]] span moved{out[1], 2};
+  [[debug_print]] span still{out[1], 3};
   cast_away(changed);
+  cast_away(moved.first);
+  out[1] = peek(still.first);
   out[0] = changed + peek(unchanged);
 }
 
@@ -59,6 +67,9 @@ int main() {
 
   // CHECK: changed = 7
   // CHECK-NEXT: unchanged = 1
+  // CHECK-NEXT: moved = {first=1, count=2}
+  // CHECK-NEXT: still = {first=1, count=3}
+  // CHECK-NEXT: moved = {first=8, count=2}
   // CHECK-NEXT: changed = 14
   unseen_write<<<1, 1>>>(out);
   finish("unseen");

@@ -28,6 +28,20 @@ namespace {
 struct extent {
   int rows, columns;
 };
+
+// Each has the fields of std::pair.
+struct pair {
+  int first, second;
+};
+namespace other {
+class pair {
+  [[maybe_unused]] int hidden_ = 0;
+
+public:
+  explicit pair(int both) : first(both), second(both) {}
+  int first, second;
+};
+} // namespace other
 template <class T> struct common {
   T scale = 2;
 };
@@ -72,10 +86,14 @@ int main() {
   const std::vector<extent> several{{1, 2}, {3, 4}};
   [[debug_print(other::extent{7}, std::pair(1, true), several, std::vector<bool>{true, false})]];
   // CHECK-NEXT: other::extent{7} = {length=7}
-  // CHECK-NEXT: std::pair(1, true) = {{.*}}first=1, second=true}
+  // CHECK-NEXT: std::pair(1, true) = {first=1, second=true}
   // CHECK-NEXT: name=several, {{.*}} shape=(2), stride=(1), dtype=struct,
   // CHECK-NEXT: [{rows=1, columns=2}, {rows=3, columns=4}]
   // CHECK: [ true, false]
+
+  [[debug_print(pair{1, 2}, other::pair(3))]];
+  // CHECK-NEXT: pair{1, 2} = {first=1, second=2}
+  // CHECK-NEXT: other::pair(3) = {first=3, second=3, ...}
 
   short storage[] = {1, 2, 0, -3, 4, 0};
   const tile source{storage, 2, 2, 2, 1, 3, 6};

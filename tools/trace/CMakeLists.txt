@@ -37,6 +37,7 @@ add_library(debug_print_traces STATIC
   read/storage_map.cpp
   read/trace_file.cpp
   read/trace_set.cpp
+  read/workers.cpp
   report.cpp
   report_view.cpp
   show.cpp

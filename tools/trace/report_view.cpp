@@ -4,15 +4,18 @@
 #include "format/heat.h"
 #include "format/json.h"
 #include "trace/compare/lanes.h"
+#include "trace/read/workers.h"
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
+#include <ranges>
 
 namespace debug_print::tools {
 namespace {
 
-constexpr u64 piece_length = 2048;
+constexpr u64 piece_length = 512;
 
 bool has_short_floats(const record& r) {
   return r.has_elements && facts_of(r.type).is_float() && fits_float(r.type) && r.owners.empty();
@@ -50,14 +53,13 @@ public:
       : r_(r), values_(values), grid_(plan_grid(r, rows, columns)),
         heaviest_(grid_.positions.size(), std::numeric_limits<int>::min()) {}
 
-  overview run() {
-    summary all;
-    for (u64 first = 0, total = r_.kept_count(); first < total; first += piece_length) {
-      const size_t count = std::min(piece_length, total - first);
+  void run(u64 first, u64 end) {
+    for (; first < end; first += piece_length) {
+      const size_t count = std::min(piece_length, end - first);
       const std::span a = std::span(a_).first(count);
       const std::span b = std::span(b_).first(count);
       decode(r_, first, a);
-      add_to(all, r_, first, a);
+      add_to(statistics_, r_, first, a);
       const tolerance allowed = values_ == nullptr ? tolerance() : values_->allowed;
       if (values_ != nullptr)
         decode(values_->b, first, b);
@@ -67,8 +69,18 @@ public:
             weights_.data());
       pool(first, std::span(weights_).first(count));
     }
-    return {grid_, all};
   }
+
+  void merge(const float_survey& later) {
+    statistics_.merge(later.statistics_);
+    for (size_t cell = 0; cell < heaviest_.size(); ++cell)
+      if (later.heaviest_[cell] > heaviest_[cell] || grid_.positions[cell] == no_index) {
+        heaviest_[cell] = later.heaviest_[cell];
+        grid_.positions[cell] = later.grid_.positions[cell];
+      }
+  }
+
+  overview result() const { return {grid_, statistics_}; }
 
 private:
   void pool(u64 position, std::span<const int> weights) {
@@ -78,14 +90,18 @@ private:
       u64 cell = (position / grid_.row_length / grid_.patch_rows * grid_.columns) +
                  (column / grid_.patch_columns);
       u64 room = grid_.patch_columns - (column % grid_.patch_columns);
-      for (u64 done = 0; done < in_row; done += std::exchange(room, grid_.patch_columns), ++cell) {
-        const std::span patch = weights.subspan(done, std::min(room, in_row - done));
-        const int weight = greatest(patch);
+      u64 done = 0;
+      const size_t patches =
+          greatest_of_runs(weights.first(in_row), room, grid_.patch_columns, greatest_.data());
+      for (size_t i = 0; i < patches;
+           ++i, ++cell, done += std::exchange(room, grid_.patch_columns)) {
+        const int weight = greatest_[i];
         if (weight <= heaviest_[cell] && grid_.positions[cell] != no_index)
           continue;
         heaviest_[cell] = weight;
         grid_.positions[cell] =
-            position + done + static_cast<u64>(std::ranges::find(patch, weight) - patch.begin());
+            position +
+            static_cast<u64>(std::ranges::find(weights.subspan(done), weight) - weights.begin());
       }
       position += in_row;
       weights = weights.subspan(in_row);
@@ -96,10 +112,28 @@ private:
   const comparer* values_;
   heat_grid grid_;
   std::vector<int> heaviest_;
+  summary statistics_;
   std::array<float, piece_length> a_{};
   std::array<float, piece_length> b_{};
   std::array<int, piece_length> weights_{};
+  std::array<int, piece_length> greatest_{}; // of the patches in a piece of a row
 };
+
+overview survey_floats(const record& r, const comparer* values, u64 rows, u64 columns) {
+  constexpr u64 least_pieces = 1024;
+  constexpr u64 most_parts = 32;
+  const u64 total = r.kept_count();
+  const u64 length =
+      std::max(divide_up(total, piece_length * most_parts), least_pieces) * piece_length;
+  std::deque<float_survey> parts;
+  while (parts.size() * length < total)
+    parts.emplace_back(r, values, rows, columns);
+  in_parallel(parts.size(),
+              [&](size_t i) { parts[i].run(i * length, std::min((i + 1) * length, total)); });
+  for (const float_survey& part : parts | std::views::drop(1))
+    parts.front().merge(part);
+  return parts.front().result();
+}
 
 void write_cells(text_buffer& out, std::string_view key, const heat_grid& grid,
                  const std::function<std::string(u64 position)>& text_at) {
@@ -184,7 +218,7 @@ void write_view(text_buffer& out, const record& r, const comparer* values, bool 
   const u64 rows = small ? 16 : 64;
   const u64 columns = small ? 32 : 64;
   const overview found = has_short_floats(r) && (values == nullptr || has_short_floats(values->b))
-                             ? float_survey(r, values, rows, columns).run()
+                             ? survey_floats(r, values, rows, columns)
                              : survey_any(r, values, rows, columns);
   write_facts(out, r, found.statistics);
   write_maps(out, r, values, found.grid);

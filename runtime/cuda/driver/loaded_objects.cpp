@@ -1,5 +1,6 @@
 #include "cuda/driver/loaded_objects.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -109,6 +110,19 @@ std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view sym
   scan result{is_wanted, {}};
   dl_iterate_phdr(add_object, &result);
   return std::move(result.objects);
+}
+
+void for_each_import(bool (*is_wanted)(std::string_view symbol),
+                     const std::function<void(const loaded_object&, const import_slot&)>& visit) {
+  for (const loaded_object& object : loaded_objects(is_wanted)) {
+    const char* const path = object.path.empty() ? nullptr : object.path.c_str();
+    void* const handle = object.imports.empty() ? nullptr : dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr)
+      continue;
+    for (const import_slot& import : object.imports)
+      visit(object, import);
+    dlclose(handle);
+  }
 }
 
 } // namespace debug_print::runtime::cuda

@@ -4,6 +4,8 @@
 
 #include "core/record.h"
 
+#include <functional>
+
 namespace debug_print::runtime::cuda {
 
 // Changes whenever a library is loaded.
@@ -27,6 +29,10 @@ struct loaded_object {
 
 // The loaded objects, each with those of its imports that `is_wanted` accepts.
 std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol));
+
+// Visits each of those imports, while its object is kept from being unloaded.
+void for_each_import(bool (*is_wanted)(std::string_view symbol),
+                     const std::function<void(const loaded_object&, const import_slot&)>& visit);
 
 } // namespace debug_print::runtime::cuda
 

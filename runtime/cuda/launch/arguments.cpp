@@ -33,6 +33,9 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
                       void** arguments, void** extra, bool is_in_graph) {
   plan.trust_views = is_in_graph;
   plan.allocation_count = 0;
+  const bool has_parameters = plan.parameter_flags != 0;
+  if (!has_parameters && !kernel.has(checks_views) && !kernel.has(calls_out))
+    return;
   const auto add = [&](u64 word, bool is_whole_parameter) {
     const std::span known(plan.allocations, plan.allocation_count);
     constexpr u64 lowest_address = u64{1} << 20;
@@ -44,7 +47,7 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
       plan.trust_views = true;
     else if (found)
       plan.allocations[plan.allocation_count++] = {found->first, found->last};
-    else if (!is_in_graph &&
+    else if (has_parameters && !is_in_graph &&
              looks_like_pointer(word, is_whole_parameter, kernel.channel->address()))
       s.launches().note_stray(word, distance_from_allocations(word));
   };

@@ -1,4 +1,4 @@
-// Finds the memory that a launch's arguments point into, which bounds the views of its parameters.
+// Finds the memory that a launch's arguments point into, which bounds the views that it dumps.
 #ifndef DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
 #define DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
 
@@ -6,8 +6,8 @@
 
 namespace debug_print::runtime::cuda {
 
-// Fills in the plan's allocations. A graph may run on memory that does not exist yet, so there a view
-// that starts in none of them is trusted.
+// Fills in the plan's allocations, if the kernel has a use for them. A graph may run on memory that
+// does not exist yet, so there a parameter that starts in none of them is trusted.
 void list_allocations(session& s, launch_plan& plan, const annotated_kernel& kernel,
                       void** arguments, void** extra, bool is_in_graph);
 

@@ -2,6 +2,8 @@
 
 #include "cuda/driver/captures.h"
 #include "cuda/driver/contexts.h"
+#include "cuda/launch/departures.h"
+#include "cuda/launch/memory_questions.h"
 
 #include <unistd.h>
 
@@ -65,8 +67,10 @@ std::shared_ptr<device_channel> device_channel::current(session& s) {
   if (const auto found = all.channels.find(id); found != all.channels.end())
     return found->second;
   auto channel = std::make_shared<device_channel>(s);
-  if (std::exchange(all.owner, getpid()) == 0)
+  if (std::exchange(all.owner, getpid()) == 0) {
     std::ignore = std::atexit(wait_at_exit);
+    wait_before_departures(wait_at_exit);
+  }
   return all.channels[id] = channel;
 }
 
@@ -129,7 +133,8 @@ device_channel::device_channel(session& s)
   const settings options = settings_for(s);
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
-  s.open_ring(ring_, device_);
+  s.open_ring(ring_, device_,
+              [&s, context = context_, memory = ring_] { answer_in_background(s, context, memory); });
 }
 
 void device_channel::copy_in(u64 to, const void* from, size_t size) {

@@ -150,8 +150,7 @@ std::optional<int> edit_launch(session& s, const node_edit& edit,
   if (edit.kernel != nullptr) {
     plan.label.kernel = edit.kernel->number;
     plan_dimensions(plan, s.options(), *edit.kernel, given.grid, given.block);
-    if (plan.parameter_flags != 0)
-      list_allocations(s, plan, *edit.kernel, given.arguments, given.extra, true);
+    list_allocations(s, plan, *edit.kernel, given.arguments, given.extra, true);
     if (edit.kernel->has(dumps_parameters) &&
         (edit.kernel->listed.flags & dumps_parameters) != plan.parameter_flags)
       warn_once(fmt::format("the tensor parameters of {} are not dumped in a graph node that was "

@@ -113,11 +113,11 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   plan_dimensions(plan, s.options(), kernel, config.grid, config.block);
   if (kernel.has_sites_in_place)
     warn_if_too_many_registers(kernel, threads_of(plan));
-  if (is_wanted && can_dump_parameters(kernel, config)) {
+  if (is_wanted && can_dump_parameters(kernel, config))
     plan.parameter_flags = kernel.listed.flags & dumps_parameters;
+  if (is_wanted)
     list_allocations(s, plan, kernel, config.arguments, config.extra,
-                     capturing_graph(config.stream) != nullptr);
-  }
+                     plan.parameter_flags != 0 && capturing_graph(config.stream) != nullptr);
 
   function_handle twin = is_wanted ? kernel.twin : nullptr;
   std::string obstacle = make_stack_for(kernel.listed.stack);

@@ -1,6 +1,7 @@
 #include "scenario.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -32,6 +33,19 @@ SCENARIO(ending) {
   std::puts("ended");
   must(cudaSetDevice(0));
   dump("after", ramp());
+}
+
+// The dump is still queued when the program leaves without its exit handlers.
+SCENARIO(departure) {
+  dump("last", ramp(), new_stream());
+  if (const pid_t child = fork(); child == 0)
+    _exit(0);
+  std::array<const char*, 2> environment{"NEXT=program", nullptr};
+  if (variant() == "execle")
+    execle("/bin/sh", "sh", "-c", "echo the next $NEXT", nullptr, environment.data());
+  else if (variant() == "execlp")
+    execlp("echo", "echo", "the next", "program", nullptr);
+  _exit(0);
 }
 
 SCENARIO(shared_primary) {

@@ -35,7 +35,12 @@ void temporaries(int n) {
   [[debug_print]] by_value(counted(2));
   // CHECK-NEXT: call
   // CHECK-NEXT: got 3
+  // CHECK-NEXT: counted([] { return 3; }()) = <not read
   [[debug_print]] by_value(counted([] { return 3; }()));
+  // CHECK-NEXT: call
+  // CHECK-NEXT: 1 + [] { return 2; }() = 3
+  // CHECK-NEXT: got 3
+  [[debug_print]] number(1 + [] { return 2; }());
   // CHECK-NEXT: call
   // CHECK-NEXT: counted(4) = {value=4}
   // CHECK-NEXT: got 4
@@ -52,6 +57,14 @@ void temporaries(int n) {
   counted named(6);
   [[debug_print]] by_value(std::move(named));
 }
+
+constexpr void add(int& sum, int term) { sum += term; }
+constexpr int at_compile_time() {
+  int sum = 0;
+  [[debug_print]] add(sum, 1 + [] { return 2; }());
+  return sum;
+}
+static_assert(at_compile_time() == 3);
 
 } // namespace
 

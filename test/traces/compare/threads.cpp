@@ -8,6 +8,7 @@
 // RUN: env DEBUG_PRINT_NAME='worker 1' DEBUG_PRINT_TRACE=%t.c %t 1 2
 // RUN: env DEBUG_PRINT_NAME='worker 1' DEBUG_PRINT_TRACE=%t.d %t 2 1
 // RUN: debug-print diff %t.c %t.d 2>&1 | FileCheck %s --check-prefix=TITLE
+// RUN: debug-print diff %t.a %t.b --name 'worker 1' 2>&1 | FileCheck %s --check-prefix=TITLE
 // TITLE-NOT: paired by their values
 // TITLE: no difference in 3 pairs
 

@@ -1,19 +1,17 @@
 #include "trace/compare/comparison.h"
 
 #include "trace/read/elements.h"
+#include "trace/read/workers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <future>
-#include <thread>
 
 namespace debug_print::tools {
 namespace {
 
 constexpr size_t max_sites = 25000;
-constexpr unsigned max_threads = 4;
-constexpr u64 least_bytes_for_a_thread = u64{1} << 20;
+constexpr u64 least_bytes_for_a_thread = u64{64} << 10;
 
 std::pair<std::string, std::string> site_key(const record_pair& p) {
   return {p.subject().name, p.is_bare_array() ? "-" : site_label(p.subject())};
@@ -28,14 +26,18 @@ u64 role_of(const record_pair& p, const pair_result& r) {
   return trace::checksum_of(name + '\n' + at) | 1;
 }
 
-// A pair that is loaded, and whose elements may be being measured by a thread of its own.
+// A pair that is loaded, and whose elements may be being measured by other threads.
 struct pair_in_hand {
   pair_in_hand(pairing& pairs, const match& m, const comparison_options& options)
       : pair(pairs.load(m)), check(pairs.start_check(m)) {
-    const bool is_large = pair.subject().elements.view.size() >= least_bytes_for_a_thread;
-    result = std::async(is_large ? std::launch::async : std::launch::deferred,
-                        [this, &options] { return measured(options); });
+    const auto work = [this, &options] { result = measured(options); };
+    done = pair.subject().elements.view.size() >= least_bytes_for_a_thread
+               ? start_work(work)
+               : std::async(std::launch::deferred, work).share();
   }
+  ~pair_in_hand() { done.wait(); }
+  pair_in_hand(const pair_in_hand&) = delete;
+  pair_in_hand& operator=(const pair_in_hand&) = delete;
 
   pair_result measured(const comparison_options& options) {
     pair_result r{};
@@ -45,7 +47,8 @@ struct pair_in_hand {
     r.has_obstacle = !pair.obstacle.empty() || !values.obstacle().empty();
     if (r.has_obstacle)
       return r;
-    r.found = measure(values, options.is_auto, {[&](double share) { check.advance(share); }});
+    r.found =
+        measure(values, options.is_auto, [&](double from, double to) { check.advance(from, to); });
     r.type = rounding::of(values);
     r.role = options.is_auto ? role_of(pair, r) : 0;
     return r;
@@ -53,7 +56,8 @@ struct pair_in_hand {
 
   record_pair pair;
   pair_check check;
-  std::future<pair_result> result; // last, so that its thread ends before the rest is destroyed
+  pair_result result{};
+  std::shared_future<void> done;
 };
 
 } // namespace
@@ -118,13 +122,13 @@ void comparison::measure_all(const pair_visitor& visit) {
   u64 text_bytes = 0;
   u64 reshaped = 0;
   u64 ignored = 0;
-  const size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_threads);
+  const size_t most_in_hand = size_t{2} * worker_count();
   std::deque<pair_in_hand> in_hand;
   for (size_t i = 0; i < all.size(); in_hand.pop_front(), progress.set(++i)) {
-    while (in_hand.size() < std::min(threads, all.size() - i))
+    while (in_hand.size() < std::min(most_in_hand, all.size() - i))
       in_hand.emplace_back(pairs_, all[i + in_hand.size()], options_);
-    auto& [p, check, measured] = in_hand.front();
-    pair_result r = measured.get();
+    auto& [p, check, r, done] = in_hand.front();
+    done.get();
     r.which = pairs_.finish_check(all[i], check);
     if (p.is_paired() && !r.is_paired()) {
       r = {r.which, {}, {}, {}};

@@ -60,6 +60,11 @@ const std::array<float, 256>& values_of_bytes(dtype type) {
 template <class Real>
 [[gnu::always_inline]] inline void decode_as(const record& r, u64 first, std::span<Real> out) {
   const u8* from = r.elements.view.data() + (first * r.item_bytes);
+  // Memory then works while the processor does.
+  const u64 ahead = (first + (2 * read_ahead)) * r.item_bytes;
+  const u64 end = std::min<u64>(ahead + (out.size() * r.item_bytes), r.elements.view.size());
+  for (u64 at = ahead; at < end; at += 64)
+    __builtin_prefetch(&r.elements.view[at], 0, 2);
   switch (r.type) {
   case dtype::bf16:
     for (size_t i = 0; i < out.size(); ++i)
@@ -96,12 +101,11 @@ template <class Real>
   }
 }
 
-// In two loops, so that the sums of each fit in registers.
 template <class Real>
 [[gnu::always_inline]] inline run_sums<Real> sum_as(std::span<const Real> a, const Real* b,
-                                                    double atol, double rtol) {
-  using limits = std::numeric_limits<Real>;
+                                                    Real relative) {
   run_sums<Real> s;
+  auto max_error = rank_of<Real>(0);
   for (size_t i = 0; i < a.size(); ++i) {
     const Real d = a[i] - b[i];
     s.aa += a[i] * a[i];
@@ -109,26 +113,31 @@ template <class Real>
     s.ab += a[i] * b[i];
     s.dd += d * d;
     s.d += d;
+    max_error = std::max(max_error, rank_of(std::abs(d)));
+    s.unequal += d != 0 ? 1 : 0;
+    s.past_relative += std::abs(d) > relative * std::abs(b[i]) ? 1 : 0;
   }
+  s.max_error = from_rank<Real>(max_error);
+  return s;
+}
+
+template <class Real>
+[[gnu::always_inline]] inline beyond_counts count_as(std::span<const Real> a, const Real* b,
+                                                     double atol, double rtol) {
+  using limits = std::numeric_limits<Real>;
   const auto floor = static_cast<Real>(std::min<double>(atol, std::numeric_limits<float>::max()));
   const auto slope = static_cast<Real>(std::min<double>(rtol, std::numeric_limits<float>::max()));
   const Real above =
       atol > floor * 2 || rtol > slope * 2 ? limits::infinity() : 1 + (8 * limits::epsilon());
   constexpr Real below = 1 - (8 * limits::epsilon());
-  auto max_error = rank_of<Real>(0);
-  auto max_relative = max_error;
+  beyond_counts counts;
   for (size_t i = 0; i < a.size(); ++i) {
     const Real error = std::abs(a[i] - b[i]);
-    const Real size = std::abs(b[i]);
-    const Real allowed = floor + (slope * size);
-    max_error = std::max(max_error, rank_of(error));
-    max_relative = std::max(max_relative, error == 0 ? rank_of<Real>(0) : rank_of(error / size));
-    s.surely_beyond += error > allowed * above ? 1 : 0;
-    s.maybe_beyond += error > allowed * below ? 1 : 0;
+    const Real allowed = floor + (slope * std::abs(b[i]));
+    counts.surely += error > allowed * above ? 1 : 0;
+    counts.maybe += error > allowed * below ? 1 : 0;
   }
-  s.max_error = from_rank<Real>(max_error);
-  s.max_relative = from_rank<Real>(max_relative);
-  return s;
+  return counts;
 }
 
 template <class Real>
@@ -165,18 +174,33 @@ DEBUG_PRINT_WIDE_LANES void decode(const record& r, u64 first, std::span<double>
 void decode(const record& r, u64 first, std::span<long double> out) { decode_as(r, first, out); }
 
 DEBUG_PRINT_WIDE_LANES run_sums<float> sum_run(std::span<const float> a, const float* b,
-                                               double atol, double rtol) {
-  return sum_as(a, b, atol, rtol);
+                                               float relative) {
+  return sum_as(a, b, relative);
 }
 
 DEBUG_PRINT_WIDE_LANES run_sums<double> sum_run(std::span<const double> a, const double* b,
-                                                double atol, double rtol) {
-  return sum_as(a, b, atol, rtol);
+                                                double relative) {
+  return sum_as(a, b, relative);
 }
 
-run_sums<long double> sum_run(std::span<const long double> a, const long double* b, double atol,
-                              double rtol) {
-  return sum_as(a, b, atol, rtol);
+run_sums<long double> sum_run(std::span<const long double> a, const long double* b,
+                              long double relative) {
+  return sum_as(a, b, relative);
+}
+
+DEBUG_PRINT_WIDE_LANES beyond_counts count_beyond(std::span<const float> a, const float* b,
+                                                  double atol, double rtol) {
+  return count_as(a, b, atol, rtol);
+}
+
+DEBUG_PRINT_WIDE_LANES beyond_counts count_beyond(std::span<const double> a, const double* b,
+                                                  double atol, double rtol) {
+  return count_as(a, b, atol, rtol);
+}
+
+beyond_counts count_beyond(std::span<const long double> a, const long double* b, double atol,
+                           double rtol) {
+  return count_as(a, b, atol, rtol);
 }
 
 DEBUG_PRINT_WIDE_LANES void add_squares(std::span<const float> a, const float* b, float* errors,
@@ -218,11 +242,18 @@ DEBUG_PRINT_WIDE_LANES void weigh(std::span<const float> a, const float* b, doub
   }
 }
 
-DEBUG_PRINT_WIDE_LANES int greatest(std::span<const int> values) {
-  int most = std::numeric_limits<int>::min();
-  for (const int value : values)
-    most = std::max(most, value);
-  return most;
+DEBUG_PRINT_WIDE_LANES size_t greatest_of_runs(std::span<const int> values, size_t first_length,
+                                               size_t length, int* out) {
+  size_t runs = 0;
+  for (size_t size = first_length; !values.empty(); size = length) {
+    size = std::min(size, values.size());
+    int most = std::numeric_limits<int>::min();
+    for (const int value : values.first(size))
+      most = std::max(most, value);
+    out[runs++] = most;
+    values = values.subspan(size);
+  }
+  return runs;
 }
 
 DEBUG_PRINT_WIDE_LANES float largest_magnitude(std::span<const float> values) {

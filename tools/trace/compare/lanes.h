@@ -16,6 +16,9 @@ constexpr int least_exponent(dtype_facts type) {
   return 2 - (1 << (type.exponent_bits - 1)) - (shifted ? 1 : 0);
 }
 
+// How far ahead of decode() a reader may touch elements, and find them in the cache both times.
+constexpr u64 read_ahead = 4096;
+
 // Consecutive elements of a real type. `double` rounds integers beyond 2^53.
 void decode(const record& r, u64 first, std::span<float> out);
 void decode(const record& r, u64 first, std::span<double> out);
@@ -29,16 +32,25 @@ template <class Real> struct run_sums {
   Real dd = 0;
   Real d = 0;
   Real max_error = 0;
-  Real max_relative = 0;
-  // How many are beyond the tolerance. Rounding leaves those between the two counts in doubt.
-  u32 surely_beyond = 0;
-  u32 maybe_beyond = 0;
+  u32 unequal = 0;
+  u32 past_relative = 0; // not zero if some |d| / |b| is greater than the one given
 };
 
-run_sums<float> sum_run(std::span<const float> a, const float* b, double atol, double rtol);
-run_sums<double> sum_run(std::span<const double> a, const double* b, double atol, double rtol);
-run_sums<long double> sum_run(std::span<const long double> a, const long double* b, double atol,
-                              double rtol);
+run_sums<float> sum_run(std::span<const float> a, const float* b, float relative);
+run_sums<double> sum_run(std::span<const double> a, const double* b, double relative);
+run_sums<long double> sum_run(std::span<const long double> a, const long double* b,
+                              long double relative);
+
+// How many are beyond a tolerance. Rounding leaves those between the two counts in doubt.
+struct beyond_counts {
+  u32 surely = 0;
+  u32 maybe = 0;
+};
+
+beyond_counts count_beyond(std::span<const float> a, const float* b, double atol, double rtol);
+beyond_counts count_beyond(std::span<const double> a, const double* b, double atol, double rtol);
+beyond_counts count_beyond(std::span<const long double> a, const long double* b, double atol,
+                           double rtol);
 
 // Adds each element's d * d to `errors`, and a * a + b * b to `sizes`.
 void add_squares(std::span<const float> a, const float* b, float* errors, float* sizes);
@@ -50,7 +62,9 @@ void erase_near(std::span<float> a, const float* b, dtype_facts unit, double ulp
 // Elements beyond the tolerance weigh by their error. The rest weigh less, by their magnitude in A.
 void weigh(std::span<const float> a, const float* b, double atol, double rtol, int* weights);
 
-int greatest(std::span<const int> values);
+// The greatest of each run of `length` values. The first run has `first_length`, and the last may be
+// short. Returns the number of runs.
+size_t greatest_of_runs(std::span<const int> values, size_t first_length, size_t length, int* out);
 
 // NaN counts as larger than an infinity.
 float largest_magnitude(std::span<const float> values);

@@ -1,114 +1,54 @@
 #include "trace/compare/measure.h"
 
+#include "trace/compare/tally.h"
 #include "trace/read/elements.h"
+#include "trace/read/workers.h"
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
+#include <ranges>
 
 namespace debug_print::tools {
 namespace {
 
 constexpr u64 max_columns = 65536;
 constexpr u64 band_rows = 32;
-constexpr u64 elements_read_ahead = 8192;
+constexpr u64 stretches_in_a_part = 8192;
 
-// From here up, a value is taken for a mask: people fill with the type's lowest value, or with -inf.
-double mask_floor(dtype_facts type) {
-  if (!type.is_float() || type.bits < 16)
-    return std::numeric_limits<double>::infinity();
-  return std::ldexp(1.98, (1 << (type.exponent_bits - 1)) - 1);
-}
-
-// Exact, for any element type. It counts what differs, and sums the norms.
-class tally {
-public:
-  tally(const comparer& compared, bool needs_profile, const measure_hooks& hooks)
-      : values(compared), has_profile(needs_profile), hooks_(hooks) {}
-
-  void count_differing(u64 position) {
-    ++found.differing;
-    found.first = std::min(found.first, position);
-    if (hooks_.on_differing && !is_stopped)
-      is_stopped = !hooks_.on_differing(position);
+// How a tensor is cut into stretches, and into parts that threads can take. Short rows are taken
+// several at a time, and long ones in equal pieces.
+struct cutting {
+  cutting(const comparer& values, bool needs_profile) : total(values.a.kept_count()) {
+    const std::vector<i64> in_a = squeezed(held_shape(values.a));
+    const std::vector<i64> in_b = squeezed(held_shape(values.b));
+    const std::vector<i64>& shape = in_a.size() >= in_b.size() ? in_a : in_b;
+    row_length = static_cast<u64>(shape.empty() ? 1 : shape.back());
+    width = values.is_plain() ? row_length * std::max<u64>(stretch_length / row_length, 1)
+                              : stretch_length;
+    piece = divide_up(width, divide_up(width, stretch_length));
+    pieces = divide_up(width, piece);
+    has_columns = needs_profile && width <= max_columns && total / width >= band_rows / 2;
+    const u64 unit = has_columns ? band_rows * pieces : 1;
+    part_stretches = divide_up(stretches_in_a_part, unit) * unit;
+    parts = std::max<u64>(total / width * pieces / part_stretches, 1);
   }
 
-  bool needs_positions() const { return found.first == no_index || hooks_.on_differing; }
-
-  void consider_worst(u64 position, const gap& g) {
-    if (g.error > found.max_error ||
-        (g.error != 0 && g.error == found.max_error && position < found.worst)) {
-      found.max_error = g.error;
-      found.worst = position;
-    }
-    found.max_relative = std::max(found.max_relative, static_cast<double>(g.relative));
+  // The position of a part's first element. The last part takes what is left over.
+  u64 start_of(u64 part) const {
+    const u64 stretch = part * part_stretches;
+    return part == parts ? total : (stretch / pieces * width) + (stretch % pieces * piece);
   }
 
-  bool is_set_aside(const number_pair& n) const {
-    return !std::isfinite(n.a) || !std::isfinite(n.b) || is_mask(n);
-  }
-
-  // For a number that is set aside. Returns whether it differs.
-  bool add_special(u64 position, const number_pair& n) {
-    const gap g = values.between(n, false);
-    consider_worst(position, g);
-    found.stark += g.differs && !is_mask(n) ? 1 : 0;
-    return g.differs;
-  }
-
-  template <class Real> void add_norms(const run_sums<Real>& s, size_t count) {
-    aa_ += s.aa;
-    bb_ += s.bb;
-    ab_ += s.ab;
-    dd_ += s.dd;
-    const Real size = (s.aa + s.bb) / 2;
-    if (!has_profile || size == 0)
-      return;
-    const auto n = static_cast<Real>(count);
-    rows.add(std::ilogb(size / n), static_cast<float>(s.dd / size),
-             static_cast<float>((s.aa - s.bb) / (2 * size)),
-             static_cast<float>(s.d / n / std::sqrt(size / n)));
-  }
-
-  // Whether the walk goes on.
-  bool reach(u64 position) {
-    if (position > read_until_ && hooks_.before_reading) {
-      read_until_ = position + elements_read_ahead;
-      hooks_.before_reading(static_cast<double>(read_until_) / static_cast<double>(found.elements));
-    }
-    return !is_stopped;
-  }
-
-  verdict finish(u64 row_count) {
-    if (dd_ != 0) {
-      found.relative_l2 = static_cast<double>(std::sqrt(dd_ / bb_));
-      const long double cosine = ab_ / (std::sqrt(aa_) * std::sqrt(bb_));
-      found.cosine = std::clamp(static_cast<double>(cosine), -1.0, 1.0);
-    }
-    if (has_profile)
-      found.profile = profile_of(rows, columns, row_count);
-    return found;
-  }
-
-  const comparer& values;
-  const bool has_profile;
-  verdict found;
-  stretch_tally rows;
-  stretch_tally columns;
-  bool is_stopped = false;
-
-private:
-  static bool is_mask(const number_pair& n) {
-    return std::abs(n.a) > 6e4 && (n.a > 0) == (n.b > 0) && std::abs(n.a) >= mask_floor(n.a_type) &&
-           std::abs(n.b) >= mask_floor(n.b_type);
-  }
-
-  const measure_hooks& hooks_;
-  long double aa_ = 0;
-  long double bb_ = 0;
-  long double ab_ = 0;
-  long double dd_ = 0;
-  u64 read_until_ = 0;
+  u64 total;
+  u64 row_length;
+  u64 width; // of the rows that are taken together
+  u64 piece;
+  u64 pieces; // in such a row
+  bool has_columns;
+  u64 part_stretches;
+  u64 parts;
 };
 
 // For complex numbers, structs, pointers and tensors with gaps.
@@ -117,7 +57,7 @@ public:
   explicit part_walk(tally& into) : t_(into) {}
 
   void run() {
-    for (u64 position = 0; position < t_.found.elements && t_.reach(position + 1); ++position)
+    for (u64 position = t_.first; position < t_.end && t_.reach(position + 1); ++position)
       if (add(position))
         t_.count_differing(position);
     flush();
@@ -156,7 +96,7 @@ private:
   }
 
   void flush() {
-    t_.add_norms(sum_run(std::span(a_).first(held_), b_.data(), 0, 0), held_);
+    t_.add_norms(sum_run(std::span(a_).first(held_), b_.data(), 0), held_);
     held_ = 0;
   }
 
@@ -174,29 +114,27 @@ public:
         b_type_(facts_of(values_.b.type)),
         least_mask_(std::min(mask_floor(a_type_), mask_floor(b_type_))) {}
 
-  // Short rows are taken several at a time, and long ones in equal pieces.
-  void run(u64 row_length) {
-    const u64 total = t_.found.elements;
-    const u64 width = row_length * std::max<u64>(stretch_length / row_length, 1);
-    const u64 piece = divide_up(width, divide_up(width, stretch_length));
-    const u64 full_rows = total / width;
-    if (t_.has_profile && width <= max_columns && full_rows >= band_rows / 2)
-      column_errors_ = column_sizes_ = std::vector<Real>(width);
-    for (u64 row = 0, band = 0; row * width < total; ++row) {
-      const u64 start = row * width;
-      const u64 size = std::min(width, total - start);
-      for (u64 column = 0; column < size; column += piece) {
-        const u64 count = std::min(piece, size - column);
-        if (!t_.reach(start + column + count))
-          return;
-        if (!add(start + column, count, column))
-          add_exactly(start + column, count);
-      }
+  void run(const cutting& cut) {
+    if (cut.has_columns)
+      column_errors_ = column_sizes_ = std::vector<Real>(cut.width);
+    const u64 full_rows = cut.total / cut.width;
+    u64 row = t_.first / cut.width;
+    u64 column = t_.first % cut.width;
+    for (u64 position = t_.first, band = 0; position < t_.end;) {
+      const u64 count = std::min({cut.piece, cut.width - column, t_.end - position});
+      if (!t_.reach(position + count))
+        return;
+      if (!add(position, count, column))
+        add_exactly(position, count);
+      position += count;
+      column += count;
+      if (column != cut.width && position != cut.total)
+        continue;
       // The last band takes the rows that are left over.
-      if (++band == band_rows && row + band_rows < full_rows)
+      if ((++band == band_rows && row + band_rows < full_rows) || position == cut.total)
         end_band(std::exchange(band, 0));
-      else if (start + size == total)
-        end_band(band);
+      column = 0;
+      ++row;
     }
     settle_worst();
   }
@@ -225,9 +163,9 @@ public:
     }
     if (s.max_error > worst_.value)
       worst_ = {s.max_error, first, count};
-    if (s.max_relative > worst_relative_.value)
-      worst_relative_ = {s.max_relative, first, count};
-    if (s.maybe_beyond != 0)
+    if (s.past_relative != 0)
+      raise_worst_relative(first, count);
+    if (s.unequal != 0)
       count_differing(first, count, s);
     if (is_exact)
       settle_worst();
@@ -253,8 +191,15 @@ private:
   }
 
   run_sums<Real> sum(size_t count) const {
-    return sum_run(std::span(a_).first(count), b_.data(), values_.allowed.atol,
-                   values_.allowed.rtol);
+    // With room for rounding, so that a constant factor does not pass it in every stretch.
+    constexpr Real margin = 1 + std::numeric_limits<Real>::epsilon();
+    return sum_run(std::span(a_).first(count), b_.data(), worst_relative_.value * margin);
+  }
+
+  void raise_worst_relative(u64 first, size_t count) {
+    for (size_t i = 0; i < count; ++i)
+      if (const Real relative = std::abs((a_[i] - b_[i]) / b_[i]); relative > worst_relative_.value)
+        worst_relative_ = {relative, first, count};
   }
 
   number_pair numbers(Real a, Real b) const { return {a, b, a_type_, b_type_}; }
@@ -293,19 +238,23 @@ private:
     }
   }
 
-  void count_differing(u64 first, size_t count, run_sums<Real> s) {
-    bool counts_ulps = values_.allowed.ulp != 0;
+  void count_differing(u64 first, size_t count, const run_sums<Real>& s) {
+    const tolerance& allowed = values_.allowed;
+    const std::span a = std::span(a_).first(count);
+    bool counts_ulps = allowed.ulp != 0;
     if constexpr (std::is_same_v<Real, float>) {
       const dtype_facts unit = coarser(a_type_, b_type_);
       if (counts_ulps && unit.is_float() && unit.kind != encoding::power_of_two) {
-        erase_near(std::span(a_).first(count), b_.data(), unit, values_.allowed.ulp);
-        s = sum(count);
+        erase_near(a, b_.data(), unit, allowed.ulp);
         counts_ulps = false;
       }
     }
-    if (!counts_ulps && s.surely_beyond == s.maybe_beyond &&
-        (s.surely_beyond == 0 || !(t_.needs_positions() || first < t_.found.first))) {
-      t_.found.differing += s.surely_beyond;
+    const beyond_counts beyond = allowed.atol + allowed.rtol + allowed.ulp == 0
+                                     ? beyond_counts{s.unequal, s.unequal}
+                                     : count_beyond(a, b_.data(), allowed.atol, allowed.rtol);
+    if (beyond.maybe == 0 || (!counts_ulps && beyond.surely == beyond.maybe &&
+                              !t_.needs_positions() && first >= t_.found.first)) {
+      t_.found.differing += beyond.surely;
       return;
     }
     for (size_t i = 0; i < count; ++i)
@@ -324,12 +273,17 @@ private:
 
   void end_band(u64 rows) {
     const Real share = 1 / static_cast<Real>(2 * rows);
-    for (size_t i = 0; i < column_errors_.size(); ++i) {
-      const Real size = std::exchange(column_sizes_[i], 0);
-      const Real error = std::exchange(column_errors_[i], 0);
-      const int octave = static_cast<int>(bit_copy<u64>(double(size * share)) >> 52) - 1023;
-      if (size * share >= std::numeric_limits<Real>::min())
-        t_.columns.add(octave, static_cast<float>(2 * error / size), 0, 0);
+    std::array<int, stretch_length> octaves;
+    std::array<float, stretch_length> errors;
+    for (size_t first = 0; first < column_errors_.size(); first += stretch_length) {
+      const size_t count = std::min<size_t>(stretch_length, column_errors_.size() - first);
+      for (size_t i = 0; i < count; ++i) {
+        const Real size = std::exchange(column_sizes_[first + i], 0);
+        const int octave = octave_of(size * share);
+        octaves[i] = octave < std::numeric_limits<Real>::min_exponent - 1 ? no_octave : octave;
+        errors[i] = static_cast<float>(2 * std::exchange(column_errors_[first + i], 0) / size);
+      }
+      t_.columns.add_for_worst(std::span(octaves).first(count), errors.data());
     }
   }
 
@@ -347,24 +301,49 @@ private:
   best_stretch worst_relative_;
 };
 
+// The parts are merged in order, so that sums are rounded alike in every run.
+tally walk(const cutting& cut, const walk_request& request) {
+  std::deque<tally> parts;
+  for (u64 part = 0; part < cut.parts; ++part)
+    parts.emplace_back(request, cut.start_of(part), cut.start_of(part + 1));
+  const comparer& values = request.values;
+  const bool is_plain = values.is_plain();
+  in_parallel(cut.parts, [&](size_t part) {
+    if (!is_plain)
+      part_walk(parts[part]).run();
+    else if (fits_float(values.a.type) && fits_float(values.b.type))
+      lane_walk<float>(parts[part]).run(cut);
+    else
+      lane_walk<double>(parts[part]).run(cut);
+  });
+  for (const tally& part : parts | std::views::drop(1))
+    parts.front().merge(part);
+  return std::move(parts.front());
+}
+
+bool is_empty(const record& r) { return !r.has_elements || r.kept_count() == 0; }
+
 } // namespace
 
-verdict measure(const comparer& values, bool needs_profile, const measure_hooks& hooks) {
-  tally t(values, needs_profile, hooks);
-  t.found.elements = values.a.has_elements ? values.a.kept_count() : 0;
-  if (t.found.elements == 0)
-    return t.found;
-  const std::vector<i64> in_a = squeezed(held_shape(values.a));
-  const std::vector<i64> in_b = squeezed(held_shape(values.b));
-  const std::vector<i64>& shape = in_a.size() >= in_b.size() ? in_a : in_b;
-  const auto row_length = static_cast<u64>(shape.empty() ? 1 : shape.back());
-  if (!values.is_plain())
-    part_walk(t).run();
-  else if (fits_float(values.a.type) && fits_float(values.b.type))
-    lane_walk<float>(t).run(row_length);
-  else
-    lane_walk<double>(t).run(row_length);
-  return t.finish(t.found.elements / row_length);
+verdict measure(const comparer& values, bool needs_profile, const reading_hook& hook) {
+  if (is_empty(values.a))
+    return {};
+  const cutting cut(values, needs_profile);
+  const walk_request request{values, cut.total, needs_profile, hook, std::nullopt};
+  return walk(cut, request).finish(cut.total / cut.row_length);
+}
+
+std::optional<std::vector<u64>> differing_positions(const comparer& values, u64 most) {
+  if (is_empty(values.a))
+    return std::vector<u64>();
+  const cutting cut(values, false);
+  const walk_request request{values, cut.total, false, {}, most};
+  tally all = walk(cut, request);
+  if (request.is_over_limit() || all.positions.size() > most)
+    return std::nullopt;
+  // A stretch's NaNs are counted ahead of its other elements.
+  std::ranges::sort(all.positions);
+  return std::move(all.positions);
 }
 
 } // namespace debug_print::tools

@@ -26,15 +26,14 @@ struct verdict {
   error_profile profile;
 };
 
-struct measure_hooks {
-  // With the share of the elements that is about to have been read.
-  std::function<void(double)> before_reading = {};
-  // With the position of each that differs. The walk ends, incomplete, once it returns false.
-  std::function<bool(u64)> on_differing = {};
-};
+// Is told which shares of the elements are about to be read, from several threads at once.
+using reading_hook = std::function<void(double from, double to)>;
 
-// `values` must have no obstacle.
-verdict measure(const comparer& values, bool needs_profile, const measure_hooks& hooks = {});
+// `values` must have no obstacle. The result does not depend on the number of threads.
+verdict measure(const comparer& values, bool needs_profile, const reading_hook& hook = {});
+
+// The positions of the elements that differ, in order. None if there are more than `most`.
+std::optional<std::vector<u64>> differing_positions(const comparer& values, u64 most);
 
 } // namespace debug_print::tools
 

@@ -327,19 +327,6 @@ std::optional<pattern> fit_region(const record& r, std::span<const u64> wrong) {
   return found;
 }
 
-// None if they are too many.
-std::optional<std::vector<u64>> differing_positions(const comparer& values, u64 known_count) {
-  std::vector<u64> positions;
-  measure(values, false, {{}, [&](u64 position) {
-                            positions.push_back(position);
-                            return positions.size() <= max_located &&
-                                   positions.size() != known_count;
-                          }});
-  if (positions.size() > max_located)
-    return std::nullopt;
-  return positions;
-}
-
 std::optional<pattern> claim(const comparer& values, std::span<const u64> wrong,
                              std::string_view what) {
   std::optional<pattern> found = wrong.empty() ? std::nullopt : fit_region(values.a, wrong);
@@ -366,7 +353,7 @@ std::optional<pattern> find_region(const comparer& values, const verdict& v, dou
   if (noise == 0 || !v.profile.octave) {
     if (v.differing > max_located)
       return std::nullopt;
-    return claim(values, *differing_positions(values, v.differing), "they differ");
+    return claim(values, *differing_positions(values, max_located), "they differ");
   }
   // The lowest bar that leaves the noise out takes in the most of the region.
   const double typical = std::exp2(*v.profile.octave / 2.0);
@@ -376,7 +363,7 @@ std::optional<pattern> find_region(const comparer& values, const verdict& v, dou
     if (wrong)
       std::erase_if(*wrong, [&](u64 at) { return !standing_out.at(at, false).differs; });
     else
-      wrong = differing_positions(standing_out, no_index);
+      wrong = differing_positions(standing_out, max_located);
     // Under a higher bar, the one element would merely be the last to go.
     if (wrong && wrong->size() == 1 && values.at(wrong->front(), false).error < 8 * bar * typical)
       return std::nullopt;

@@ -5,17 +5,46 @@
 
 namespace debug_print::tools {
 
-void stretch_tally::add(int octave_of_size, float squared_error, float gain, float offset) {
+stretch_tally::bin& stretch_tally::bin_of(int octave) {
   if (bins_.empty())
-    lowest_ = octave_of_size;
-  if (octave_of_size < lowest_) {
-    bins_.insert(bins_.begin(), static_cast<size_t>(lowest_ - octave_of_size), {});
-    lowest_ = octave_of_size;
+    lowest_ = octave;
+  if (octave < lowest_) {
+    bins_.insert(bins_.begin(), static_cast<size_t>(lowest_ - octave), {});
+    lowest_ = octave;
   }
-  const auto index = static_cast<size_t>(octave_of_size - lowest_);
+  const auto index = static_cast<size_t>(octave - lowest_);
   if (index >= bins_.size())
     bins_.resize(index + 1);
-  bin& b = bins_[index];
+  return bins_[index];
+}
+
+void stretch_tally::merge(const stretch_tally& other) {
+  count_ += other.count_;
+  for (int octave = other.lowest_; const bin& more : other.bins_) {
+    bin& b = bin_of(octave++);
+    b = {b.count + more.count, b.squared_errors + more.squared_errors, b.gains + more.gains,
+         b.offsets + more.offsets, std::max(b.worst, more.worst)};
+  }
+}
+
+void stretch_tally::add_for_worst(std::span<const int> octaves, const float* squared_errors) {
+  u64 added = 0;
+  for (size_t i = 0; i < octaves.size(); ++i) {
+    if (octaves[i] == no_octave)
+      continue;
+    const auto index = static_cast<size_t>(octaves[i] - lowest_);
+    bin& b = index < bins_.size() ? bins_[index] : bin_of(octaves[i]);
+    ++added;
+    ++b.count;
+    if (squared_errors[i] > b.worst)
+      b.worst = squared_errors[i];
+  }
+  count_ += added;
+}
+
+void stretch_tally::add(int octave_of_size, float squared_error, float gain, float offset) {
+  const auto index = static_cast<size_t>(octave_of_size - lowest_);
+  bin& b = index < bins_.size() ? bins_[index] : bin_of(octave_of_size);
   ++count_;
   ++b.count;
   b.squared_errors += squared_error;

@@ -23,12 +23,17 @@ struct error_profile {
   std::optional<int> octave; // of the typical mean square; none if all is zero
 };
 
+constexpr int no_octave = -(1 << 30);
+
 // Takes stretches one at a time. Their typical size is known only at the end, so it keeps totals for
 // each octave of size.
 class stretch_tally {
 public:
   // `size` is the mean of a * a and b * b, and must not be zero. The rest are relative to it.
   void add(int octave_of_size, float squared_error, float gain, float offset);
+  // Several, of which only worst() will be asked. One whose size is no_octave is left out.
+  void add_for_worst(std::span<const int> octaves, const float* squared_errors);
+  void merge(const stretch_tally& other);
 
   std::optional<int> median_octave() const;
   float worst() const;
@@ -43,6 +48,8 @@ private:
     double offsets = 0;
     float worst = 0;
   };
+
+  bin& bin_of(int octave);
 
   // With the factor that makes a square relative to the typical size, where that is greater.
   template <class Visit> void for_each_bin(const Visit& visit) const;

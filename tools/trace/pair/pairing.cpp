@@ -49,9 +49,9 @@ void pairing_outcome::include(const trace_set& traces) {
   records_are_missing = records_are_missing || traces.records_are_missing();
 }
 
-void pair_check::advance(double share) {
+void pair_check::advance(double from, double to) {
   for (part& p : parts_)
-    p.check.advance(share);
+    p.check.advance(from, to);
 }
 
 pairing::pairing(const std::string& a, const std::string& b, pairing_options options)

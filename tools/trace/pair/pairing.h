@@ -33,7 +33,7 @@ pairing_options read_pairing_options(const command_line& line);
 // A pair's payloads are checked while they are compared, so that each is read once.
 class pair_check {
 public:
-  void advance(double share);
+  void advance(double from, double to);
 
 private:
   friend class pairing;

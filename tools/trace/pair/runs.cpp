@@ -48,9 +48,15 @@ public:
       const u32 turn = is_from_kernel(s.value) ? counter.turn_of({s.process, *s.value.launch}) : 0;
       add(s, new_names.applied_to(s.value.name), order, turn);
     };
-    traces.scan("indexing", {on_record, [&](const finished_launch& launch, const process_id& by) {
-                               counter.end({by, launch.origin});
-                             }});
+    const auto on_launch = [&](const finished_launch& launch, const process_id& by) {
+      counter.end({by, launch.origin});
+    };
+    // A thread that the filters leave out has still taken some of its site's passes.
+    const auto on_filtered = [&](const stored_record& s) {
+      if (!is_from_kernel(s.value))
+        note_host_site(s);
+    };
+    traces.scan("indexing", {on_record, on_launch, {}, on_filtered});
   }
 
   bool is_at_shared_site(const entry& e) const { return shared_sites.contains(e.site); }
@@ -63,6 +69,13 @@ public:
   bool has_replays = false;
 
 private:
+  u64 note_host_site(const stored_record& s) {
+    const u64 site = hash_of(std::array<u64, 3>{s.value.site, s.process.file, s.process.process});
+    if (first_threads_.try_emplace(site, s.value.host_thread).first->second != s.value.host_thread)
+      shared_sites.insert(site);
+    return site;
+  }
+
   void add(const stored_record& s, const std::string& name, const program_order& order, u32 turn) {
     const record& r = s.value;
     entry e{};
@@ -80,10 +93,8 @@ private:
     } else {
       e.number =
           r.file.empty() ? 0 : r.pass; // the C function counts all names as one site's passes
-      e.site = hash_of(std::array<u64, 3>{r.site, s.process.file, s.process.process});
+      e.site = note_host_site(s);
       e.host_thread = r.host_thread;
-      if (first_threads_.try_emplace(e.site, r.host_thread).first->second != r.host_thread)
-        shared_sites.insert(e.site);
     }
     entries.add(e);
     ranks.insert(order.rank);

@@ -1,5 +1,6 @@
 #include "trace/read/trace_file.h"
 
+#include <atomic>
 #include <cstring>
 #include <set>
 
@@ -15,19 +16,22 @@ constexpr u64 least_deferred_bytes = u64{16} << 10;
 
 } // namespace
 
-void payload_check::advance(double share) {
-  constexpr u64 block = element_store::block_bytes;
-  const auto wanted = static_cast<u64>(share * static_cast<double>(payload_.size()));
-  const u64 end = std::min<u64>(divide_up(wanted, block) * block, payload_.size());
-  if (end > done_) {
-    sum_ += payload_checksum(payload_.substr(done_, end - done_), done_);
-    done_ = end;
-  }
+void payload_check::advance(double from, double to) {
+  const auto offset_at = [&](double share) {
+    constexpr u64 block = element_store::block_bytes;
+    const auto wanted = static_cast<u64>(share * static_cast<double>(payload_.size()));
+    return std::min<u64>(divide_up(wanted, block) * block, payload_.size());
+  };
+  const u64 first = offset_at(from);
+  const u64 size = offset_at(to) - first;
+  if (size == 0)
+    return;
+  std::atomic_ref(sum_) += payload_checksum(payload_.substr(first, size), first);
+  std::atomic_ref(done_) += size;
 }
 
 bool payload_check::finish() {
-  advance(1);
-  return sum_ == expected_;
+  return (done_ == payload_.size() ? sum_ : payload_checksum(payload_)) == expected_;
 }
 
 trace_file::trace_file(std::string path, mapped_bytes bytes, checking when)

@@ -19,8 +19,9 @@ public:
   explicit payload_check(const trace::frame& f)
       : payload_(f.payload), expected_(f.header.payload_checksum) {}
 
-  // Up to this share of it.
-  void advance(double share);
+  // The part between these shares of it. Threads may check different parts at once.
+  void advance(double from, double to);
+  // Checks all of it, unless the parts have covered it.
   bool finish();
 
 private:

@@ -135,9 +135,12 @@ void trace_set::scan(std::string_view label, const trace_visitor& visitor) {
       ++matches_;
       apply_slices(s.value, filters_.options.slices);
       visitor.on_record(s);
-    } else if (matches_ == 0 && rejected_sites_.size() <= max_listed) {
-      rejected_sites_.insert(fmt::format("{} {}", site_label(s.value), s.value.name));
+      return;
     }
+    if (visitor.on_filtered_record)
+      visitor.on_filtered_record(s);
+    if (matches_ == 0 && rejected_sites_.size() <= max_listed)
+      rejected_sites_.insert(fmt::format("{} {}", site_label(s.value), s.value.name));
   };
   const auto complain = [&](std::string_view problem, bool records_are_missing) {
     records_are_missing_ = records_are_missing_ || records_are_missing;

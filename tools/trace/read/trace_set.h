@@ -29,6 +29,7 @@ struct trace_visitor {
   std::function<void(const stored_record&)> on_record;
   std::function<void(const finished_launch&, const process_id&)> on_launch = {};
   std::function<void()> before_note = {}; // to keep stdout and stderr in order
+  std::function<void(const stored_record&)> on_filtered_record = {};
 };
 
 // The files that an operand names: itself, or those that its %r, %p and wildcards match.

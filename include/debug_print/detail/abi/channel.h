@@ -115,6 +115,14 @@ struct offender_search {
   u64 finished_teams;
 };
 
+// What the host has told a launch of memory that its arguments do not point into.
+struct memory_answers {
+  static constexpr u32 most = 64;
+
+  u64 state; // the launch's serial, and below it the count; so the slot's next launch finds none
+  range found[most];
+};
+
 struct launch_slot {
   launch_plan plan;
   bool muted;         // by DEBUG_PRINT_LAUNCH
@@ -122,6 +130,7 @@ struct launch_slot {
   u64 trouble;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];
+  memory_answers answers;
   site_entry sites[max_sites];
   keyed_word keyed_words[max_keyed_words];
   u64 gathering_keys[max_gathering_warps];
@@ -149,6 +158,8 @@ struct channel {
   settings options;
   u64 serials;
   u64 unseen_launch;
+  u64 trigger_notes[trigger_note_kinds]; // copies of the mailbox's
+  u64 is_asking;                         // a thread has the mailbox's memory_question
   u64 last_refused; // the id of the latest marker that found no slot
   announcement announcements[max_launches];
   u64 tokens[max_launches];           // of the slots' plans

@@ -43,6 +43,7 @@ enum kernel_flags : u32 {
   named_by_device_code = 256,
   grid_counts_clusters = 512,
   triggers_dependents = 1024, // lets the next kernel start early
+  checks_views = 1 << 16,     // a site compares its view with the arguments' allocations
 
   needs_before = scans_at_init | scans_at_exit | sends_at_init,
   dumps_parameters = needs_before | sends_at_exit,
@@ -71,6 +72,7 @@ struct table_entry {
 // Comments by which injected code points plugin/ptx/ to places in the PTX.
 #define DEBUG_PRINT_AT_SITE "// debug_print site "
 #define DEBUG_PRINT_AT_ELECTION "// debug_print election "
+#define DEBUG_PRINT_AT_VIEW "// debug_print view"
 #define DEBUG_PRINT_AT_COPY "// debug_print copy"
 #define DEBUG_PRINT_AT_MOMENT "0; // debug_print moment"
 #define DEBUG_PRINT_AT_PARAMETERS "// debug_print parameters"

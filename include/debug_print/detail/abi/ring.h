@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_ABI_RING_H
 #define DEBUG_PRINT_DETAIL_ABI_RING_H
 
-#include "wire_format.h"
+#include "trigger.h"
 
 namespace debug_print::detail {
 
@@ -22,6 +22,16 @@ struct alignas(16) chunk_header {
   u32 launch;
 };
 
+// A site asks which readable memory lies around an address; see device/bounds.h. Each side writes its
+// number last.
+struct memory_question {
+  alignas(64) u64 address; // device
+  u64 number;              // device
+  alignas(64) u64 first;   // host: the address itself, and `last` zero, if it cannot be read
+  u64 last;                // host
+  u64 answered;            // host: the number of the question
+};
+
 // In host memory. A word has writers on one side only, since the bus has no shared atomics.
 struct mailbox {
   alignas(64) u64 tail;    // host: everything before this position is free again
@@ -30,6 +40,8 @@ struct mailbox {
   u64 dropped;             // device: exact after each launch, else a lower bound
   u64 lost_report;         // device: a marker found no room for its report
   u64 unseen_launch;       // device: a site ran in a launch that was not announced
+  u64 trigger_notes[trigger_note_kinds]; // device
+  memory_question asked;
 };
 
 // In device memory. Positions count bytes and never wrap.

@@ -6,6 +6,10 @@
 
 namespace debug_print::detail {
 
+DEBUG_PRINT_FN bool has_floats(const record_header& header) {
+  return facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0;
+}
+
 struct trigger_rule {
   bool active = false;
   bool on_nan = false;
@@ -18,8 +22,7 @@ struct trigger_rule {
   }
 
   DEBUG_PRINT_FN bool applies_to(const record_header& header) const {
-    return (facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0) &&
-           trusts_storage(header);
+    return has_floats(header) && trusts_storage(header);
   }
 
   DEBUG_PRINT_FN bool is_offended_by(dtype_facts type, u64 bits) const {
@@ -52,6 +55,24 @@ struct trigger_rule {
     return false;
   }
 };
+
+// What a trigger has met on the device. To count the values would take an atomic in every thread.
+enum trigger_note : u8 {
+  checked_values,
+  skipped_unwritten,
+  skipped_integers,
+  skipped_unreadable,
+  skipped_large, // by a thread that leaves them to the grid's first
+  trigger_note_kinds,
+};
+
+DEBUG_PRINT_FN trigger_note note_for(const trigger_rule& trigger, const record_header& header) {
+  if (header.status != view_status::ok)
+    return skipped_unreadable;
+  if (!has_floats(header))
+    return skipped_integers;
+  return trigger.trusts_storage(header) ? checked_values : skipped_unwritten;
+}
 
 // Narrows the selection to the neighbours of the element at a row-major position in it.
 DEBUG_PRINT_FN element_counts focus_on(record_header& header, axis* axes, u64 position, i64 reach) {

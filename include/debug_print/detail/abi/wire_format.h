@@ -76,6 +76,7 @@ enum class view_status : u8 {
   unread_scales,
   unfit_mask,
   uneven_strides,
+  unchecked,
 };
 
 // How a record's thread came to dump it.
@@ -151,7 +152,7 @@ struct alignas(16) record_header {
   u64 site;
   u64 election; // shared by the threads that compete to be the one that dumps
   u64 address;
-  u64 offender; // its position among the record's elements
+  u64 offender; // its position among the record's elements; or see note_overrun()
   u32 item_bytes;
   u16 summaries;
   u16 cautions;
@@ -171,6 +172,13 @@ struct alignas(16) record_header {
 constexpr u64 items_are_banks = ~u64{0};
 
 DEBUG_PRINT_FN constexpr u8 bank_of(u64 address) { return static_cast<u8>(address / 4 % 32); }
+
+// For view_status::beyond_allocation: how many bytes the view reaches past the end, or as a negative
+// number, before the start. A part of a byte counts as one.
+DEBUG_PRINT_FN void note_overrun(record_header& header, double before, double past) {
+  const auto bytes = static_cast<i64>(smaller(past > 0 ? past : before, 0x1p62) + 0.875);
+  header.offender = static_cast<u64>(past > 0 ? bytes : -bytes);
+}
 
 // An axis, and which of its indices the record holds: `count` of them from `start` by `step`, of
 // which only the first and last kept / 2 travel if kept < count.

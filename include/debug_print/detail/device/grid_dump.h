@@ -22,39 +22,6 @@ struct warp_team {
   DEBUG_PRINT_DEVICE_FN static void meet() { machine::reconverge(mask()); }
 };
 
-// Whether the view stays inside one of the allocations that the kernel's arguments point into.
-// `item_bits` is zero unless the axes' strides tell where the items are.
-DEBUG_PRINT_COLD_FN void check_bounds(outgoing_record& d, int item_bits) {
-  record_header& header = d.header;
-  const launch_plan& plan = d.sender.launch->plan;
-  if ((header.flags & has_address) == 0)
-    return;
-  header.space = memory_space::global;
-  double lowest = 0;
-  double highest = 0;
-  DEBUG_PRINT_ROLLED
-  for (int i = 0; i < header.rank; ++i) {
-    if (d.axes()[i].extent <= 0)
-      return;
-    const double reach = double(d.axes()[i].extent - 1) * double(d.axes()[i].stride);
-    (reach < 0 ? lowest : highest) += reach;
-  }
-  const u64 address = header.address;
-  if (address == 0 || space_of(bit_copy<const void*>(address)) != memory_space::global)
-    return;
-  view_status status = plan.trust_views ? header.status : view_status::not_allocated;
-  DEBUG_PRINT_ROLLED
-  for (u32 i = 0; i < plan.allocation_count; ++i) {
-    const range& memory = plan.allocations[i];
-    if (memory.first <= address && address <= memory.last)
-      status = -lowest * item_bits / 8 <= double(address - memory.first) &&
-                       (highest + 1) * item_bits / 8 <= double(memory.last - address + 1)
-                   ? header.status
-                   : view_status::beyond_allocation;
-  }
-  header.status = status;
-}
-
 // Counts a parameter's dump in its launch. False if the filters rule it out.
 DEBUG_PRINT_COLD_FN bool admit_grid(const outgoing_record& d) {
   launch_slot& launch = *d.sender.launch;
@@ -185,6 +152,7 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record&
   slice_axes(d);
   elide_axes(d, 0);
   if (const trigger_rule& trigger = channel_of(d).options.trigger; trigger.active) {
+    note_trigger(d, d.team == 0 ? d.counts.selected : 0, false);
     if (!trigger.applies_to(d.header))
       return;
     find_offender(Reader{}, d, d.teams * warp_team::lanes());

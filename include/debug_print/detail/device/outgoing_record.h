@@ -125,6 +125,22 @@ DEBUG_PRINT_COLD_FN void elide_axes(outgoing_record& d, u32 scan_limit) {
   d.counts = elide_axes(d.header, d.axes(), channel_of(d).options.elements, scan_limit);
 }
 
+// Tells the host once. After that it costs a cached load.
+DEBUG_PRINT_DEVICE_FN void note_once(channel& ch, trigger_note note) {
+  u64* const seen = &ch.trigger_notes[note];
+  if (machine::peek(seen) == 0 && machine::claim(seen, 1) == 0)
+    machine::store(&ch.records.host->trigger_notes[note], 1);
+}
+
+// Says what a trigger makes of a record of which it is to check `count` elements.
+DEBUG_PRINT_COLD_FN void note_trigger(const outgoing_record& d, u64 count, bool is_too_large) {
+  machine::keep_in_memory(&d);
+  channel& ch = *reinterpret_cast<channel*>(d.to);
+  const trigger_note note = note_for(ch.options.trigger, d.header);
+  if (d.header.kind == record_kind::tensor && (count != 0 || note == skipped_unreadable))
+    note_once(ch, note == checked_values && is_too_large ? skipped_large : note);
+}
+
 // Narrows the selection to the neighbours of the element at d.scanned.
 DEBUG_PRINT_COLD_FN void focus_on_offender(outgoing_record& d) {
   machine::keep_in_memory(&d);

@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_READERS_H
 #define DEBUG_PRINT_DETAIL_DEVICE_READERS_H
 
+#include "../view/derived.h"
 #include "outgoing_record.h"
 
 #ifdef __CUDA_ARCH__
@@ -29,6 +30,7 @@ DEBUG_PRINT_DEVICE_FN quad load_item(u64 address, u32 bytes) {
 struct strided_reader {
   static constexpr u32 max_item_quads = 1;
   static constexpr bool float_fields = false;
+  static constexpr bool knows_places = false; // or else it has place(), for bounds.h
 
   u64 address;
 
@@ -36,6 +38,10 @@ struct strided_reader {
   DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& /*d*/) { return true; }
   DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
     return d.header.item_bytes;
+  }
+  // The bits that a stride counts, or zero if the strides do not tell where the elements are.
+  DEBUG_PRINT_DEVICE_FN static int strided_bits(const outgoing_record& d) {
+    return 8 * static_cast<int>(item_bytes(d));
   }
 
   // Goes to a position as take_index counts them. Returns how often step() may follow.
@@ -65,18 +71,32 @@ struct strided_reader {
 // A type that is known only at run time has none.
 template <class Items> using static_element = typename Items::element;
 
+// Whether locate() tells where each element is, though strides alone do not bound what is read.
+template <class View> DEBUG_PRINT_FN constexpr bool can_locate() {
+  if constexpr (is_derived<View>) {
+    using values = typename View::read_type::values_type;
+    return items<values>::strided || can_locate<values>();
+  } else {
+    return is_scattered<View> || has_places<View>;
+  }
+}
+
 // Reads through a view's own accessor.
 template <class View> struct view_reader {
   using source = items<View>;
   static constexpr u32 max_item_quads = divide_up<u32>(source::max_item_bytes(), sizeof(quad));
   static constexpr bool float_fields = source::float_fields();
   static constexpr int last = source::rank > 0 ? source::rank - 1 : 0;
+  static constexpr bool knows_places = can_locate<View>();
 
   i64 index[last + 1];
 
   DEBUG_PRINT_DEVICE_FN static bool verbatim(const outgoing_record& /*d*/) { return false; }
   DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
     return supports<source, static_element> ? source::max_item_bytes() : d.header.item_bytes;
+  }
+  DEBUG_PRINT_DEVICE_FN static int strided_bits(const outgoing_record& d) {
+    return source::strided ? source::leaf_bits(*static_cast<const View*>(d.view)) : 0;
   }
 
   DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {
@@ -92,6 +112,10 @@ template <class View> struct view_reader {
 
   DEBUG_PRINT_DEVICE_FN void read(const outgoing_record& d, quad* item) const {
     read_or_locate(*static_cast<const View*>(d.view), d.header.offender == items_are_banks, index, item);
+  }
+
+  DEBUG_PRINT_DEVICE_FN item_place place(const outgoing_record& d) const {
+    return source::locate(*static_cast<const View*>(d.view), index);
   }
 };
 

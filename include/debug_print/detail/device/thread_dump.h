@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_DETAIL_DEVICE_THREAD_DUMP_H
 #define DEBUG_PRINT_DETAIL_DEVICE_THREAD_DUMP_H
 
+#include "bounds.h"
 #include "module_state.h"
-#include "readers.h"
 #include "warp_send.h"
 
 #ifdef __CUDA_ARCH__
@@ -87,9 +87,10 @@ DEBUG_PRINT_DEVICE_FN bool is_left_to_first_thread(const record_header& header) 
 // Whether a trigger wants this thread to check the elements. One thread of the grid checks many.
 DEBUG_PRINT_COLD_FN bool should_check(const outgoing_record& d) {
   machine::keep_in_memory(&d);
+  const bool is_too_large = d.counts.selected > max_solo_scan && !is_first_thread();
+  note_trigger(d, d.counts.selected, is_too_large);
   return this_channel()->options.trigger.applies_to(d.header) &&
-         !is_left_to_first_thread(d.header) &&
-         (d.counts.selected <= max_solo_scan || is_first_thread());
+         !is_left_to_first_thread(d.header) && !is_too_large;
 }
 
 // Whether the elements are in memory that the sender's whole warp can read.
@@ -117,6 +118,7 @@ template <class Reader> DEBUG_PRINT_COLD_FN void keep_selected(outgoing_record& 
   add_sender(d);
   slice_axes(d);
   elide_axes(d, max_solo_scan);
+  check_view<Reader>(d);
   if (this_channel()->options.trigger.active) {
     d.scanned = should_check(d) ? 0 : d.counts.selected;
     find_offender(Reader{}, d, 1);

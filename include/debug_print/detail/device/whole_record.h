@@ -71,6 +71,7 @@ DEBUG_PRINT_COLD_FN bool report_offender(outgoing_record& d, u32 position) {
 template <dtype Checked, class Items> DEBUG_PRINT_COLD_FN void check_items(outgoing_record& d) {
   machine::keep_in_memory(&d);
   constexpr dtype_facts type = facts_of(Checked);
+  note_trigger(d, d.counts.kept, false);
   if constexpr (Checked == dtype::composite || type.holds_floats()) {
     const trigger_rule& trigger = this_channel()->options.trigger;
     const bool checks = trigger.trusts_storage(d.header) && !is_left_to_first_thread(d.header);

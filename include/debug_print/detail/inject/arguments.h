@@ -37,9 +37,12 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool can_pass_on() {
 template <class Type, class Options> struct argument_logger {
   site where;
   Options options;
+  bool* is_logged; // null unless the type is not known
 
   template <class T, class = enable_if<!is_same<Type, void> || can_pass_on<T, Options>()>>
   DEBUG_PRINT_FN constexpr T&& operator,(T&& value) const {
+    if (is_logged != nullptr)
+      *is_logged = true;
     dump_each(where, moment::argument, 0, options, value);
     return static_cast<T&&>(value);
   }
@@ -52,11 +55,34 @@ template <> struct composite_traits<unread_temporary> : describable {
   }
 };
 
-// `Type` is the argument's, or void if decltype cannot tell.
+// Where decltype cannot tell the type, only the end of the call shows whether the overload applied.
+template <class Options> struct argument_witness {
+  site where;
+  Options options;
+  bool is_logged = false;
+
+  DEBUG_PRINT_FN argument_witness(const site& at, const Options& with) : where(at), options(with) {}
+  DEBUG_PRINT_FN ~argument_witness() {
+    if (!is_logged)
+      dump_each(where, moment::argument, 0, options, unread_temporary{});
+  }
+  argument_witness(const argument_witness&) = delete;
+  argument_witness& operator=(const argument_witness&) = delete;
+
+  DEBUG_PRINT_FN bool* flag() { return &is_logged; }
+};
+
+template <class Options>
+DEBUG_PRINT_FN argument_witness<Options> witness(const site& where, const Options& options) {
+  return {where, options};
+}
+
+// `Type` is the argument's, or else void, and there is a witness's flag.
 template <class Type, class Options>
-DEBUG_PRINT_FN constexpr auto log_argument(const site& where, const Options& options) {
+DEBUG_PRINT_FN constexpr auto log_argument(const site& where, const Options& options,
+                                           [[maybe_unused]] bool* is_logged = nullptr) {
   if constexpr (can_pass_on<Type, Options>())
-    return argument_logger<Type, Options>{where, options};
+    return argument_logger<Type, Options>{where, options, is_logged};
   else if constexpr (is_printable<bare<Type>, Options>)
     dump_each(where, moment::argument, 0, options, unread_temporary{});
   else

@@ -1,17 +1,27 @@
-// Tells in device code whether a local number or small array has changed since it was last shown.
+// Tells in device code whether a local number, small array or struct has changed since it was last shown.
 // Where nothing writes it, the compiler drops both the copy and the comparison.
 #ifndef DEBUG_PRINT_DETAIL_INJECT_LAST_BITS_H
 #define DEBUG_PRINT_DETAIL_INJECT_LAST_BITS_H
 
-#include "../view/element.h"
+#include "../view/nested.h"
 
 namespace debug_print::detail {
 
 constexpr u64 max_compared_bytes = 256;
 
+// Padding has no value, nor has a field that a constructor leaves out.
+template <class T> DEBUG_PRINT_FN constexpr bool is_all_values() {
+  if constexpr (is_element<T>)
+    return true;
+  else if constexpr (is_composite<T> && !has_traits<T>)
+    return is_aggregate<bare<T>> && values_size<bare<T>> == sizeof(T);
+  else
+    return false;
+}
+
 template <class T, bool IsOwnValue> DEBUG_PRINT_FN constexpr bool is_compared() {
-  if constexpr (IsOwnValue && is_element<T>)
-    return sizeof(T) <= max_compared_bytes;
+  if constexpr (IsOwnValue)
+    return is_all_values<T>() && sizeof(T) <= max_compared_bytes;
   else
     return false;
 }

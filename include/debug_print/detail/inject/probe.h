@@ -8,8 +8,7 @@
 
 #include "watch.h"
 #ifdef DEBUG_PRINT_CUDA
-#include "../device/grid_dump.h"
-#include "../device/scattered_bounds.h"
+#include "../device/parameter_bounds.h"
 
 namespace debug_print::detail {
 

@@ -312,6 +312,10 @@ template <class Declared, class T> DEBUG_PRINT_FN constexpr decltype(auto) shown
     return untyped(field);
 }
 
+// What a struct with private fields or bases is.
+template <class T> inline constexpr bool is_aggregate = __is_aggregate(T);
+template <class T> using non_aggregate = enable_if<!is_aggregate<T>>;
+
 // GCC cannot mangle the built-in in a signature. A base of the struct's own name cannot be named.
 template <class T, class Base>
 inline constexpr bool derives_from = __is_base_of(Base, T) && !is_same<T, bare<Base>>;

@@ -1,44 +1,55 @@
-// Checks a kernel's parameter against its memory, where strides do not say how far it reaches.
-#ifndef DEBUG_PRINT_DETAIL_DEVICE_SCATTERED_BOUNDS_H
-#define DEBUG_PRINT_DETAIL_DEVICE_SCATTERED_BOUNDS_H
+// Checks a kernel's parameter against the memory that the launch's arguments point into.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_PARAMETER_BOUNDS_H
+#define DEBUG_PRINT_DETAIL_DEVICE_PARAMETER_BOUNDS_H
 
-#include "../view/derived.h"
+#include "bounds.h"
 #include "grid_dump.h"
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {
 
-DEBUG_PRINT_DEVICE_FN bool is_allocated(const launch_plan& plan, const item_place& place) {
+// Whether a parameter's view stays inside one of the allocations that the arguments point into.
+DEBUG_PRINT_COLD_FN void check_bounds(outgoing_record& d, int item_bits) {
+  record_header& header = d.header;
+  const launch_plan& plan = d.sender.launch->plan;
+  if ((header.flags & has_address) == 0)
+    return;
+  header.space = memory_space::global;
+  slice_axes(d);
   DEBUG_PRINT_ROLLED
-  for (u32 i = 0; i < plan.allocation_count; ++i) {
-    const range& memory = plan.allocations[i];
-    if (memory.first <= place.address && place.address <= memory.last &&
-        place.bytes - 1 <= memory.last - place.address)
-      return true;
-  }
-  return false;
+  for (int i = 0; i < header.rank; ++i)
+    if (d.axes()[i].count <= 0)
+      return;
+  const u64 address = header.address;
+  if (address == 0 || space_of(bit_copy<const void*>(address)) != memory_space::global)
+    return;
+  if (const range* memory = listed_around(plan, address))
+    check_strides(d, *memory, item_bits);
+  else if (!plan.trust_views)
+    header.status = view_status::not_allocated;
 }
 
-// A view that starts in no known allocation has been refused already, or is trusted. The lanes that
-// arrive together share the work, and all get the same answer.
+// For a parameter whose elements may lie anywhere. One that starts in no known allocation has been
+// refused already, or is trusted. The lanes that arrive together share the work, and all get the same
+// answer.
 template <class View>
 DEBUG_PRINT_DEVICE_FN void check_scattered(const launch_plan& plan, const View& view,
                                            record_header& header) {
-  if (header.status != view_status::ok || !is_allocated(plan, {header.address, 1, 0}))
+  if (header.status != view_status::ok || listed_around(plan, header.address) == nullptr)
     return;
   const u32 lanes = machine::active_lanes();
   u32 first;
   u32 step;
   asm("popc.b32 %0, %1;" : "=r"(first) : "r"(lanes & ((1U << machine::lane()) - 1)));
   asm("popc.b32 %0, %1;" : "=r"(step) : "r"(lanes));
-  u32 strays = 0;
+  bool strays = false;
   DEBUG_PRINT_ROLLED
-  for (u64 i = first; i < count_of(view.shape) && strays == 0; i += step)
-    strays = !is_allocated(plan, items<View>::locate(view, index_at(view.shape, i).values));
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, %1; }"
-               : "+r"(strays)
-               : "r"(lanes));
-  if (strays != 0)
+  for (u64 i = first; i < count_of(view.shape) && !strays; i += step) {
+    const item_place place = items<View>::locate(view, index_at(view.shape, i).values);
+    const range* memory = listed_around(plan, place.address);
+    strays = memory == nullptr || place.bytes - 1 > memory->last - place.address;
+  }
+  if (machine::lanes_where(lanes, strays) != 0)
     header.status = view_status::beyond_allocation;
 }
 
@@ -68,7 +79,7 @@ DEBUG_PRINT_DEVICE_FN bool scales_are_allocated(const launch_plan& plan, const V
       scales.shape[0] = map.count(view.shape.values);
     if ((scales.flags & has_address) == 0 || space_of(scales.address) != memory_space::global)
       return true;
-    return is_allocated(plan, {reinterpret_cast<u64>(scales.address), 1, 0})
+    return listed_around(plan, reinterpret_cast<u64>(scales.address)) != nullptr
                ? corners_are_allocated(plan, scales)
                : plan.trust_views;
   });
@@ -89,6 +100,7 @@ template <class View> DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record
       if (was_sound && status == view_status::beyond_allocation &&
           count_of(view.shape) <= max_placed_elements) {
         status = view_status::ok;
+        d.header.offender = 0; // it held the overrun
         check_scattered(plan, view, d.header);
       }
     }
@@ -103,7 +115,7 @@ template <class View> DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record
     if constexpr (is_scattered<View>)
       check_scattered(plan, view, d.header);
     if constexpr (is_in_blocks<View>) {
-      if (status == view_status::ok && is_allocated(plan, {d.header.address, 1, 0}) &&
+      if (status == view_status::ok && listed_around(plan, d.header.address) != nullptr &&
           !corners_are_allocated(plan, view))
         status = view_status::beyond_allocation;
     }

@@ -1,0 +1,49 @@
+#include "cuda/launch/memory_questions.h"
+
+#include "core/threads.h"
+#include "cuda/driver/memory.h"
+
+#include <debug_print/detail/device/machine.h>
+
+#include <thread>
+
+namespace debug_print::runtime::cuda {
+namespace {
+
+address_range look_up(session& s, context_handle context, u64 address) {
+  try {
+    const context_scope inside(context);
+    const relaxed_capture_scope relaxed;
+    if (const std::optional<address_range> readable = readable_around(address))
+      return *readable;
+    s.launches().note_stray(address, distance_from_allocations(address));
+    return {address, 0};
+  } catch (const std::exception&) {
+    return all_addresses; // the context has ended
+  }
+}
+
+void answer(session& s, context_handle context, memory_question& asked) {
+  const guest_scope guest;
+  // A late answer must not overwrite that to the next question.
+  static auto& mutex = *new std::mutex;
+  const u64 number = machine::load(&asked.number);
+  const address_range found = look_up(s, context, machine::load(&asked.address));
+  const std::scoped_lock lock(mutex);
+  if (machine::load(&asked.answered) >= number)
+    return;
+  machine::store(&asked.first, found.first);
+  machine::store(&asked.last, found.last);
+  machine::store(&asked.answered, number);
+}
+
+} // namespace
+
+void answer_in_background(session& s, context_handle context, std::shared_ptr<ring_memory> ring) {
+  const signals_blocked blocked;
+  std::thread([&s, context, ring = std::move(ring)] {
+    answer(s, context, ring->box().asked);
+  }).detach();
+}
+
+} // namespace debug_print::runtime::cuda
