@@ -35,6 +35,25 @@ def compile_time(tools: Toolchain) -> Iterator[Row]:
         yield Row.slower(f"compiling {work}", ours, plain, most)
 
 
+def wildcard(tools: Toolchain) -> Iterator[Row]:
+    """Copies of the kernels of layers.cu, each in a namespace, make a file of any length."""
+    text = (SOURCE / "bench/layers.cu").read_text()
+    kernels = text[text.index("__device__") : text.index("int main")]
+    tools = replace(tools, added="*:*")
+
+    def seconds(lines: int, instrumented: bool) -> float:
+        copies = range(round(lines / kernels.count("\n")))
+        source = tools.build / "bench/wildcard.cu"
+        source.write_text("".join(f"namespace copy{i} {{\n{kernels}}}\n" for i in copies))
+        start = time.perf_counter()
+        compile_object(tools, str(source), instrumented)
+        return time.perf_counter() - start
+
+    ours = seconds(1000, True)
+    yield Row.slower("compiling 1,000 lines with `--add '*:*'`", ours, seconds(1000, False), 5)
+    yield Row.slower("the same with three times the sites", seconds(3000, True), ours, 3.3)
+
+
 def long_function(tools: Toolchain) -> Iterator[Row]:
     seconds = []
     for statements in (20_000, 200_000):
@@ -64,4 +83,4 @@ def resources(tools: Toolchain) -> Iterator[Row]:
         yield Row(f"the traced kernel of `{example}.cu`", used[0], used[1])
 
 
-ROWS = [compile_time, long_function, resources]
+ROWS = [compile_time, wildcard, long_function, resources]

@@ -154,6 +154,18 @@ def launch(machine: Machine) -> Iterator[Row]:
     yield Row.slower(f"{work}: a tensor parameter", on["parameter"], plain["parameter"], 5)
 
 
+def nan_search(machine: Machine) -> Iterator[Row]:
+    machine.run("layers", "planted", TRIGGER="nan")
+    assert re.fullmatch(r"weight = nan .*block=\(12, .*thread=\(135, .*best=inf.*\n", machine.text())
+    plain = machine.run("layers.plain")
+    ours = machine.run("layers", TRIGGER="nan")
+    assert machine.text() == ""
+    for kernel in ("softmax", "layernorm", "gemm"):
+        assert ours[f"{kernel}_bits"] == plain[f"{kernel}_bits"], kernel
+        work = f"{kernel} with `--add '*:*'` and the NaN trigger"
+        yield Row.slower(work, ours[kernel], plain[kernel], 3)
+
+
 def guest(machine: Machine) -> Iterator[Row]:
     runs = [[machine.run(name, "launch") for name in ("gemm.plain", "gemm")] for _ in range(3)]
     assert machine.text().startswith("value = 1 ")
@@ -173,3 +185,4 @@ def guest(machine: Machine) -> Iterator[Row]:
 
 
 ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, launch, guest]
+ROWS += [nan_search]

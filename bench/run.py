@@ -6,6 +6,7 @@ import subprocess
 import tarfile
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from os import cpu_count
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from machine import Machine
 from table import HEADING
 from toolchain import COMPILERS, SOURCE, Toolchain
 
-PROGRAMS = ["text", "tile", "bulk", "gemm", "gemm.plain"]
+PROGRAMS = ["text", "tile", "bulk", "gemm", "gemm.plain", "layers", "layers.plain"]
+ADDED = {"layers": "*:*"}
 
 
 def find_gpu() -> list[str]:
@@ -34,6 +36,7 @@ def build_programs(toolchains: list[Toolchain]) -> None:
         output = tools.build / "bench" / tools.compiler / name
         output.parent.mkdir(parents=True, exist_ok=True)
         source = (SOURCE / "bench" / name).with_suffix(".cu")
+        tools = replace(tools, added=ADDED.get(name, ""))
         tools.make_program(source, output, instrumented=not name.endswith(".plain"))
 
     with ThreadPoolExecutor(cpu_count()) as pool:

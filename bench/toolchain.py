@@ -19,6 +19,7 @@ class Toolchain:
     build: Path
     compiler: str
     architecture: str
+    added: str = ""  # a pattern for --add
 
     def command(self, instrumented: bool, link: bool = False) -> list[str]:
         nvcc = Path(cached(self.build, "CUDAToolkit_NVCC_EXECUTABLE"))
@@ -27,6 +28,7 @@ class Toolchain:
         flags = ["-std=c++17", "-O2", "-w", f"-I{SOURCE / 'test/support'}"]
         flags += ["-isystem", cached(self.build, "DEBUG_PRINT_CUTLASS_DIR")]
         launcher = [str(self.build / "bin/debug-print")] if instrumented else []
+        launcher += ["--add", self.added] if instrumented and self.added else []
         if self.compiler == "nvcc":
             # -arch=sm_90a would add a pass for plain compute_90.
             targets = f"sm_{self.architecture},compute_{self.architecture}"

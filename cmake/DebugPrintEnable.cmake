@@ -1,5 +1,5 @@
-# debug_print_enable(TARGET [LANGUAGES CXX CUDA]) and the target DebugPrint::runtime, for
-# find_package and add_subdirectory alike. docs/building.md describes them.
+# debug_print_enable(TARGET [LANGUAGES CXX CUDA] [ADD PATTERN...]) and the target DebugPrint::runtime,
+# for find_package and add_subdirectory alike. docs/building.md describes them.
 cmake_policy(VERSION 3.20...3.25)
 
 option(DEBUG_PRINT_ENABLE "Instrument the targets given to debug_print_enable" ON)
@@ -24,12 +24,13 @@ function(_debug_print_import prefix clang_major)
 endfunction()
 
 function(debug_print_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LANGUAGES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LANGUAGES;ADD")
   if(NOT arg_LANGUAGES)
     set(arg_LANGUAGES CXX CUDA)
   endif()
-  if(arg_UNPARSED_ARGUMENTS OR NOT "${arg_LANGUAGES};" MATCHES "^((CXX|CUDA);)+$")
-    message(FATAL_ERROR "usage: debug_print_enable(TARGET [LANGUAGES CXX CUDA])")
+  if(arg_UNPARSED_ARGUMENTS OR "ADD" IN_LIST arg_KEYWORDS_MISSING_VALUES
+     OR NOT "${arg_LANGUAGES};" MATCHES "^((CXX|CUDA);)+$")
+    message(FATAL_ERROR "usage: debug_print_enable(TARGET [LANGUAGES CXX CUDA] [ADD PATTERN...])")
   endif()
   if(NOT TARGET ${target})
     message(FATAL_ERROR "debug_print_enable: '${target}' is not a target")
@@ -52,6 +53,9 @@ function(debug_print_enable target)
       _debug_print_${language}_id "${CMAKE_${language}_COMPILER_ID}"
       _debug_print_${language}_version "${CMAKE_${language}_COMPILER_VERSION}")
   endforeach()
+  foreach(pattern IN LISTS arg_ADD)
+    _debug_print_note_pattern(${target} "${pattern}")
+  endforeach()
   get_property(known TARGET ${target} PROPERTY _debug_print_languages SET)
   set_target_properties(${target} PROPERTIES
     _debug_print_languages "${arg_LANGUAGES}" _debug_print_on "${DEBUG_PRINT_ENABLE}"
@@ -60,6 +64,27 @@ function(debug_print_enable target)
     cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
       CALL _debug_print_finish [[${target}]])")
   endif()
+endfunction()
+
+# As text, one a line, since a pattern may hold what a list cannot.
+function(_debug_print_note_pattern target pattern)
+  if(pattern MATCHES "^@(.*)")
+    set(path "${CMAKE_MATCH_1}")
+    cmake_path(ABSOLUTE_PATH path)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(READ "${path}" pattern)
+    string(ASCII 239 187 191 byte_order_mark)
+    string(REPLACE "${byte_order_mark}" "" pattern "${pattern}")
+  endif()
+  set_property(TARGET ${target} APPEND_STRING PROPERTY _debug_print_patterns "${pattern}\n")
+endfunction()
+
+# A file that changes only when the target's patterns do, so that its objects can depend on it.
+function(_debug_print_write_patterns target patterns result)
+  get_target_property(folder ${target} BINARY_DIR)
+  set(path "${folder}/CMakeFiles/${target}.debug_print_add")
+  file(CONFIGURE OUTPUT "${path}" CONTENT "@patterns@" @ONLY)
+  set(${result} "${path}" PARENT_SCOPE)
 endfunction()
 
 function(_debug_print_finish target)
@@ -130,30 +155,44 @@ function(_debug_print_instrument target language id)
   _debug_print_sources(${target} ${language} sources may_have_more)
   get_target_property(nvcc_host ${target} _debug_print_nvcc_host)
 
-  set(depends "${prefix}/lib/libDebugPrint.so")
+  get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+  get_property(patterns TARGET ${target} PROPERTY _debug_print_patterns)
+  _debug_print_write_patterns(${target} "${patterns}" pattern_file)
+
+  set(depends "${prefix}/lib/libDebugPrint.so" "${pattern_file}")
+  set(needs_launcher TRUE)
   if(id STREQUAL "Clang" AND version MATCHES "^${clang_major}\\.")
     _debug_print_add_options(${target} ${language} "-fplugin=${prefix}/lib/libDebugPrint.so")
+    # ccache would not see DEBUG_PRINT_ADD by itself.
+    if(NOT patterns AND NOT launcher MATCHES "^([^;]*/)?ccache$")
+      set(needs_launcher FALSE)
+    endif()
   elseif(id STREQUAL "NVIDIA" AND nvcc_host MATCHES "clang[^/]*$" AND (sources OR may_have_more))
     message(SEND_ERROR
       "debug_print_enable(${target}): nvcc's host compiler is ${nvcc_host}, and debug_print needs "
       "it to be g++. Set CMAKE_CUDA_HOST_COMPILER to g++; C++ files can still go to Clang.")
-  elseif(id MATCHES "^(GNU|NVIDIA)$")
-    get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+  elseif(NOT id MATCHES "^(GNU|NVIDIA)$")
+    if(sources OR may_have_more)
+      message(SEND_ERROR
+        "debug_print_enable(${target}): the ${language} compiler is ${id} ${version}, and this "
+        "debug_print works with Clang ${clang_major}, g++ and nvcc. Set CMAKE_${language}_COMPILER "
+        "to one of them, or leave ${language} out with debug_print_enable(${target} LANGUAGES ...).")
+    endif()
+    return()
+  endif()
+
+  if(needs_launcher)
     # Any other cache, or a remote compiler, would see only the files as they are written.
     if(launcher AND NOT launcher MATCHES "^([^;]*/)?ccache$")
       message(STATUS "debug_print: replaces ${launcher} as the ${language} launcher of ${target}")
       set(launcher "")
     endif()
+    if(patterns)
+      list(PREPEND launcher "--add=@${pattern_file}")
+    endif()
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
       "${prefix}/bin/debug-print" ${launcher})
     list(APPEND depends "${prefix}/bin/debug-print")
-  elseif(sources OR may_have_more)
-    message(SEND_ERROR
-      "debug_print_enable(${target}): the ${language} compiler is ${id} ${version}, and this "
-      "debug_print works with Clang ${clang_major}, g++ and nvcc. Set CMAKE_${language}_COMPILER to "
-      "one of them, or leave ${language} out with debug_print_enable(${target} LANGUAGES ...).")
-  else()
-    return()
   endif()
 
   string(TOLOWER ${language}_std_17 standard)

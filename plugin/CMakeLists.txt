@@ -1,6 +1,16 @@
+# The text of --add, which the launcher reads without Clang's libraries.
+add_library(debug_print_patterns STATIC add/Pattern.cpp)
+target_include_directories(debug_print_patterns PUBLIC .)
+target_link_libraries(debug_print_patterns PUBLIC debug_print_llvm_headers)
+
 # The analysis, which the plugin and the launcher share.
 add_library(debug_print_instrumenter STATIC
   Instrumenter.cpp
+  add/Annotate.cpp
+  add/Assignments.cpp
+  add/Functions.cpp
+  add/Survey.cpp
+  add/Sweep.cpp
   analysis/Addresses.cpp
   analysis/Barriers.cpp
   analysis/Callees.cpp
@@ -38,7 +48,7 @@ add_library(debug_print_instrumenter STATIC
   syntax/Syntax.cpp
   syntax/Tokens.cpp)
 target_include_directories(debug_print_instrumenter PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(debug_print_instrumenter PUBLIC debug_print_llvm_headers)
+target_link_libraries(debug_print_instrumenter PUBLIC debug_print_patterns)
 # LLVM's style gives a constructor's parameters the names of the members.
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
 

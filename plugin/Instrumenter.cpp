@@ -1,5 +1,7 @@
 #include "Instrumenter.h"
 
+#include "add/Annotate.h"
+#include "add/Sweep.h"
 #include "analysis/Search.h"
 #include "emit/Names.h"
 #include "emit/Structs.h"
@@ -20,6 +22,7 @@
 #include <cstdlib>
 
 using namespace clang;
+using llvm::formatv;
 
 namespace debug_print::plugin {
 namespace {
@@ -57,12 +60,39 @@ std::string shieldFromMacros(const PreprocessorOptions &Options, const std::stri
   return Before + Code + After;
 }
 
+// What the plugin's arguments ask for.
+struct Additions {
+  std::vector<Pattern> Patterns;
+  std::string Fault;
+  bool OnlyLists = false;
+  bool AreAnnotated = false; // the annotations that they stand for are in the text
+};
+
+Additions readArguments(const CompilerInvocation &Invocation) {
+  Additions Wanted;
+  const auto &All = Invocation.getFrontendOpts().PluginArgs;
+  const auto Ours = All.find(PluginName.str());
+  std::string List;
+  for (StringRef Argument : Ours != All.end() ? Ours->second : std::vector<std::string>()) {
+    if (Argument.consume_front(AddArgument))
+      List += Argument.str() + "\n";
+    else if (Argument == ListArgument)
+      Wanted.OnlyLists = true;
+    else
+      Wanted.Fault = formatv("'{0}' is no argument of the plugin; use add=PATTERN", Argument);
+  }
+  if (llvm::Error Failure = parsePatternList(List, /*ReadsFiles=*/false).moveInto(Wanted.Patterns))
+    Wanted.Fault = llvm::toString(std::move(Failure));
+  return Wanted;
+}
+
 class InstrumentAction : public PreprocessorFrontendAction {
 public:
-  InstrumentAction(DiagnosticConsumer &Diagnostics, Layout Style)
-      : Diagnostics(Diagnostics), Style(Style) {}
+  InstrumentAction(DiagnosticConsumer &Diagnostics, Layout Style, const Additions &Wanted)
+      : Diagnostics(Diagnostics), Style(Style), Wanted(Wanted) {}
 
   Instrumentation Result;
+  std::vector<InstrumentedFile> Annotated; // if there are any, they are what to instrument
 
 private:
   void ExecuteAction() override {
@@ -71,10 +101,34 @@ private:
     const Tokens T(PP);
     Engine.setSuppressAllDiagnostics(false);
     Engine.setClient(&Diagnostics, /*ShouldOwnClient=*/false);
-    analyse(T);
+    if (Wanted.AreAnnotated || applyPatterns(T))
+      analyse(T);
     Result.Failed = Engine.hasErrorOccurred();
     // The caller's consumer must not see this compilation end.
     Engine.setClient(new IgnoringDiagConsumer);
+  }
+
+  // Whether these tokens are the ones to instrument.
+  bool applyPatterns(const Tokens &T) {
+    DiagnosticsEngine &Engine = T.preprocessor().getDiagnostics();
+    const LangOptions &Language = T.preprocessor().getLangOpts();
+    if (!Wanted.Fault.empty()) {
+      Engine.Report(diagnosticId(Engine, Diag::MalformedPattern)) << Wanted.Fault;
+      return false;
+    }
+    if (Wanted.OnlyLists) {
+      Result.Listing = listVariables(T, Wanted.Patterns);
+      if (!Result.Listing.empty())
+        return false;
+    }
+    if (Wanted.Patterns.empty() || !Language.CPlusPlus)
+      return true;
+    Reporter Report(T, true);
+    Edits Changes(T, Report, Style);
+    // A GPU's pass sees the host's code too, and more of the kernels'.
+    annotate(T, Wanted.Patterns, Report, Changes, !Language.CUDA || Language.CUDAIsDevice);
+    Annotated = Changes.apply();
+    return Annotated.empty() && !Wanted.OnlyLists;
   }
 
   void analyse(const Tokens &T) {
@@ -85,9 +139,8 @@ private:
     const std::vector<Annotation> Annotations = findAnnotations(T, Report);
     // The host's code must load the runtime even if only device code is annotated.
     const Evidence Found = searchFiles(PP.getSourceManager());
-    if (Annotations.empty() && !Found.IncludesHeader &&
-        !(Found.HasAnnotationText && Language.CUDA && Language.CPlusPlus17))
-      return;
+    const bool MayHaveUnseenSites =
+        Language.CUDA && (Found.HasAnnotationText || !Wanted.Patterns.empty());
     if (!Language.CPlusPlus17) {
       if (!Annotations.empty())
         Report.report(Annotations.front().Start, Diag::OldStandard);
@@ -97,16 +150,17 @@ private:
     Edits Changes(T, Report, Style);
     Unit U{T, Report, Changes};
     planEdits(U, Annotations);
+    std::vector<Index> Starts = sweep(U, Wanted.Patterns);
+    for (const Annotation &A : Annotations)
+      Starts.push_back(A.Start);
+    if (Starts.empty() && !Found.IncludesHeader && !MayHaveUnseenSites)
+      return;
     Result.Files = Changes.apply();
     Names Ours(T, Found.IncludesHeader);
     Ours.protect(Result.Files);
-    if (IsDeviceOnly && !Annotations.empty())
-      Report.report(Annotations.front().Start, Diag::NoHostCode);
+    if (IsDeviceOnly && !Starts.empty())
+      Report.report(Starts.front(), Diag::NoHostCode);
 
-    std::vector<Index> Starts;
-    Starts.reserve(Annotations.size());
-    for (const Annotation &A : Annotations)
-      Starts.push_back(A.Start);
     // In relocatable code the host's pass must name the anchor, and may not see every annotation.
     Result.HasDeviceSites =
         Language.CUDA &&
@@ -128,6 +182,7 @@ private:
 
   DiagnosticConsumer &Diagnostics;
   Layout Style;
+  const Additions &Wanted;
 };
 
 // The same input and flags, with nothing to be written and no plugin to be run.
@@ -155,21 +210,37 @@ std::shared_ptr<CompilerInvocation> forPreprocessing(const CompilerInvocation &O
 Instrumentation instrument(const CompilerInvocation &Invocation, FileManager &Files,
                            DiagnosticConsumer &Diagnostics, const std::string &IncludeDir,
                            Layout Style) {
+  std::vector<InstrumentedFile> Annotated;
   const auto Run = [&](FrontendAction &Action) {
-    CompilerInstance Nested(forPreprocessing(Invocation, IncludeDir));
+    const std::shared_ptr<CompilerInvocation> Copy = forPreprocessing(Invocation, IncludeDir);
+    std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;
+    for (const InstrumentedFile &File : Annotated)
+      Copy->getPreprocessorOpts().addRemappedFile(
+          File.Path,
+          Buffers.emplace_back(llvm::MemoryBuffer::getMemBuffer(File.Text, File.Path)).get());
+    CompilerInstance Nested(Copy);
     shareFilesQuietly(Nested, Files);
     Nested.getDiagnostics().setSuppressAllDiagnostics(true);
     Nested.ExecuteAction(Action);
   };
+  Additions Wanted = readArguments(Invocation);
   // What a precompiled header holds is not read again.
   SearchAction Search;
-  Search.Found = !Invocation.getPreprocessorOpts().ImplicitPCHInclude.empty();
+  Search.Found = !Invocation.getPreprocessorOpts().ImplicitPCHInclude.empty() ||
+                 !Wanted.Patterns.empty() || !Wanted.Fault.empty();
   if (!Search.Found)
     Run(Search);
-  InstrumentAction Action(Diagnostics, Style);
+  InstrumentAction First(Diagnostics, Style, Wanted);
   if (Search.Found)
-    Run(Action);
-  return std::move(Action.Result);
+    Run(First);
+  if (First.Annotated.empty() || First.Result.Failed || Wanted.OnlyLists)
+    return std::move(First.Result);
+
+  Annotated = std::move(First.Annotated);
+  Wanted.AreAnnotated = true;
+  InstrumentAction Second(Diagnostics, Style, Wanted);
+  Run(Second);
+  return std::move(Second.Result);
 }
 
 } // namespace debug_print::plugin

@@ -25,6 +25,7 @@ struct Instrumentation {
   std::string Preamble;
   bool HasDeviceSites = false; // so the device code is compiled twice; see ptx/Twins.h
   bool Failed = false;
+  std::string Listing; // in place of all that, if the plugin's arguments ask for one
 };
 
 // Preprocesses the invocation's input, for one pass (the host's or one GPU's), and instruments it.

@@ -3,6 +3,7 @@
 #include "PinArithmetic.h"
 #include "TracedPass.h"
 #include "UnhandledAttribute.h"
+#include "add/Pattern.h"
 #include "syntax/Diagnostics.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -29,6 +30,25 @@ std::string findIncludeDir() {
   std::ignore = llvm::sys::fs::real_path(Self.dli_fname, Path);
   using llvm::sys::path::parent_path;
   return (parent_path(parent_path(parent_path(Path))) + "/include").str();
+}
+
+// As arguments, so that they reach the traced pass too.
+void addPatternsOfEnvironment(CompilerInstance &CI) {
+  const char *const List = std::getenv(AddVariable);
+  if (List == nullptr || *List == '\0')
+    return;
+  DiagnosticsEngine &Engine = CI.getDiagnostics();
+  // ccache sets this for the compiler that it runs.
+  if (std::getenv("CCACHE_DISABLE") != nullptr) {
+    Engine.Report(diagnosticId(Engine, Diag::PatternsUnderCache));
+    return;
+  }
+  std::vector<Pattern> Patterns;
+  if (llvm::Error Failure = parsePatternList(List).moveInto(Patterns))
+    Engine.Report(diagnosticId(Engine, Diag::MalformedPattern))
+        << llvm::toString(std::move(Failure));
+  for (const Pattern &P : Patterns)
+    CI.getFrontendOpts().PluginArgs[PluginName.str()].push_back(AddArgument.str() + P.Text);
 }
 
 Instrumentation instrumentInput(CompilerInstance &CI, const std::string &IncludeDir) {
@@ -106,6 +126,7 @@ public:
     if (const auto Dir = CI.getFileManager().getOptionalDirectoryRef(IncludeDir))
       PP.getHeaderSearchInfo().AddSystemSearchPath({*Dir, SrcMgr::C_System, false});
 
+    addPatternsOfEnvironment(CI);
     const Instrumentation Result = instrumentInput(CI, IncludeDir);
     const bool Applies = canApply(CI, Result);
     reportUnhandledAttributes(Applies && !Result.Failed);

@@ -39,7 +39,7 @@ bool is_wanted(session& s, const host_request& request) {
   return s.sites().is_wanted(describe(request.header, request.axes, texts_of(request)));
 }
 
-void dump(session& s, host_request& request, const entrance& from) {
+void dump(session& s, host_request& request, const entrance& from, bool is_swept = false) {
   record_header& header = request.header;
   const activity state = s.choices().state();
   if (state == activity::disabled || !is_wanted(s, request)) {
@@ -58,10 +58,10 @@ void dump(session& s, host_request& request, const entrance& from) {
     return;
   }
   // A capture is not a pass that prints; each replay is a launch with a limit of its own.
-  // Under a trigger, every pass is checked.
+  // Under a trigger, every pass is checked. A wildcard's site comes here only with offenders.
   const trigger_rule own_trigger = s.watches().trigger_of(watch_in(header));
   const trigger_rule& trigger = own_trigger.active ? own_trigger : s.options().trigger;
-  const bool is_limited = !request.is_unlimited && !trigger.active && !is_captured;
+  const bool is_limited = !request.is_unlimited && (!trigger.active || is_swept) && !is_captured;
   const std::optional<u32> pass = s.sites().admit_host_pass(request, is_limited);
   if (!pass)
     return;
@@ -109,12 +109,34 @@ void dump(session& s, host_request& request, const entrance& from) {
   s.print_now(std::move(r));
 }
 
-} // namespace
-} // namespace debug_print::runtime
+constexpr u64 above_all_magnitudes = ~u64{0};
 
-using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
+// Returns the site's floor; see sweep_state.
+u64 sweep(session& s, host_request& request, const entrance& from, bool allows_infinity) {
+  trigger_rule trigger = s.options().trigger;
+  if (allows_infinity)
+    trigger.bound = trigger_rule{}.bound;
+  bool is_due = !trigger.active;
+  if (trigger.active) {
+    host_request probe = request;
+    const element_counts counts =
+        select_elements(probe.header, probe.axes, s.options().needed_elements(), max_solo_scan);
+    trigger_counts seen{.skips_runtime = true};
+    is_due = find_host_offender(probe, counts, trigger, seen).has_value();
+    s.sites().add_trigger_counts(seen);
+    s.sites().mark_reached(request.header.site);
+  } else {
+    request.texts[layout_schema] = request.texts[layout_values] = {};
+  }
+  if (is_due)
+    dump(s, request, from, true);
+  if (s.sites().retire(request.header.site))
+    return above_all_magnitudes;
+  return trigger.active ? trigger.bound + 1 : 0;
+}
 
-void debug_print_dump_v1(host_request* request) noexcept {
+// Runs `work` on the session, unless debug_print is off or this thread is inside it.
+template <class Work> void enter(host_request& request, const Work& work) {
   if (session::is_off())
     return;
   const entrance from;
@@ -123,16 +145,36 @@ void debug_print_dump_v1(host_request* request) noexcept {
   const guest_scope guest;
   try {
     if (session* s = session::get(); s != nullptr && from.is_unsafe())
-      s->skip_in_handler(*request);
+      s->skip_in_handler(request);
     else if (s != nullptr)
-      with_wide_items(*request, [&](host_request& wide) { dump(*s, wide, from); });
+      work(*s, from);
   } catch (const std::bad_alloc&) {
     warn(fmt::format("could not dump {}: there is no memory for a copy; take a part of it with "
                      "DEBUG_PRINT_SLICE",
-                     label_of(*request)));
+                     label_of(request)));
   } catch (const std::exception& error) {
-    warn(fmt::format("could not dump {}: {}", label_of(*request), error.what()));
+    warn(fmt::format("could not dump {}: {}", label_of(request), error.what()));
   }
+}
+
+} // namespace
+} // namespace debug_print::runtime
+
+using namespace debug_print::runtime; // NOLINT(google-build-using-namespace)
+
+void debug_print_dump_v1(host_request* request) noexcept {
+  enter(*request, [&](session& s, const entrance& from) {
+    with_wide_items(*request, [&](host_request& wide) { dump(s, wide, from); });
+  });
+}
+
+void debug_print_sweep_v1(host_request* request, bool allows_infinity,
+                          sweep_state* state) noexcept {
+  u64 floor = session::is_off() ? above_all_magnitudes : 0;
+  enter(*request, [&](session& s, const entrance& from) {
+    floor = sweep(s, *request, from, allows_infinity);
+  });
+  std::atomic_ref(state->floor).store(floor, std::memory_order_relaxed);
 }
 
 void debug_print_register_v1(const module_facts* facts) noexcept {

@@ -1,4 +1,5 @@
 add_executable(debug-print
+  command_line/added_sites.cpp
   command_line/gcc_command.cpp
   command_line/gcc_options.cpp
   compile/analysis.cpp
@@ -21,8 +22,8 @@ add_executable(debug-print
 target_include_directories(debug-print PRIVATE . ${PROJECT_SOURCE_DIR}/plugin)
 target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}"
   DEBUG_PRINT_BUILT_WITH_CLANG="${DEBUG_PRINT_CLANG}")
-target_link_libraries(debug-print PRIVATE debug_print_core debug_print_ptx debug_print_llvm_support
-  ${CMAKE_DL_LIBS})
+target_link_libraries(debug-print PRIVATE debug_print_core debug_print_patterns debug_print_ptx
+  debug_print_llvm_support ${CMAKE_DL_LIBS})
 install(TARGETS debug-print RUNTIME DESTINATION bin)
 
 add_library(debug_print_analysis MODULE compile/analysis_module.cpp)

@@ -1,5 +1,6 @@
 // debug-print: picks the subcommand.
 #include "base/commands.h"
+#include "command_line/added_sites.h"
 #include "compile/launchers.h"
 #include "core/spelling.h"
 
@@ -29,6 +30,8 @@ constexpr std::array commands{
     command{"env", "", "print the variables that instrument a PyTorch extension", run_env, false},
     command{"instrument", "FILE [-- FLAGS]", "print the instrumented source", run_instrument,
             false},
+    command{"sites", "FILE [PATTERN] [-- FLAGS]", "list the variables that --add can name",
+            run_sites, false},
     command{"doctor", "", "check Clang, CUDA, nvcc and the GPU", run_doctor, false},
     command{"run", "[FLAGS] -- PROGRAM", "run a program, with the run-time options as flags",
             run_program},
@@ -43,9 +46,11 @@ constexpr std::array commands{
 };
 
 void print_usage(std::FILE* to) {
-  fmt::print(to, "usage: debug-print COMMAND [ARGS]\n\n");
+  fmt::print(to, "usage: debug-print [--add PATTERN]... COMMAND [ARGS]\n\n");
   for (const command& c : commands)
-    fmt::print(to, "  {:<30} {}\n", fmt::format("{} {}", c.name, c.usage), c.summary);
+    fmt::print(to, "  {:<31} {}\n", fmt::format("{} {}", c.name, c.usage), c.summary);
+  fmt::print(to, "\n  {:<31} {}\n", "--add 'WHERE:NAME [ATTRIBUTES]'",
+             "add sites with no edit, as in 'softmax*:row_max' or '*:*'");
 }
 
 int start(const command& c, const arguments& args) {
@@ -56,7 +61,7 @@ int start(const command& c, const arguments& args) {
   return 0;
 }
 
-int dispatch(const arguments& all) {
+int dispatch(arguments all) {
   const std::string program = std::filesystem::path(all.at(0)).filename();
   if (program == "cicc")
     return run_cicc(all);
@@ -64,6 +69,8 @@ int dispatch(const arguments& all) {
     return run_ptxas(all);
   if (const std::optional<int> status = run_as_link(program, {all.begin() + 1, all.end()}))
     return *status;
+  all.erase(all.begin() + 1,
+            all.end() - std::ssize(take_added_sites({all.begin() + 1, all.end()})));
   if (all.size() < 2) {
     print_usage(stderr);
     return trouble;

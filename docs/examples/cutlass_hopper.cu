@@ -1,19 +1,14 @@
-// CUTLASS's warp-specialised Hopper GEMM (TMA, wgmma, setmaxnreg), built by nvcc. The annotations
-// go into scratch copies of the mainloop's and the kernel's headers, first on the include path.
+// CUTLASS's warp-specialised Hopper GEMM (TMA, wgmma, setmaxnreg), built by nvcc. The command line
+// adds the sites of cutlass_hopper.sites to the library's headers.
 // REQUIRES: cutlass, hopper, nvcc, slow
 // REDEFINE: %{sm} = 90a
-// DEFINE: %{header} = cutlass/gemm/collective/sm90_mma_tma_gmma_ss_warpspecialized.hpp
-// DEFINE: %{kernel} = cutlass/gemm/kernel/sm90_gemm_tma_warpspecialized_cooperative.hpp
 // DEFINE: %{flags} = -isystem %cutlass --expt-relaxed-constexpr -DNDEBUG -L%cuda_lib/stubs -lcuda
-// RUN: mkdir -p %t.scratch/cutlass/gemm/collective %t.scratch/cutlass/gemm/kernel
-// RUN: sed -E -f %S/cutlass_hopper.sed %cutlass/%{header} > %t.scratch/%{header}
-// RUN: sed -E -f %S/cutlass_hopper.sed %cutlass/%{kernel} > %t.scratch/%{kernel}
-// RUN: %cuda -isystem %t.scratch %{flags} %s -o %t 2> %t.log
+// RUN: env DEBUG_PRINT_ADD=@%S/cutlass_hopper.sites %cuda %{flags} %s -o %t 2> %t.log
 // RUN: FileCheck %s --allow-empty < %t.log
 // RUN: %plain_cuda %{flags} %s -o %t.plain
 // RUN: %same_code %t %t.plain
 // GPU: %python %source/test/support/compare_dumps.py %t %t.plain memcheck
-// CHECK-NOT: {{C75[0-9][0-9]}}
+// CHECK-NOT: {{C75[0-9][0-9]|adds no site}}
 #include "example.h"
 
 #include <cutlass/cutlass.h>

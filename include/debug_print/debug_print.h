@@ -31,6 +31,7 @@
 #include "detail/inject/module.h"
 #include "detail/inject/probe.h"
 #include "detail/inject/statements.h"
+#include "detail/inject/sweep.h"
 
 // Dumps an expression, evaluated once, and yields its value.
 #define DEBUG_PRINT_SHOW(...)                                                                      \

@@ -195,6 +195,8 @@ private:
 
   // The nearer annotation comes later, and has the last word.
   void add(Group::Kinds Kind, const Statement &Declaration, Subject New) {
+    U.Annotated.insert(New.Decl.Name);
+    New.Implied |= New.Attributes.IsImplied;
     Group &G =
         Groups.try_emplace(Declaration.Range.Begin, Group{Kind, Declaration, {}}).first->second;
     if (const auto Old = G.Variables.find(New.Decl.Name); Old != G.Variables.end()) {

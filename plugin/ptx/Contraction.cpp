@@ -136,7 +136,7 @@ private:
     bool IsDumped = false;
     for (const size_t Number : Mentions.at(Register)) {
       const std::optional<Arithmetic> A = arithmeticIn(Lines[Number]);
-      if (Blocks[BlockOf[Number]].Dumps)
+      if (Blocks[BlockOf[Number]].Dumps || Lines[Number].contains(DEBUG_PRINT_AT_TEST))
         IsDumped = true;
       else if (!A || llvm::count(A->Operands, Register) != 1 || A->Suffix != Product.Suffix ||
                (Number != Definition && (A->Operation == "mul" || A->Operands[0] == Register)))

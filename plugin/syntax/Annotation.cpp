@@ -107,6 +107,10 @@ private:
   void parseAttribute(Index Name, bool Scoped) {
     const Span Arguments = T.is(Name + 1, tok::l_paren) ? T.inside(Name + 1) : Span();
     const std::string Word = T.word(Name).str();
+    if (Word == ImpliedAttribute) {
+      A.IsImplied = true;
+      return;
+    }
     const auto *Spec = Scoped ? std::find_if(std::next(Specs), std::end(Specs),
                                              [&](const AttributeSpec &S) { return S.Name == Word; })
                               : Specs;

@@ -33,6 +33,9 @@ enum class Attribute {
 
 StringRef nameOf(Attribute Kind);
 
+// Marks what a wildcard of --add has written, so that a type which cannot be printed is no error.
+constexpr StringRef ImpliedAttribute = "added_by_wildcard";
+
 // A run of adjacent attribute specifiers, of which at least one is ours.
 struct Annotation {
   Span Range;
@@ -41,6 +44,7 @@ struct Annotation {
   std::map<Attribute, Span> Arguments;
   Moments At;
   bool Valid = true;
+  bool IsImplied = false;
 
   bool has(Attribute Kind) const { return Arguments.count(Kind) != 0; }
   Span argumentsOf(Attribute Kind) const { return has(Kind) ? Arguments.at(Kind) : Span(); }

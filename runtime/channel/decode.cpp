@@ -46,6 +46,25 @@ void note_cautions(record& r, const record_header& header) {
     add_remark(r, torn_remark);
 }
 
+// "with={a=1, b=2}"; empty if none of the names is a scalar's.
+std::string describe_surroundings(std::string_view names, std::string_view packed) {
+  if (packed.size() != sizeof(values_beside))
+    return "";
+  const auto values = bit_copy<values_beside>(packed.front());
+  const auto types = bit_copy<std::array<dtype, values_beside::capacity>>(values.types);
+  text_buffer out;
+  size_t i = 0;
+  for (const std::string_view name : split(names, '\0')) {
+    if (i < types.size() && types[i] != dtype::composite) {
+      out.print("{}{}=", out.view().empty() ? "with={" : ", ", name);
+      write_value(out, types[i],
+                  {reinterpret_cast<const u8*>(&values.bits[i]), facts_of(types[i]).bytes()}, {});
+    }
+    ++i;
+  }
+  return out.view().empty() ? "" : fmt::format("{}}}", out.view());
+}
+
 size_t padded(size_t bytes) { return divide_up(bytes, sizeof(quad)) * sizeof(quad); }
 
 thread_origin thread_of(const record_header& header) {
@@ -120,7 +139,9 @@ record describe(const record_header& header, const axis* axes, const text_views&
     r.address = header.address;
   r.has_stride = (header.flags & has_stride) != 0;
   r.space = header.space;
-  if (!texts[layout_schema].empty())
+  if (texts[layout_schema].starts_with(schema_beside))
+    r.remark = describe_surroundings(texts[layout_schema].substr(1), texts[layout_values]);
+  else if (!texts[layout_schema].empty())
     read_notation(r, texts[layout_schema], texts[layout_values]);
   if (header.space == memory_space::shared && header.owner != 0)
     r.remark = fmt::format("owner=block {} of the cluster{}{}", header.owner - 1,
@@ -189,7 +210,7 @@ decoder::repeated* decoder::decode_in_place(const record_header& header,
                                             std::span<const u8> message,
                                             const launch_origin& origin) {
   if (header.sender == role::grid || header.summaries != 0 || (header.flags & has_offender) != 0 ||
-      header.status == view_status::not_allocated)
+      header.status == view_status::not_allocated || header.type == dtype::ptr)
     return nullptr;
   const std::span<const u8> axes = message.subspan(sizeof header, header.rank * sizeof(axis));
   const std::span<const u8> rest = message.subspan(sizeof header + axes.size());

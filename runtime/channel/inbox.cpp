@@ -118,6 +118,8 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
   r.launch = launch.origin;
   if (r.status == view_status::not_allocated)
     add_remark(r, to_.remark_on_stray(header.address));
+  if (r.type == dtype::ptr && r.axes.empty() && r.has_elements)
+    add_remark(r, to_.remark_on_pointer(*launch.origin, bits_in(r.item(0))));
   launch.held.add(header, std::move(r));
 }
 

@@ -23,6 +23,9 @@ public:
   // These add what the host knew at the launch.
   virtual void complete(launch_origin& /*origin*/) {}
   virtual std::string remark_on_stray(u64 /*address*/) { return {}; }
+  virtual std::string remark_on_pointer(const launch_origin& /*origin*/, u64 /*address*/) {
+    return {};
+  }
 };
 
 // Not thread-safe.

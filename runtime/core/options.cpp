@@ -424,8 +424,8 @@ option_values read_options(const char* const* environment, std::vector<std::stri
     if (equals == string_view::npos ||
         (variable != "DEBUG_PRINT" && !variable.starts_with("DEBUG_PRINT_")))
       continue;
-    // Those of the project's own build are not ours.
-    if (variable.starts_with("DEBUG_PRINT_DEV_"))
+    // Those of the project's own build, and the compiler's, are not ours.
+    if (variable.starts_with("DEBUG_PRINT_DEV_") || variable == "DEBUG_PRINT_ADD")
       continue;
     if (const auto complaint = set_option(options, variable, entry.substr(equals + 1)))
       complaints.push_back("ignored: " + *complaint);

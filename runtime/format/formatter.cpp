@@ -50,6 +50,10 @@ void formatter::write_line(text_buffer& out, const record& r, origin_labels labe
     out.put("  (");
     write_origin(out, r, labels);
     out.put(')');
+    if (!r.remark.empty()) {
+      out.put(' ');
+      write_name(out, r.remark);
+    }
   }
 }
 

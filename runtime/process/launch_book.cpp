@@ -1,5 +1,7 @@
 #include "process/launch_book.h"
 
+#include <fmt/format.h>
+
 namespace debug_print::runtime {
 
 u32 launch_book::note_captured(u32 number, u64 capture_id) {
@@ -66,6 +68,29 @@ std::string launch_book::remark_on_stray(u64 address) const {
   const std::scoped_lock lock(mutex_);
   const auto found = strays_.find(address);
   return found != strays_.end() ? found->second : "";
+}
+
+void launch_book::note_allocations(u32 kernel, u32 number, std::vector<range> allocations) {
+  constexpr size_t most_launches = 16384;
+  const std::scoped_lock lock(mutex_);
+  if (allocations_.insert_or_assign({kernel, number}, std::move(allocations)).second)
+    with_allocations_.emplace_back(kernel, number);
+  if (with_allocations_.size() > most_launches) {
+    allocations_.erase(with_allocations_.front());
+    with_allocations_.pop_front();
+  }
+}
+
+std::string launch_book::remark_on_pointer(u32 kernel, u32 number, u64 address) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = allocations_.find({kernel, number});
+  if (found == allocations_.end())
+    return "";
+  for (const range& extent : found->second)
+    if (extent.first <= address && address <= extent.last)
+      return fmt::format("allocation={} bytes, offset={}", extent.last - extent.first + 1,
+                         address - extent.first);
+  return "";
 }
 
 } // namespace debug_print::runtime

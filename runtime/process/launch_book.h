@@ -5,6 +5,8 @@
 #include "core/record.h"
 #include "core/reentry.h"
 
+#include <debug_print/detail/abi/channel.h>
+
 #include <atomic>
 #include <deque>
 #include <map>
@@ -30,6 +32,10 @@ public:
   void note_stray(u64 address, std::string remark);
   std::string remark_on_stray(u64 address) const;
 
+  // The allocations that a launch's pointer arguments lie in. Only those of recent launches are kept.
+  void note_allocations(u32 kernel, u32 number, std::vector<range> allocations);
+  std::string remark_on_pointer(u32 kernel, u32 number, u64 address) const;
+
 private:
   struct captured_launch {
     u32 number;
@@ -44,6 +50,9 @@ private:
   std::map<u64, u32> graphs_; // the latest, by their captures' ids
   u32 graph_count_ = 0;
   std::map<u64, std::string> strays_;
+  using launch_key = std::pair<u32, u32>;
+  std::map<launch_key, std::vector<range>> allocations_;
+  std::deque<launch_key> with_allocations_; // the oldest first
 };
 
 } // namespace debug_print::runtime

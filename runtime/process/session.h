@@ -104,6 +104,9 @@ private:
   std::string kernel_name(u32 kernel) override;
   void complete(launch_origin& origin) override { launches_.complete(origin); }
   std::string remark_on_stray(u64 address) override { return launches_.remark_on_stray(address); }
+  std::string remark_on_pointer(const launch_origin& origin, u64 address) override {
+    return launches_.remark_on_pointer(kernel_number(origin.kernel), origin.number, address);
+  }
 
   std::unique_lock<dump_mutex> take_turn();
   bool pump();

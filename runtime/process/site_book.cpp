@@ -139,6 +139,16 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   return std::nullopt;
 }
 
+bool site_book::retire(u64 id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sites_.find(id);
+  if (found == sites_.end())
+    return false;
+  entry& site = found->second;
+  site.retired = site.muted || site.withheld != 0;
+  return site.retired;
+}
+
 bool site_book::has_room(u64 id, moment when, u32 step, u64 records) const {
   const std::scoped_lock lock(mutex_);
   const auto site = sites_.find(id);
@@ -164,7 +174,7 @@ std::vector<std::string> site_book::closing_report() const {
   const std::vector<const entry*> sorted = in_source_order();
   std::vector<std::string> lines;
   for (const entry* site : sorted)
-    if (site->withheld != 0)
+    if (site->withheld != 0 && !site->retired)
       lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} ({}:{})", options_.limit,
                                   counted(site->withheld, "record"), site->name,
                                   base_name(site->file), site->line));
@@ -189,9 +199,12 @@ std::vector<std::string> site_book::closing_report() const {
 }
 
 void site_book::list(const std::vector<const entry*>& sites, size_t most,
-                     std::vector<std::string>& lines) {
+                     std::vector<std::string>& lines) const {
+  // Under a trigger, a kernel passes a scalar's site without a trace.
+  const char* const unseen =
+      options_.trigger.active ? "not reached, or no offender" : "not reached";
   for (const entry* site : std::span(sites).first(std::min(most, sites.size()))) {
-    std::string fate = site->reached ? "filtered out" : "not reached";
+    std::string fate = site->reached ? "filtered out" : unseen;
     if (site->printed != 0)
       fate = fmt::format("printed {}", site->printed);
     lines.push_back(site->file.empty() ? fmt::format("  calls of debug_print_tensor: {}", fate)

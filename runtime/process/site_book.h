@@ -43,6 +43,9 @@ public:
   // Counts a pass of host code through a site. Returns its number if the record is wanted.
   std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
 
+  // Whether a wildcard's site in host code is muted or past its limit. If so, it calls no more.
+  bool retire(u64 id);
+
   // Whether this many more records of host code at that moment would be within the limit.
   bool has_room(u64 id, moment when, u32 step, u64 records) const;
 
@@ -62,6 +65,7 @@ private:
     bool wanted = false;
     bool muted = false; // if neither, the title decides at run time
     bool reached = false;
+    bool retired = false; // so what it withholds is not counted
     u64 printed = 0;
     u64 withheld = 0; // on the host; a launch reports its own
     std::string expression = {};
@@ -76,8 +80,8 @@ private:
   void follow_names();
   void apply_names(entry& site);
   std::vector<const entry*> in_source_order() const;
-  static void list(const std::vector<const entry*>& sites, size_t most,
-                   std::vector<std::string>& lines);
+  void list(const std::vector<const entry*>& sites, size_t most,
+            std::vector<std::string>& lines) const;
 
   const option_values& options_;
   std::map<std::vector<std::string>, name_filter> all_names_; // each that has been in force

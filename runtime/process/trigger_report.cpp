@@ -6,20 +6,24 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 namespace debug_print::runtime {
 namespace {
 
 std::string describe_checked(const trigger_counts& counts) {
+  const std::string on_host =
+      (counts.skips_runtime ? "at least " : "") + counted(counts.checked, "value");
   if (!counts.on_device[checked_values])
     return counts.checked == 0
                ? "checked no values"
-               : fmt::format("found nothing in {}{}", counted(counts.checked, "value"),
+               : fmt::format("found nothing in {}{}", on_host,
                              counts.on_device.any() ? " on the host, and checked none on the GPU"
                                                     : "");
   return fmt::format("found nothing in {}the values that it checked on the GPU",
                      counts.checked == 0
                          ? ""
-                         : counted(counts.checked, "value") + " on the host, nor in ");
+                         : on_host + " on the host, nor in ");
 }
 
 } // namespace
@@ -30,10 +34,27 @@ void trigger_counts::add(const trigger_counts& more) {
   not_floats += more.not_floats;
   unreadable_tensors += more.unreadable_tensors;
   on_device |= more.on_device;
+  skips_runtime = skips_runtime || more.skips_runtime;
 }
 
 bool trigger_counts::any() const {
   return (checked | unwritten | not_floats | unreadable_tensors) != 0 || on_device.any();
+}
+
+trigger_rule rule_for_kernels(const option_values& options) {
+  trigger_rule rule = options.trigger;
+  // The host could discard the first, and with it the only one.
+  rule.stops_at_first =
+      !rule.checks_unwritten && options.names.empty() && !options.needed_elements().sliced;
+  return rule;
+}
+
+quiet_range quiet_range_of(const trigger_rule& trigger) {
+  if (!trigger.active)
+    return {0, -1, -1};
+  const auto bound = bit_copy<double>(trigger.bound);
+  const auto nearest = static_cast<float>(bound);
+  return {1, nearest > bound ? std::nextafter(nearest, 0.0F) : nearest, bound};
 }
 
 trigger_counts trigger_notes_in(const mailbox& box) {

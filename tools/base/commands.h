@@ -22,6 +22,7 @@ std::string install_prefix();
 int run_clang(const std::string& compiler, const arguments& args);
 int run_doctor(const arguments& args);
 int run_instrument(const arguments& args);
+int run_sites(const arguments& args);
 int run_options(const arguments& args);
 int run_program(const arguments& args);
 

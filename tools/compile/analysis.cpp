@@ -1,5 +1,6 @@
 #include "compile/analysis.h"
 
+#include "command_line/added_sites.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
 
@@ -16,7 +17,7 @@ plugin::Instrumentation analyse(const arguments& clang_flags, plugin::Layout lay
         fmt::format("cannot load the instrumenter ({}); run debug-print doctor", dlerror()));
   plugin::Instrumentation result;
   reinterpret_cast<decltype(&debug_print_analyse)>(dlsym(module, "debug_print_analyse"))(
-      arguments{matching_clang(), "--driver-mode=g++"} + clang_flags, prefix + "/include", layout,
+      arguments{matching_clang(), "--driver-mode=g++"} + added_site_flags() + clang_flags, prefix + "/include", layout,
       result);
   return result;
 }

@@ -1,5 +1,7 @@
 // debug-print clang++: adds the plugin's and the runtime's flags to Clang's command line.
 #include "Instrumenter.h"
+#include "add/Pattern.h"
+#include "command_line/added_sites.h"
 #include "command_line/gcc_command.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
@@ -49,6 +51,8 @@ int run_clang(const std::string& compiler, const arguments& args) {
                     "--start-no-unused-arguments",
                     "-fplugin=" + install_prefix() + "/lib/libDebugPrint.so"};
   std::ranges::copy(clang_cuda_flags(args), std::back_inserter(command));
+  std::ranges::copy(added_site_flags(), std::back_inserter(command));
+  unsetenv(plugin::AddVariable);
   command.emplace_back("--end-no-unused-arguments");
   std::ranges::copy(args, std::back_inserter(command));
   const gcc_command parsed = parse_gcc_command(compiler, args);

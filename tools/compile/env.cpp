@@ -1,4 +1,6 @@
 // debug-print env: the variables that make torch.utils.cpp_extension build through the launchers.
+#include "add/Pattern.h"
+#include "command_line/added_sites.h"
 #include "compile/launchers.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
@@ -47,6 +49,8 @@ int run_env(const arguments& args) {
   if (const std::string cxx = environment("CXX"); !cxx.empty() && cxx != "debug-print-g++")
     print_export(cxx_variable, cxx);
   print_export("CXX", "debug-print-g++");
+  if (const std::string patterns = added_sites(); !patterns.empty())
+    print_export(plugin::AddVariable, patterns);
   return 0;
 }
 

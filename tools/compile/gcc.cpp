@@ -1,4 +1,5 @@
 // debug-print g++: runs GCC on shadows of the annotated files. Each of nvcc's passes comes here too.
+#include "command_line/added_sites.h"
 #include "compile/analysis.h"
 #include "compile/gcc_view.h"
 #include "compile/launchers.h"
@@ -43,7 +44,7 @@ bool defines_annotation(const gcc_command& command) {
 }
 
 bool may_be_annotated(const gcc_command& command, const std::string& source) {
-  if (defines_annotation(command))
+  if (defines_annotation(command) || !added_sites().empty())
     return true;
   const outcome quick = preprocess(command, source, {"-fdirectives-only"});
   return !quick.succeeded || sources_mention_debug_print(quick.output);
@@ -228,7 +229,7 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
   if (candidates.size() == 1 && command.writes_line_markers && !command.output.empty() &&
       command.defines("__CUDACC__") && command.output != "-" &&
       !command.output.starts_with("/dev/")) {
-    if (finish_if_plain(command, whole))
+    if (added_sites().empty() && finish_if_plain(command, whole))
       return 0;
   } else {
     std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });

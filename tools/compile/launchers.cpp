@@ -1,5 +1,6 @@
 #include "compile/launchers.h"
 
+#include "command_line/added_sites.h"
 #include "command_line/gcc_command.h"
 #include "compile/process.h"
 #include "compile/toolchain.h"
@@ -68,6 +69,8 @@ std::string host_compiler_for(StringRef name, std::string host) {
   prepend_to("CCACHE_PREFIX", "debug-print", ' ');
   prepend_to("CCACHE_PREFIX_CPP", "debug-print", ' ');
   prepend_to("CCACHE_EXTRAFILES", prefix + "/bin/debug-print:" + prefix + "/lib/libDebugPrint.so");
+  if (const std::string patterns = added_sites(); !patterns.empty())
+    prepend_to("CCACHE_EXTRAFILES", memory_file(patterns).path());
   replace_process(command);
 }
 
@@ -78,6 +81,7 @@ std::optional<int> run_compiler(const std::string& compiler, const arguments& ar
   const bool is_nvcc = name == "nvcc" || name == "debug-print-nvcc";
   if (!is_nvcc && !is_gcc_name(name) && !name.starts_with("clang") && name != "ccache")
     return std::nullopt;
+  added_sites(); // so that a malformed pattern is reported once, ahead of any stage
   if (compiler == "clang++")
     return run_clang(compiler, args);
 

@@ -62,4 +62,24 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
     visit_words(value_in(extra, cu::launch_buffer), *static_cast<const size_t*>(buffer_size), add);
 }
 
+void note_pointer_arguments(session& s, const annotated_kernel& kernel, u32 number,
+                            void** arguments) {
+  if (s.options().trigger.active || arguments == nullptr)
+    return;
+  std::vector<range> found;
+  size_t offset = 0;
+  size_t size = 0;
+  for (size_t i = 0; i < kernel.listed.parameters &&
+                     api().cuFuncGetParamInfo(kernel.function, i, &offset, &size) == cu::success;
+       ++i) {
+    const u64 word = size == sizeof(u64) ? bit_copy<u64>(*static_cast<u8*>(arguments[i])) : 0;
+    if (!looks_like_pointer(word, true, kernel.channel->address()))
+      continue;
+    if (const std::optional<allocation> memory = allocation_at(word))
+      found.push_back({memory->extent.first, memory->extent.last});
+  }
+  if (!found.empty())
+    s.launches().note_allocations(kernel.number, number, std::move(found));
+}
+
 } // namespace debug_print::runtime::cuda

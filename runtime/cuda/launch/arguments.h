@@ -11,6 +11,10 @@ namespace debug_print::runtime::cuda {
 void list_allocations(session& s, launch_plan& plan, const annotated_kernel& kernel,
                       void** arguments, void** extra, bool is_in_graph);
 
+// For the records of pointers that have no shape. A trigger prints none.
+void note_pointer_arguments(session& s, const annotated_kernel& kernel, u32 number,
+                            void** arguments);
+
 } // namespace debug_print::runtime::cuda
 
 #endif

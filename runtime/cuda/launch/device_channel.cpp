@@ -53,7 +53,7 @@ settings settings_for(session& s) {
           options.hits,
           options.list_sites || options.filters_anything(),
           options.needed_elements(),
-          options.trigger};
+          rule_for_kernels(options)};
 }
 
 } // namespace
@@ -159,7 +159,8 @@ void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
       buckets[id % muted_buckets] = id;
     copy_in(state_ + offsetof(channel, muted_sites), buckets.data(), sizeof(channel::muted_sites));
   }
-  const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U};
+  const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U,
+                           quiet_range_of(session_.options().trigger)};
   copy_in(module_variable, &state, sizeof state);
 }
 

@@ -119,6 +119,8 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
     list_allocations(s, plan, kernel, config.arguments, config.extra,
                      plan.parameter_flags != 0 && capturing_graph(config.stream) != nullptr);
 
+  if (is_wanted && kernel.has(has_twin))
+    note_pointer_arguments(s, kernel, number, config.arguments);
   function_handle twin = is_wanted ? kernel.twin : nullptr;
   std::string obstacle = make_stack_for(kernel.listed.stack);
   int status = cu::success;

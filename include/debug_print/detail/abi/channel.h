@@ -172,6 +172,7 @@ struct channel {
 struct module_state {
   channel* bound;
   u64 has_sites_in_place; // so that they may also run in a launch that the runtime has not seen
+  quiet_range quiet;
 };
 
 } // namespace debug_print::detail

@@ -75,6 +75,17 @@ struct known_site {
   const char* title; // null if there is none, and empty if it is computed at run time
 };
 
+// What the plugin knows of a wildcard's site.
+enum sweep_flags : u32 {
+  after_write = 1,
+  spells_infinity = 2, // so an infinite value is meant
+};
+
+// Host code calls the runtime from such a site only for a magnitude whose bits are at least `floor`.
+struct sweep_state {
+  u64 floor;
+};
+
 struct module_facts {
   const known_site* sites;
   u32 site_count;
@@ -88,6 +99,9 @@ extern "C" {
 DEBUG_PRINT_EXPORT void debug_print_dump_v1(debug_print::detail::host_request* request) noexcept;
 DEBUG_PRINT_EXPORT void
 debug_print_register_v1(const debug_print::detail::module_facts* facts) noexcept;
+DEBUG_PRINT_EXPORT void debug_print_sweep_v1(debug_print::detail::host_request* request,
+                                             bool allows_infinity,
+                                             debug_print::detail::sweep_state* state) noexcept;
 
 // Null if the runtime is off.
 DEBUG_PRINT_EXPORT debug_print::detail::kept_watch*

@@ -74,6 +74,7 @@ struct table_entry {
 #define DEBUG_PRINT_AT_ELECTION "// debug_print election "
 #define DEBUG_PRINT_AT_VIEW "// debug_print view"
 #define DEBUG_PRINT_AT_COPY "// debug_print copy"
+#define DEBUG_PRINT_AT_TEST "// debug_print test"
 #define DEBUG_PRINT_AT_MOMENT "0; // debug_print moment"
 #define DEBUG_PRINT_AT_PARAMETERS "// debug_print parameters"
 #define DEBUG_PRINT_AT_BODY "// debug_print body"

@@ -13,6 +13,15 @@ constexpr char schema_separator = '\x03';
 // Followed by two arrays: 1 and a tensor's extents, or -1 if it was not read; and room for its values.
 constexpr char schema_tensor = '#';
 constexpr char schema_quote = '"'; // around an array of bytes that is text
+// Starts a layout's schema that holds names instead, between NULs. Its values are a values_beside.
+constexpr char schema_beside = '\x04';
+
+// The scalars that a trigger shows beside an offender.
+struct values_beside {
+  static constexpr u32 capacity = 16;
+  u64 types[2]; // a byte for each; dtype::composite if the variable is no scalar
+  u64 bits[capacity];
+};
 
 // Ahead of a descriptor's bits. The runtime replaces both with its fields.
 #define DEBUG_PRINT_SCHEMA_TENSOR_MAP "<tensor map>"

@@ -14,6 +14,7 @@ struct trigger_rule {
   bool active = false;
   bool on_nan = false;
   bool checks_unwritten = false; // also storage that may not have been written yet
+  bool stops_at_first = false;   // of a launch's offenders at the sites of wildcards
   // A magnitude above this offends. As bits, whose order is that of the values.
   u64 bound = u64{0x7ff} << 52;
 
@@ -73,6 +74,13 @@ DEBUG_PRINT_FN trigger_note note_for(const trigger_rule& trigger, const record_h
     return skipped_integers;
   return trigger.trusts_storage(header) ? checked_values : skipped_unwritten;
 }
+
+// The magnitudes up to which no value needs a closer look. With no trigger they are negative.
+struct quiet_range {
+  u32 has_trigger;
+  float floats;
+  double doubles;
+};
 
 // Narrows the selection to the neighbours of the element at a row-major position in it.
 DEBUG_PRINT_FN element_counts focus_on(record_header& header, axis* axes, u64 position, i64 reach) {

@@ -6,6 +6,7 @@
 #include "../view/misuse.h"
 #include "../view/parts.h"
 #include "host_dump.h"
+#include "suspect.h"
 #ifdef DEBUG_PRINT_CUDA
 #include "../device/routes.h"
 #endif
@@ -194,6 +195,12 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
     channel* const ch = this_channel();
     if (__builtin_expect(ch == nullptr, 1))
       return false;
+    if constexpr (is_numbers<T> && is_copied<T, Options>() && !has_option<Options, dtype_tag> &&
+                  !has_option<Options, shape_tag> && !has_option<Options, beside_option>) {
+      if constexpr (floats_in<T>::count <= 4)
+        if (!may_be_shown(object))
+          return true;
+    }
     constexpr bool has_election = !has_option<Options, when_tag>;
     const u64 election = election_of({r.where, r.when, r.step, {}, false});
     note_election(has_election ? election : 0);

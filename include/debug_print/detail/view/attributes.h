@@ -73,6 +73,12 @@ template <class T> DEBUG_PRINT_FN constexpr copied_title computed_title(const T&
     return {};
 }
 
+// See schema_beside.
+struct beside_option {
+  text names;
+  text values;
+};
+
 struct shape_tag {};
 template <int Rank> struct shape_option : shape_tag {
   static constexpr int rank = Rank;

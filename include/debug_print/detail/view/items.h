@@ -222,6 +222,10 @@ template <class View> struct record_texts {
       slots[title_text] = options.title();
     if constexpr (items<View>::composite)
       slots[element_schema] = schema_of<typename items<View>::element>();
+    if constexpr (has_option<Options, beside_option> && !has_notation) {
+      slots[layout_schema] = options.names;
+      slots[layout_values] = options.values;
+    }
     if constexpr (has_notation) {
       slots[layout_schema] = schema_of<notation>();
       slots[layout_values] = {reinterpret_cast<const char*>(values.bytes), values_size<notation>};
