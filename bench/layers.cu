@@ -64,7 +64,8 @@ __global__ void layernorm(float* __restrict__ out, const float* __restrict__ in,
 }
 
 // c = a b', in tiles of 128 by 128, of which each thread holds 8 by 8.
-__global__ void __launch_bounds__(256) gemm(float* c, const float* a, const float* b, int n, int k) {
+__global__ void __launch_bounds__(256)
+    gemm(float* c, const float* a, const float* b, int n, int k) {
   __shared__ float4 a_tile[8][128];
   __shared__ float4 b_tile[8][128];
   const size_t top = size_t{blockIdx.x} * 128;
@@ -110,7 +111,8 @@ int main(int argc, char** /*argv*/) {
   float* in = random_on_device(count);
   float* out = random_on_device(count);
   if (const float infinity = INFINITY; argc > 1) {
-    must(cudaMemcpy(in + (size_t{100} * classes) + 7, &infinity, sizeof infinity, cudaMemcpyDefault));
+    must(cudaMemcpy(in + (size_t{100} * classes) + 7, &infinity, sizeof infinity,
+                    cudaMemcpyDefault));
     wall_seconds([&] { softmax<<<rows / 8, 256>>>(out, in, classes); });
     return 0;
   }
@@ -123,7 +125,6 @@ int main(int argc, char** /*argv*/) {
   };
   measure("softmax", [&] { softmax<<<rows / 8, 256>>>(out, in, classes); });
   measure("layernorm", [&] { layernorm<<<rows / 8, 256>>>(out, in, in, in + channels, channels); });
-  measure("gemm", [&] {
-    gemm<<<dim3(rows / 128, classes / 128), 256>>>(out, in, in, classes, channels);
-  });
+  measure("gemm",
+          [&] { gemm<<<dim3(rows / 128, classes / 128), 256>>>(out, in, in, classes, channels); });
 }

@@ -158,7 +158,8 @@ private:
     Result.Files = Changes.apply();
     Names Ours(T, Found.IncludesHeader);
     Ours.protect(Result.Files);
-    if (IsDeviceOnly && !Starts.empty())
+    if (IsDeviceOnly && !Starts.empty() &&
+        !PP.getIdentifierInfo("__CUDACC_RTC__")->hasMacroDefinition())
       Report.report(Starts.front(), Diag::NoHostCode);
 
     // In relocatable code the host's pass must name the anchor, and may not see every annotation.

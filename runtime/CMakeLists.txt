@@ -58,6 +58,7 @@ endforeach()
 
 add_library(debug_print SHARED
   c_api.cpp
+  cuda/attach.cpp
   cuda/driver/captures.cpp
   cuda/driver/contexts.cpp
   cuda/driver/driver.cpp
@@ -90,6 +91,8 @@ add_library(debug_print SHARED
   cuda/queued_dump.cpp
   cuda/recipes.cpp
   entry_points.cpp
+  jit/nvrtc_hooks.cpp
+  jit/worker.cpp
   process/derived_request.cpp
   process/descriptors.cpp
   process/host_memory.cpp
@@ -117,6 +120,17 @@ target_link_libraries(debug_print PRIVATE debug_print_core Threads::Threads ${CM
 # Never unloaded: its thread runs on, and other libraries' calls lead into it.
 target_link_options(debug_print PRIVATE LINKER:-z,nodelete LINKER:-z,defs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+add_library(debug_print_preload MODULE jit/preload.cpp)
+target_link_libraries(debug_print_preload PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(debug_print_preload PRIVATE -fno-exceptions)
+target_link_options(debug_print_preload PRIVATE LINKER:--as-needed)
+set_target_properties(debug_print_preload PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
+install(TARGETS debug_print_preload LIBRARY DESTINATION lib/debug_print)
+# Their stand-ins for dlsym must end in a jump to it, also in a debug build.
+set_source_files_properties(jit/preload.cpp cuda/intercept/look_ups.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 
 add_library(debug_print_wrap STATIC cuda/intercept/wrappers.cpp)
 target_include_directories(debug_print_wrap PRIVATE .)

@@ -65,8 +65,8 @@ void warn_of_failure(std::string_view action, const std::function<void(session&)
 } // namespace
 
 host_request explicit_request(const site& where, text title, void* stream) {
-  host_request host =
-      start_host_request({where, moment::statement, where.line, 0, record_kind::tensor, 0, 0}, options());
+  host_request host = start_host_request(
+      {where, moment::statement, where.line, 0, record_kind::tensor, 0, 0}, options());
   host.texts[title_text] = title;
   host.is_unlimited = true;
   host.has_stream = stream != DEBUG_PRINT_NO_STREAM; // NOLINT(performance-no-int-to-ptr)

@@ -36,19 +36,21 @@ USES: dict[str, list[str]] = {
     "runtime/cuda/device": [DEVICE],
     "runtime/cuda/driver": ["runtime/core"],
     "runtime/cuda/launch": ["runtime/cuda/device", "runtime/cuda/driver", "runtime/process"],
-    "runtime/cuda/intercept": ["runtime/cuda/launch"],
+    "runtime/jit": ["runtime/core"],
+    "runtime/cuda/intercept": ["runtime/cuda/launch", "runtime/jit"],
     "runtime/cuda": ["runtime/cuda/intercept"],
     "runtime/watch": ["runtime/cuda"],
     "runtime": ["runtime/cuda", "include/debug_print"],
     "tools/base": [],
     "tools/command_line": ["tools/base", "plugin/add"],
     "tools/compile": ["tools/command_line", "plugin"],
+    "tools/jit": ["tools/compile", "runtime/jit"],
     "tools/trace/read": ["tools/base", "runtime/format", "runtime/trace"],
     "tools/trace/arrays": ["tools/trace/read"],
     "tools/trace/pair": ["tools/trace/arrays"],
     "tools/trace/compare": ["tools/trace/pair"],
     "tools/trace": ["tools/trace/compare"],
-    "tools": ["tools/compile", "tools/trace"],
+    "tools": ["tools/jit", "tools/trace"],
 }
 # A public header keeps its path, wherever it stands among the stages.
 PLACED_IN = {f"include/debug_print/{name}.h": VIEW for name in ("tensor_traits", "tensor_memory")}

@@ -18,7 +18,7 @@ conda_libraries=(
   gxx=13 cmake ninja make ccache pkg-config python lit
   fmt dlpack gtest gmock xxhash zlib zstd libxml2-devel eigen)
 # Clang's CUDA wrapper includes a header of cuRAND's.
-conda_cuda=(cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl libcurand-dev)
+conda_cuda=(cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-nvrtc-dev libcurand-dev)
 
 say() { echo "dev: $*" >&2; }
 

@@ -16,22 +16,29 @@ add_executable(debug-print
   compile/ptxas.cpp
   compile/toolchain.cpp
   doctor.cpp
+  jit/command.cpp
+  jit/nvrtc.cpp
+  jit/nvrtc_view.cpp
   main.cpp
   options.cpp
   run.cpp)
 target_include_directories(debug-print PRIVATE . ${PROJECT_SOURCE_DIR}/plugin)
-target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}"
-  DEBUG_PRINT_BUILT_WITH_CLANG="${DEBUG_PRINT_CLANG}")
+target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}")
+# A wheel goes to other machines, which need no Clang.
+set_source_files_properties(compile/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+  DEBUG_PRINT_BUILT_WITH_CLANG="$<$<NOT:$<BOOL:${SKBUILD}>>:${DEBUG_PRINT_CLANG}>")
+set_source_files_properties(doctor.cpp PROPERTIES COMPILE_DEFINITIONS
+  DEBUG_PRINT_STATIC_CLANG=$<BOOL:${DEBUG_PRINT_STATIC_CLANG}>)
 target_link_libraries(debug-print PRIVATE debug_print_core debug_print_patterns debug_print_ptx
   debug_print_llvm_support ${CMAKE_DL_LIBS})
 install(TARGETS debug-print RUNTIME DESTINATION bin)
 
 add_library(debug_print_analysis MODULE compile/analysis_module.cpp)
 target_include_directories(debug_print_analysis PRIVATE .)
-target_link_libraries(debug_print_analysis PRIVATE debug_print_instrumenter clang-cpp LLVM)
+target_link_libraries(debug_print_analysis PRIVATE debug_print_instrumenter debug_print_clang)
 set_target_properties(debug_print_analysis PROPERTIES PREFIX "" OUTPUT_NAME analysis
   INSTALL_RPATH_USE_LINK_PATH ON LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)
-add_dependencies(debug-print debug_print_analysis)
+add_dependencies(debug-print debug_print_analysis debug_print_preload)
 install(TARGETS debug_print_analysis LIBRARY DESTINATION lib/debug_print)
 
 add_subdirectory(trace)

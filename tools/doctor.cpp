@@ -119,9 +119,14 @@ void check_clang(findings& report) {
   const std::string clang = matching_clang();
   const std::optional<version> found = clang_version(clang);
   if (!found || found->major_part != built_for) {
-    report.problem("Clang",
-                   found ? fmt::format("{} is Clang {}", clang, found->text()) : "none was found",
-                   fmt::format("install Clang {0}, and put clang++-{0} on PATH", built_for));
+    const std::string fact =
+        found ? fmt::format("{} is Clang {}", clang, found->text()) : "none was found";
+    const std::string fix =
+        fmt::format("install Clang {0}, and put clang++-{0} on PATH", built_for);
+    if (DEBUG_PRINT_STATIC_CLANG)
+      findings::note("Clang", fact + "; nvcc, g++ and NVRTC need none", "to use Clang, " + fix);
+    else
+      report.problem("Clang", fact, fix);
     return;
   }
   const outcome trial =

@@ -3,6 +3,7 @@
 #include "command_line/added_sites.h"
 #include "compile/launchers.h"
 #include "core/spelling.h"
+#include "jit/command.h"
 
 #include <fmt/format.h>
 
@@ -84,6 +85,8 @@ int dispatch(arguments all) {
     fmt::print("debug-print {}\n", DEBUG_PRINT_VERSION);
     return 0;
   }
+  if (name == "nvrtc") // the runtime's worker, and not for users
+    return run_nvrtc({all.begin() + 2, all.end()});
   for (const command& c : commands)
     if (c.name == name)
       return start(c, {all.begin() + 2, all.end()});

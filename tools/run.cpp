@@ -107,6 +107,21 @@ void set_variable(const option_spec& spec, std::string value) {
   setenv(std::string(spec.variable).c_str(), value.c_str(), 1);
 }
 
+// So that kernels print that come without host code; see runtime/jit/preload.cpp.
+void preload_runtime() {
+  constexpr const char* name = "libdebug_print_preload.so";
+  const std::string path = install_prefix() + "/lib/debug_print/" + name;
+  if (!std::filesystem::exists(path) || environment("LD_PRELOAD").find(name) != std::string::npos)
+    return;
+  // A full path lasts through a child's change of LD_LIBRARY_PATH.
+  if (path.find_first_of(" :") == std::string::npos)
+    prepend_to("LD_PRELOAD", path);
+  else
+    preload(name);
+  // GCC's AddressSanitizer would refuse to come second.
+  prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 } // namespace
 
 int run_program(const arguments& args) {
@@ -121,6 +136,7 @@ int run_program(const arguments& args) {
   if (command.empty())
     return fail(fmt::format("no program is given; {}", usage));
   const std::string& program = command.front();
+  preload_runtime();
   try {
     replace_process({command.begin(), command.end()});
   } catch (const std::system_error& error) {

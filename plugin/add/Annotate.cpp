@@ -173,8 +173,8 @@ private:
 std::string declarationText(const Tokens &T, const Declarator &D) {
   const Places Where(T, None);
   const Span Type{skipAttributes(T, D.Specifiers.Begin), D.Specifiers.End};
-  const Span Own{D.Range.Begin, D.Initializer.empty() || D.IsBinding ? D.Range.End
-                                                                    : D.Initializer.Begin};
+  const Span Own{D.Range.Begin,
+                 D.Initializer.empty() || D.IsBinding ? D.Range.End : D.Initializer.Begin};
   const Place InFile{T.preprocessor().getSourceManager().getFileLoc(T.loc(D.Name)), false, false};
   const Index Colon = D.IsBitField ? T.find(Own, tok::colon) : None;
   return Where.text(Type, InFile) + " " +

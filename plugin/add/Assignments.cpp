@@ -41,7 +41,8 @@ bool isSum(const Tokens &T, Index Mention) {
 
 // Whether the loop's statements, through any blocks and loops, are only this one.
 bool holdsOnly(const Tokens &T, const Statement &Loop, const Statement &S) {
-  for (Index I = Loop.Range.Begin; I < Loop.Range.End; I = T.is(I, tok::l_paren) ? T.next(I) : I + 1)
+  for (Index I = Loop.Range.Begin; I < Loop.Range.End;
+       I = T.is(I, tok::l_paren) ? T.next(I) : I + 1)
     if (T.is(I, tok::semi) && I != S.Range.last())
       return false;
   return true;
@@ -55,7 +56,8 @@ std::optional<Assignment> assignmentIn(const Tokens &T, const Statement &S) {
       T.is(Whole.Begin, tok::identifier, tok::star, tok::l_paren, tok::coloncolon, tok::kw_this,
            tok::plusplus, tok::minusminus, tok::kw_reinterpret_cast, tok::kw_static_cast);
   if (!StartsExpression || !T.is(Whole.End, tok::semi) || yieldsValue(T, S) ||
-      !parseDeclaration(T, Whole).empty() || splitAtCommas(T, Whole, Context::Expression).size() > 1)
+      !parseDeclaration(T, Whole).empty() ||
+      splitAtCommas(T, Whole, Context::Expression).size() > 1)
     return std::nullopt;
   Assignment Found{};
   Index Operator = Whole.Begin;

@@ -111,9 +111,7 @@ bool matchesFile(const std::string &Glob, StringRef File) {
          matchesTail(Wanted.str().str(), Path.str().drop_front(), "/");
 }
 
-StringRef lastPart(StringRef Name) {
-  return Name.contains("::") ? Name.rsplit("::").second : Name;
-}
+StringRef lastPart(StringRef Name) { return Name.contains("::") ? Name.rsplit("::").second : Name; }
 
 bool matchesFunction(const std::string &Glob, StringRef Name) {
   return StringRef(Glob).contains("::") ? matchesTail(Glob, Name, "::")
@@ -141,8 +139,8 @@ bool selects(const Where &Place, const Tokens &T, const Function &F) {
   if (!MayBeFile)
     return matchesFunction(Place.Glob, F.Name);
   return (Place.Function.empty() || matchesFunction(Place.Function, F.Name)) &&
-         (Place.Line == 0 || (lineOf(T, F.Parameters) <= Place.Line &&
-                              Place.Line <= lineOf(T, T.match(F.Body)))) &&
+         (Place.Line == 0 ||
+          (lineOf(T, F.Parameters) <= Place.Line && Place.Line <= lineOf(T, T.match(F.Body)))) &&
          matchesFile(Place.Glob, F.File);
 }
 

@@ -197,8 +197,9 @@ llvm::Expected<Pattern> parsePattern(StringRef Text) {
   const StringRef Odd = Name.drop_while([&](char C) { return isInName(C) || Signs.contains(C); });
   if (!Odd.empty() && Place->Line == 0)
     return fault(Text, Odd,
-                 Odd.starts_with(",") ? "give each name a pattern of its own, or use a wildcard"
-                                      : "this is not part of a name; an expression needs FILE:LINE");
+                 Odd.starts_with(",")
+                     ? "give each name a pattern of its own, or use a wildcard"
+                     : "this is not part of a name; an expression needs FILE:LINE");
   Pattern Result{Text.str(), std::move(*Place), Name.str(), !Odd.empty(), "", {}};
   if (llvm::Error Failure = readAttributes(Text, Rest.drop_front(End), Result))
     return Failure;

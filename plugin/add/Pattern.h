@@ -30,8 +30,8 @@ struct Pattern {
   std::string Text;
   Where Place;
   std::string Name;
-  bool IsExpression = false; // rather than a name or a glob
-  std::string Title;         // a string literal, or empty
+  bool IsExpression = false;           // rather than a name or a glob
+  std::string Title;                   // a string literal, or empty
   std::vector<std::string> Attributes; // each as in "at(write)"
 
   bool isWildcard() const;

@@ -33,7 +33,8 @@ Variable classify(const Tokens &T, const Function &F, const Local &L) {
   if (controlKeywordOf(T, Open) != None)
     return {L, T.is(Open - 1, tok::kw_catch) ? Variable::Doubtful : Variable::InHead, Frame};
   const Index Body = bodyAfter(T, Open);
-  const bool HasBody = Open == F.Parameters || (isFrame(T, Body) && !T.is(Open - 1, tok::kw_decltype));
+  const bool HasBody =
+      Open == F.Parameters || (isFrame(T, Body) && !T.is(Open - 1, tok::kw_decltype));
   return {L, HasBody ? Variable::Parameter : Variable::Doubtful, HasBody ? Body : Frame};
 }
 

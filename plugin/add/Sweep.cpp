@@ -130,8 +130,12 @@ private:
     const std::optional<Place> At = W.places().after(Open);
     for (const Site &Init : Declared[Open])
       if (At && isAllowed(Open))
-        add({*At, Role::Leading, {Open, T.next(Open) + 1}, call(Init, Init.Name, Open + 1) + ";",
-             Init.Home, "sweep"});
+        add({*At,
+             Role::Leading,
+             {Open, T.next(Open) + 1},
+             call(Init, Init.Name, Open + 1) + ";",
+             Init.Home,
+             "sweep"});
   }
 
   // Text that a macro repeats could need other names in each of its uses.
@@ -160,9 +164,9 @@ private:
         if (T.is(I + 1, tok::semi, tok::equal, tok::comma, tok::r_brace))
           Watched.erase(lookUp(T.word(I), I));
     for (const Site &Init : Declared[Semi])
-      if (S->InBlock && findEffects(T, U.Functions, Init.Itself->Decl,
-                                    {Init.Itself->Decl.Range.End, Semi})
-                            .empty())
+      if (S->InBlock &&
+          findEffects(T, U.Functions, Init.Itself->Decl, {Init.Itself->Decl.Range.End, Semi})
+              .empty())
         checkAfter(*S, Init);
     const std::optional<Assignment> A = assignmentIn(T, *S);
     if (A)
@@ -173,7 +177,8 @@ private:
     for (const Variable *V : WrittenBy[S->Range.Begin])
       if (IsCall && !yieldsValue(T, *S) && (!A || T.word(A->Root) != T.word(V->Decl.Name)) &&
           isOnWantedLine(S->Range.Begin) && T.pragmasBefore(S->Range.Begin).empty())
-        checkAfter(*S, {T.word(V->Decl.Name).str(), S->Range.Begin, S->Range, detail::after_write, V});
+        checkAfter(*S,
+                   {T.word(V->Decl.Name).str(), S->Range.Begin, S->Range, detail::after_write, V});
   }
 
   bool isOnWantedLine(Index I) const {
@@ -183,7 +188,8 @@ private:
   }
 
   void visitAssignment(const Statement &S, const Assignment &A) {
-    const Variable *const V = T.is(A.Root - 1, tok::arrow) ? nullptr : lookUp(T.word(A.Root), A.Root);
+    const Variable *const V =
+        T.is(A.Root - 1, tok::arrow) ? nullptr : lookUp(T.word(A.Root), A.Root);
     const bool IsWhole = V != nullptr && A.Target.size() == 1 && !A.Stores;
     if (const auto Found = Watched.find(V); IsWhole && Found != Watched.end())
       noteFirstValue(*V, Found->second, S);
@@ -234,8 +240,8 @@ private:
       return false;
     const bool IsLoop = isLoop(T, S);
     const std::string Text = call(What, What.Name, IsLoop ? S.Range.Begin : Last);
-    return !isCompiledHere(Last) ||
-           W.addAfter(S, What.Itself->Decl.Name, "sweep", [&](const Place &) { return Text + ";"; });
+    return !isCompiledHere(Last) || W.addAfter(S, What.Itself->Decl.Name, "sweep",
+                                               [&](const Place &) { return Text + ";"; });
   }
 
   // { const auto v = (target = value, keep{}); CALL(v); }
@@ -248,9 +254,10 @@ private:
     const std::string Name = "debug_print_value_" + W.step(Inner->Begin);
     const std::string Text = call(What, Name, S.Range.last());
     add({Outer->Begin, Role::Opening, S.Range, "{", What.Home, "sweep"});
-    add({Inner->Begin, Role::Leading, Expression, "const auto " + Name + " = (", What.Home, "sweep"});
-    add({Inner->End, Role::Trailing, Expression, ", " + injected("keep()); ") + Text,
-         What.Home, "sweep"});
+    add({Inner->Begin, Role::Leading, Expression, "const auto " + Name + " = (", What.Home,
+         "sweep"});
+    add({Inner->End, Role::Trailing, Expression, ", " + injected("keep()); ") + Text, What.Home,
+         "sweep"});
     add({Outer->End, Role::Closing, S.Range, "}", What.Home, "sweep"});
   }
 
@@ -322,7 +329,8 @@ private:
     Homes.push_back(std::max(What.Home, F.Body + 1));
     std::string Names(1, detail::schema_beside);
     std::string Others;
-    for (const Variable *V : IsKnownInteger ? std::vector<const Variable *>() : surroundingsOf(What, At)) {
+    for (const Variable *V :
+         IsKnownInteger ? std::vector<const Variable *>() : surroundingsOf(What, At)) {
       Names += (Others.empty() ? "" : std::string(1, '\0')) + T.word(V->Decl.Name).str();
       Others += ", " + T.word(V->Decl.Name).str();
     }
@@ -339,8 +347,9 @@ private:
   // An expression with no comma outside parentheses, so that it can stand in a macro's argument.
   std::string call(const Site &What, StringRef Value, Index At) {
     const Parts Text = partsOf(What, At);
-    return formatv("static_cast<void>({0}<{1}>({2}) && ({3}<{4}>({5}, {2}{6}), true))", injected("is_suspect"), Text.Id,
-                   Value, injected("report"), Text.Facts, Text.Literals, Text.Others);
+    return formatv("static_cast<void>({0}<{1}>({2}) && ({3}<{4}>({5}, {2}{6}), true))",
+                   injected("is_suspect"), Text.Id, Value, injected("report"), Text.Facts,
+                   Text.Literals, Text.Others);
   }
 
   Unit &U;

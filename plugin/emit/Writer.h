@@ -19,7 +19,7 @@ struct Unit {
   std::set<std::string> Sites = {}; // initializers of detail::known_site
   bool MayPrintStructs = false;
   llvm::StringSet<> BarrierFields = {}; // of dumped structs: those that are in use as mbarriers
-  std::set<Index> Annotated = {}; // the names of variables
+  std::set<Index> Annotated = {};       // the names of variables
 };
 
 // The qualified name of something in the injected headers.

@@ -70,7 +70,8 @@ bool lacksGuards(const Watched &V) {
   const Tokens &T = V.T;
   clang::Preprocessor &PP = T.preprocessor();
   return PP.getLangOpts().CUDAIsDevice && !PP.getLangOpts().CPlusPlus20 &&
-         PP.isMacroDefined("__NVCC__") && mayBeConstant(T, V.Scope.Begin);
+         (PP.isMacroDefined("__NVCC__") || PP.isMacroDefined("__CUDACC_RTC__")) &&
+         mayBeConstant(T, V.Scope.Begin);
 }
 
 bool leaveWith(Watched &V, const Statement &S, ExitRule Rule) {

@@ -140,9 +140,9 @@ private:
   }
 
   void attachToFunction(const Annotation &A, Index Paren) {
-    for (const Attribute Kind :
-         {Attribute::Shape, Attribute::Stride, Attribute::Dtype, Attribute::Coords,
-          Attribute::Swizzle, Attribute::Layout, Attribute::Fragment, Attribute::Mask, Attribute::Scales})
+    for (const Attribute Kind : {Attribute::Shape, Attribute::Stride, Attribute::Dtype,
+                                 Attribute::Coords, Attribute::Swizzle, Attribute::Layout,
+                                 Attribute::Fragment, Attribute::Mask, Attribute::Scales})
       if (A.has(Kind))
         return U.Report.report(A.argumentsOf(Kind).Begin - 2, Diag::NotApplicable,
                                {nameOf(Kind).str(), "a function"});

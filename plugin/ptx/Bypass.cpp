@@ -48,20 +48,21 @@ std::set<StringRef> sharedVariablesIn(StringRef Body) {
 std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
   using namespace detail;
   static_assert(llvm::isPowerOf2_32(max_launches));
-  std::string Code = formatv("\t{{ .reg .b64 channel, grid, index, place, standing, word;\n"
-                             "\t.reg .b32 x, y, z; .reg .pred lost, muted;\n"
-                             "\tld.const.u64 channel, [{0}]; cvta.to.global.u64 channel, channel;\n"
-                             "\tmov.u64 grid, %gridid; and.b64 index, grid, {1};\n"
-                             "\tmad.lo.u64 place, index, {2}, channel;\n"
-                             "\tld.global.ca.u64 word, [place+{3}]; setp.eq.u64 lost, word, grid;\n"
-                             "\tmov.u32 x, %ctaid.x; mov.u32 y, %ctaid.y; mov.u32 z, %ctaid.z;\n"
-                             "\tor.b32 x, x, y; or.b32 x, x, z;\n"
-                             "\tmul.wide.u32 standing, x, {4}; not.b64 standing, standing;\n"
-                             "\tmad.lo.u64 place, index, {5}, channel;\n"
-"\tld.global.ca.u8 x, [place+{6}]; setp.ne.and.u32 muted, x, 0, lost;\n",
-                             symbols::state, max_launches - 1, sizeof(announcement),
-                             offsetof(channel, announcements) + offsetof(announcement, expected),
-                             ~standing_of(1, 0), sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted));
+  std::string Code = formatv(
+      "\t{{ .reg .b64 channel, grid, index, place, standing, word;\n"
+      "\t.reg .b32 x, y, z; .reg .pred lost, muted;\n"
+      "\tld.const.u64 channel, [{0}]; cvta.to.global.u64 channel, channel;\n"
+      "\tmov.u64 grid, %gridid; and.b64 index, grid, {1};\n"
+      "\tmad.lo.u64 place, index, {2}, channel;\n"
+      "\tld.global.ca.u64 word, [place+{3}]; setp.eq.u64 lost, word, grid;\n"
+      "\tmov.u32 x, %ctaid.x; mov.u32 y, %ctaid.y; mov.u32 z, %ctaid.z;\n"
+      "\tor.b32 x, x, y; or.b32 x, x, z;\n"
+      "\tmul.wide.u32 standing, x, {4}; not.b64 standing, standing;\n"
+      "\tmad.lo.u64 place, index, {5}, channel;\n"
+      "\tld.global.ca.u8 x, [place+{6}]; setp.ne.and.u32 muted, x, 0, lost;\n",
+      symbols::state, max_launches - 1, sizeof(announcement),
+      offsetof(channel, announcements) + offsetof(announcement, expected), ~standing_of(1, 0),
+      sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted));
   for (const uint64_t Election : Elections) {
     const size_t Entry = offsetof(channel, slots) + offsetof(launch_slot, keyed_words) +
                          (Election % max_keyed_words * sizeof(keyed_word));
@@ -70,7 +71,8 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
         "\tld.global.ca.u64 word, [place+{2}]; setp.gt.and.u64 lost, word, standing, lost;\n",
         Entry + offsetof(keyed_word, key), Election, Entry + offsetof(keyed_word, value));
   }
-  return Code + "\tor.pred lost, lost, muted; bar.red.or.pred lost, 0, lost;\n\t@!lost bra.uni $L__traced; }\n";
+  return Code + "\tor.pred lost, lost, muted; bar.red.or.pred lost, 0, lost;\n\t@!lost bra.uni "
+                "$L__traced; }\n";
 }
 
 } // namespace

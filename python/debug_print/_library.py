@@ -8,13 +8,18 @@ import os
 from pathlib import Path
 
 _LIBRARY = "libdebug_print.so.1"
-_LIB = Path(__file__).absolute().parents[2]
+
+
+def _installed(part: str) -> Path | None:
+    """The package is in the prefix's lib/python, its lib/pythonX.Y/site-packages, or the prefix."""
+    prefixes = list(Path(__file__).absolute().parents)[1:5]
+    return next((prefix / part for prefix in prefixes if (prefix / part).exists()), None)
 
 
 @functools.cache
 def runtime() -> ctypes.CDLL:
-    installed = _LIB / _LIBRARY
-    return ctypes.CDLL(str(installed) if installed.exists() else _LIBRARY)
+    # A second copy would write to the same trace.
+    return loaded_runtime() or ctypes.CDLL(str(_installed(f"lib/{_LIBRARY}") or _LIBRARY))
 
 
 def loaded_runtime() -> ctypes.CDLL | None:
@@ -26,5 +31,4 @@ def loaded_runtime() -> ctypes.CDLL | None:
 
 
 def program() -> str:
-    installed = _LIB.parent / "bin/debug-print"
-    return str(installed) if installed.exists() else "debug-print"
+    return str(_installed("bin/debug-print") or "debug-print")

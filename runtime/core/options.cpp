@@ -248,7 +248,7 @@ constexpr std::array table{
                                        {"hex", text_format::hex},
                                        {"heat", text_format::heat},
                                        {"banks", text_format::banks},
-{"json", text_format::json}});
+                                       {"json", text_format::json}});
                 }},
     option_spec{"DEBUG_PRINT_PRECISION", "4", "0 to 30, or `exact`",
                 "decimals; `exact` gives the shortest text that reads back as the same value",

@@ -40,7 +40,8 @@ strided_dump package(const host_request& request) {
   for (int i = 0; i < text_slots; ++i) {
     const text& words = request.texts[i];
     if (words.size > strided_dump::text_capacity - used)
-      throw std::length_error("its name, file, title and the names of its fields exceed 2560 bytes");
+      throw std::length_error(
+          "its name, file, title and the names of its fields exceed 2560 bytes");
     std::copy_n(words.data, words.size, dump.texts + used);
     dump.header.text_bytes[i] = static_cast<u16>(words.size);
     used += words.size;

@@ -143,8 +143,8 @@ void write_extreme(text_buffer& out, dtype type, u64 order, int precision) {
 void write_statistics(text_buffer& out, const record& r, int precision) {
   const dtype_facts facts = facts_of(r.type);
   const std::optional<summary> stats = r.statistics();
-  const u64 counted = r.is_masked && stats ? stats->finite + stats->infinities + stats->nans
-                                           : r.selected_count();
+  const u64 counted =
+      r.is_masked && stats ? stats->finite + stats->infinities + stats->nans : r.selected_count();
   out.print("stats: count={}", counted);
   if (r.is_masked && stats)
     out.print(", masked={}", r.selected_count() - counted);

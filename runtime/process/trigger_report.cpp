@@ -21,9 +21,7 @@ std::string describe_checked(const trigger_counts& counts) {
                              counts.on_device.any() ? " on the host, and checked none on the GPU"
                                                     : "");
   return fmt::format("found nothing in {}the values that it checked on the GPU",
-                     counts.checked == 0
-                         ? ""
-                         : on_host + " on the host, nor in ");
+                     counts.checked == 0 ? "" : on_host + " on the host, nor in ");
 }
 
 } // namespace
@@ -72,8 +70,8 @@ std::string explain_quiet_trigger(const trigger_counts& counts) {
   const auto list = [&](u64 on_host, trigger_note note, const char* noun, std::string_view why) {
     std::string amount = on_host != 0 ? counted(on_host, noun) : "";
     if (counts.on_device[note])
-      amount += on_host != 0 ? " on the host and more on the GPU"
-                             : fmt::format("{}s on the GPU", noun);
+      amount +=
+          on_host != 0 ? " on the host and more on the GPU" : fmt::format("{}s on the GPU", noun);
     if (!amount.empty())
       skipped.push_back(fmt::format("{} {}", amount, why));
   };

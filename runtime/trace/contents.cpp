@@ -220,7 +220,8 @@ std::string describe_record(const author& by, const record& r) {
   return fields.take();
 }
 
-std::string_view encode_record(std::string& out, const author& by, const record& r, frame_kind kind) {
+std::string_view encode_record(std::string& out, const author& by, const record& r,
+                               frame_kind kind) {
   const bool has_owners = !r.owners.empty();
 
   std::string_view payload = as_chars(r.elements.view);

@@ -30,7 +30,8 @@ void encode_loss(std::string& out, const author& by, std::string_view message);
 
 // The record must hold all of its selected elements. Those of a large record are not copied: they
 // are returned, and must be written next.
-[[nodiscard]] std::string_view encode_record(std::string& out, const author& by, const record& r, frame_kind kind = frame_kind::record);
+[[nodiscard]] std::string_view encode_record(std::string& out, const author& by, const record& r,
+                                             frame_kind kind = frame_kind::record);
 
 // Appends a frame for each of the record's parts.
 void encode_parts(std::string& out, const author& by, const record& whole);

@@ -17,7 +17,15 @@ constexpr u32 format_version = 1;
 constexpr std::string_view frame_signature{"\236FRM"};
 constexpr u32 max_description_bytes = u32{1} << 20;
 
-enum class frame_kind : u32 { begin = 1, record = 2, launch = 3, loss = 4, end = 5, filler = 6, part = 7 };
+enum class frame_kind : u32 {
+  begin = 1,
+  record = 2,
+  launch = 3,
+  loss = 4,
+  end = 5,
+  filler = 6,
+  part = 7
+};
 
 struct frame_header {
   std::array<char, 4> marker;

@@ -79,7 +79,8 @@ private:
 
   void follow_scales(const host_request& request) {
     const derived_request* derived = derived_request::behind(request);
-    const u64 address = derived != nullptr && derived->scales ? elements_address(*derived->scales) : 0;
+    const u64 address =
+        derived != nullptr && derived->scales ? elements_address(*derived->scales) : 0;
     if (address != 0 && address != std::exchange(scales_address_, address))
       scales_.follow(address);
   }
@@ -229,7 +230,8 @@ bool debug_print_object_is_freed_v1(const kept_watch* watch) noexcept {
 
 bool debug_print_look_v1(kept_watch* watch, look event, const host_request* request) noexcept {
   return as_guest(false, [&] {
-    return with_wide_items(*request, [&](const host_request& wide) { return watch->on(event, wide); });
+    return with_wide_items(*request,
+                           [&](const host_request& wide) { return watch->on(event, wide); });
   });
 }
 

@@ -21,8 +21,8 @@ template <class Copy> __global__ void describe(const __grid_constant__ Copy copy
   const Tensor tile = make_tensor(make_smem_ptr(storage), tile_layout{});
   [[debug_print(*copy.get_tma_descriptor())]];
   // CHECK: dtype=f16, extents=[64, 128], byte_strides=[128], box=[64, 64], {{.*}} swizzle=128B,
-  [[debug_print]] const GmmaDescriptor descriptor = GMMA::make_gmma_desc<GMMA::Major::K>(
-      local_tile(tile, Shape<_64, _16>{}, make_coord(0, 1)));
+  [[debug_print]] const GmmaDescriptor descriptor =
+      GMMA::make_gmma_desc<GMMA::Major::K>(local_tile(tile, Shape<_64, _16>{}, make_coord(0, 1)));
   // CHECK: descriptor = {start=0x420, leading_offset=16, stride_offset=1024, base_offset=0, swizzle=128B}
   [[debug_print(tile)]];
   // BANKS: name=tile, {{.*}}, banks:

@@ -56,20 +56,20 @@ template <class T> float as(uint8_t bits) {
 
 } // namespace
 
-__global__ void take(
-    [[using debug_print: shape(count, columns), dtype(e4m3), scales(powers, 32)]] const uint8_t* mxfp8,
-    [[using debug_print: shape(count, columns), dtype(e2m1),
-      scales(tiles, 16, ue4m3, interleaved)]] const uint8_t* nvfp4,
-    [[using debug_print: shape(blocks * 32), dtype(q8_0)]] const q8_block* q8,
-    const __nv_fp8_e8m0* powers, const uint8_t* tiles, int count, int blocks) {
+__global__ void take([[using debug_print: shape(count, columns), dtype(e4m3),
+                       scales(powers, 32)]] const uint8_t* mxfp8,
+                     [[using debug_print: shape(count, columns), dtype(e2m1),
+                       scales(tiles, 16, ue4m3, interleaved)]] const uint8_t* nvfp4,
+                     [[using debug_print: shape(blocks * 32), dtype(q8_0)]] const q8_block* q8,
+                     const __nv_fp8_e8m0* powers, const uint8_t* tiles, int count, int blocks) {
   __shared__ uint8_t mxfp4[2][32];
   __nv_fp8_e8m0 own[2][2];
   for (int i = 0; i < 64; ++i) {
     mxfp4[i / 32][i % 32] = mxfp8[i];
     own[i / 32][i % 2] = powers[(i / 32 * 2) + (i % 2)];
   }
-  [[using debug_print: dtype(e2m1), scales(own, 32), mask([](int i, int j) { return j > i; })]]
-  [[debug_print(mxfp4)]];
+  [[using debug_print: dtype(e2m1), scales(own, 32),
+    mask([](int i, int j) { return j > i; })]] [[debug_print(mxfp4)]];
   const q8_block pair[] = {q8[0], q8[1]};
   [[debug_print::dtype(q8_0), debug_print("q8 in registers", pair)]];
 }
@@ -110,14 +110,15 @@ void quantized(bool is_short) {
   const q8_block* q8 = to_device(blocks);
   const int block_count = is_short ? 3 : 2;
   take<<<1, 1>>>(stored, stored, q8, stored_powers, stored_tiles, rows, block_count);
-  [[using debug_print: shape(rows, columns), dtype(e4m3), scales(stored_powers, 32)]]
-  [[debug_print("mxfp8 from the host", stored)]];
+  [[using debug_print: shape(rows, columns), dtype(e4m3),
+    scales(stored_powers, 32)]] [[debug_print("mxfp8 from the host", stored)]];
   [[using debug_print: shape(rows, columns), dtype(e2m1),
     scales(stored_tiles, 16, ue4m3, interleaved)]] [[debug_print("nvfp4 from the host", stored)]];
-  [[using debug_print: shape(block_count * 32), dtype(q8_0)]] [[debug_print("q8 from the host", q8)]];
+  [[using debug_print: shape(block_count * 32),
+    dtype(q8_0)]] [[debug_print("q8 from the host", q8)]];
   if (is_short) {
-    [[using debug_print: shape(rows, columns), dtype(e4m3), scales(powers, 32, e8m0)]]
-    [[debug_print("scales on the host", stored)]];
+    [[using debug_print: shape(rows, columns), dtype(e4m3),
+      scales(powers, 32, e8m0)]] [[debug_print("scales on the host", stored)]];
     return;
   }
   finish("quantized");
@@ -137,7 +138,8 @@ void quantized(bool is_short) {
     return fp4_at(i) * as<__nv_fp8_e4m3>(tiles[at] & 127);
   });
   expect("q8", 64, [&](int i) {
-    return static_cast<float>(blocks[i / 32].scale) * static_cast<float>(blocks[i / 32].codes[i % 32]);
+    return static_cast<float>(blocks[i / 32].scale) *
+           static_cast<float>(blocks[i / 32].codes[i % 32]);
   });
 }
 
@@ -155,8 +157,8 @@ void masked() {
   must(cudaStreamEndCapture(stream, &graph));
   must(cudaGraphInstantiate(&replayable, graph));
   for (int i = 0; i < 2; ++i) {
-    [[using debug_print: shape(rows, columns), mask([](int, int) { return false; })]]
-    [[debug_print("nothing", padded)]];
+    [[using debug_print: shape(rows, columns),
+      mask([](int, int) { return false; })]] [[debug_print("nothing", padded)]];
     must(cudaGraphLaunch(replayable, stream));
     finish("replay");
   }
@@ -187,7 +189,8 @@ void alarms() {
   std::vector<particle> all(3000);
   all[1000].mass = all[2000].place[1] = NAN;
   const particle* particles = to_device(all);
-  [[using debug_print: shape(3000), mask([](int i) { return i != 1000; })]] [[debug_print(particles)]];
+  [[using debug_print: shape(3000),
+    mask([](int i) { return i != 1000; })]] [[debug_print(particles)]];
   finish("structs");
   // ALARM: name=particles, {{.*}} offender={{.*}} place=[0.0000, nan]} at [2000]
 }

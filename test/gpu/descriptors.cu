@@ -78,11 +78,11 @@ int main() {
   const int upper[] = {-3, 0};
   const cuuint32_t steps[] = {1, 2, 1, 1};
   CUtensorMap image{};
-  must(static_cast<cudaError_t>(from_driver<decltype(cuTensorMapEncodeIm2col)>(
-      "cuTensorMapEncodeIm2col")(&image, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 4, other, extents, strides,
-                                 lower, upper, 16, 64, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-                                 CU_TENSOR_MAP_SWIZZLE_64B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-                                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)));
+  must(static_cast<cudaError_t>(
+      from_driver<decltype(cuTensorMapEncodeIm2col)>("cuTensorMapEncodeIm2col")(
+          &image, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 4, other, extents, strides, lower, upper, 16, 64,
+          steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_64B,
+          CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)));
   [[debug_print(image)]];
   // CHECK: image = {{.*}} dtype=f32, extents=[32, 8, 6, 2], byte_strides=[128, 1024, 6144], lower_corner=[-1, -2], upper_corner=[-3, 0], channels=16, pixels=64, element_strides=[1, 2, 1, 1], interleave=none, swizzle=64B, l2_promotion=256B, fill=nan}
 

@@ -20,10 +20,9 @@ constexpr int columns = 512;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a word
 #define READER(format)                                                                             \
-  __global__ void read_##format(                                                                   \
-      const char* name,                                                                            \
-      [[using debug_print: shape(rows, columns), dtype(format)]] [[debug_print(name)]] const void* \
-          blocks) {                                                                                \
+  __global__ void read_##format(const char* name,                                                  \
+                                [[using debug_print: shape(rows, columns),                         \
+                                  dtype(format)]] [[debug_print(name)]] const void* blocks) {      \
     [[using debug_print: shape(rows, columns), dtype(format)]] [[debug_print(name, blocks)]];      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -94,7 +93,8 @@ int main(int argc, char** /*argv*/) {
   expect("corner", 3 * 256,
          [&](int i) { return values[((1 + (i / 256 * 2)) * columns) + 256 + (i % 256)]; });
   dump_both_ways(*ggml_set_name(corner, "corner"));
-  expect("turned", rows * columns, [&](int i) { return source[(i % rows * columns) + (i / rows)]; });
+  expect("turned", rows * columns,
+         [&](int i) { return source[(i % rows * columns) + (i / rows)]; });
   dump_both_ways(*ggml_set_name(ggml_transpose(context, plain), "turned"));
   // CHECK: name=turned, {{.*}} shape=(512, 6), stride=(1, 512), dtype=f32, space=host, byte_stride=(4, 2048),
 

@@ -36,7 +36,8 @@ void run() {
   const auto single = Kokkos::subview(cube, 4, 2, 3);
   expect("single", 1, [](int) { return 59.F; });
   [[debug_print(single)]];
-  const Kokkos::View<const float**, Kokkos::LayoutRight, Kokkos::CudaSpace> rows(ramp<float>(6), 2, 3);
+  const Kokkos::View<const float**, Kokkos::LayoutRight, Kokkos::CudaSpace> rows(ramp<float>(6), 2,
+                                                                                 3);
   expect("rows", 6, [](int i) { return static_cast<float>(i); });
   [[debug_print(rows)]];
   const Kokkos::View<float*, Kokkos::MemoryTraits<Kokkos::Atomic>> atomic(ramp<float>(6), 6);

@@ -29,9 +29,13 @@ template <class Function> Function* from_driver(const char* name) {
 
 using launcher = decltype(cuLaunchKernel);
 
-launcher* unseen_launcher() {
+launcher* from_dlsym() {
   return reinterpret_cast<launcher*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel"));
 }
+
+// Found ahead of the initializer that starts the runtime.
+launcher* unseen_launcher = nullptr;
+__attribute__((constructor(101))) void look_up_early() { unseen_launcher = from_dlsym(); }
 
 int main(int argc, char** argv) {
   int* sum = to_device<int>({0});
@@ -45,7 +49,7 @@ int main(int argc, char** argv) {
     // UNSEEN-DAG: sum: 6
     cuModuleLoad(&module, argv[1]);
     cuModuleGetFunction(&function, module, "add");
-    unseen_launcher()(function, 2, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+    unseen_launcher(function, 2, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
     std::printf("sum: %d\n", to_host(sum, 1)[0]);
     return 0;
   }
@@ -69,11 +73,15 @@ int main(int argc, char** argv) {
   // CHECK-NEXT: [12]
   // CHECK-NEXT: waited
   run(from_runtime<launcher>("cuLaunchKernel", cudaEnablePerThreadDefaultStream));
+  // CHECK-NEXT: name=sum, {{.*}} launch=2
+  // CHECK-NEXT: [18]
+  // CHECK-NEXT: waited
+  run(from_dlsym());
 
   // This launch cannot be seen. It runs once, and the user is told.
   // CHECK-NEXT: a kernel's annotations were skipped, because its launch could not be followed
   // CHECK-NEXT: waited
-  // CHECK-NEXT: sum: 18
-  run(unseen_launcher());
+  // CHECK-NEXT: sum: 24
+  run(unseen_launcher);
   std::printf("sum: %d\n", to_host(sum, 1)[0]);
 }

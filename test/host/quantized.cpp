@@ -61,8 +61,8 @@ void block_scaled(bool rescaled) {
   const std::vector<float> factors = {0.5, 10, 100, 1000};
   const int8_t integers[] = {1, -2, 3, 4, 5, 6};
   const int run = 2; // the last of each row is short
-  [[using debug_print: shape(2, 3), scales(factors, run), mask([](int i, int j) { return i != j; })]]
-  [[debug_print(integers)]];
+  [[using debug_print: shape(2, 3), scales(factors, run),
+    mask([](int i, int j) { return i != j; })]] [[debug_print(integers)]];
   // CHECK: quantized=i8, scales=f32 per 2,
   // CHECK-NEXT: {{\[\[}} _, -1.0000, 30.0000],
   // CHECK-NEXT: [ 400.0000, _, 6000.0000]]
@@ -101,8 +101,8 @@ void in_blocks() {
   // CHECK-NEXT: {{\[\[}}-4.0000, 0.5000, {{(-4.0000, ){14} ?}}3.5000, -3.5000, -4.0000,
   // CHECK-NEXT: [ 2.0000, 16.0000,
   const void* raw = blocks;
-  [[using debug_print: dtype(q4_0), shape(64), mask([](int i) { return i % 32 == 0; })]]
-  [[debug_print(raw)]];
+  [[using debug_print: dtype(q4_0), shape(64),
+    mask([](int i) { return i % 32 == 0; })]] [[debug_print(raw)]];
   // CHECK: [-4.0000, {{( *_, ){31} ?}}2.0000, _,
   [[using debug_print: dtype(q4_0), shape(48)]] [[debug_print(raw)]];
   // CHECK: not read: its rows are not whole quantized blocks
@@ -141,10 +141,10 @@ void interleaved() {
   const std::vector<int8_t> ones(size_t{batches} * rows * runs * 2, 1);
   expect("ones", static_cast<int>(ones.size()),
          [&](int i) { return scale_at(i / 2 / runs / rows, i / 2 / runs % rows, i / 2 % runs); });
-  [[using debug_print: shape(batches, rows, runs * 2), scales(tiles, 2, interleaved)]]
-  [[debug_print(ones)]];
-  [[using debug_print: shape(batches, rows, runs * 2), scales(tiles.data(), 2, interleaved)]]
-  [[debug_print(ones)]];
+  [[using debug_print: shape(batches, rows, runs * 2),
+    scales(tiles, 2, interleaved)]] [[debug_print(ones)]];
+  [[using debug_print: shape(batches, rows, runs * 2),
+    scales(tiles.data(), 2, interleaved)]] [[debug_print(ones)]];
 }
 
 } // namespace

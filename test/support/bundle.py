@@ -107,7 +107,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         stage = Path(folder)
         stage_tests(build, stage)
-        copy_stripped(build / "lib/libdebug_print.so.1", stage / "build/lib/libdebug_print.so.1")
+        for library in ("lib/libdebug_print.so.1", "lib/debug_print/libdebug_print_preload.so"):
+            copy_stripped(build / library, stage / "build" / library)
         filecheck = cached(build, "DEBUG_PRINT_FILECHECK").resolve()
         for program in (filecheck, filecheck.with_name("not"), build / "bin/debug-print"):
             copy_program(program, stage)

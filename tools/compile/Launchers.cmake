@@ -10,11 +10,19 @@ foreach(preloaded overlay cicc_hook)
   install(TARGETS debug_print_${preloaded} LIBRARY DESTINATION lib/debug_print)
 endforeach()
 
-# Links rather than scripts, so that a compiler cache sees the launcher change.
+# Links rather than scripts, so that a compiler cache sees the launcher change. A wheel can hold no
+# link, so there a script bears the launcher's digest.
 function(debug_print_stand_in folder name target)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
-  install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+  if(SKBUILD)
+    install(CODE "set(target ${target})
+      file(SHA256 [[$<TARGET_FILE:debug-print>]] digest)
+      configure_file([[${PROJECT_SOURCE_DIR}/cmake/stand_in.sh.in]]
+        \"\${CMAKE_INSTALL_PREFIX}/${folder}/${name}\" @ONLY)")
+  else()
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+  endif()
 endfunction()
 debug_print_stand_in(bin debug-print-nvcc debug-print)
 debug_print_stand_in(bin debug-print-g++ debug-print)

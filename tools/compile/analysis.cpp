@@ -17,8 +17,8 @@ plugin::Instrumentation analyse(const arguments& clang_flags, plugin::Layout lay
         fmt::format("cannot load the instrumenter ({}); run debug-print doctor", dlerror()));
   plugin::Instrumentation result;
   reinterpret_cast<decltype(&debug_print_analyse)>(dlsym(module, "debug_print_analyse"))(
-      arguments{matching_clang(), "--driver-mode=g++"} + added_site_flags() + clang_flags, prefix + "/include", layout,
-      result);
+      arguments{matching_clang(), "--driver-mode=g++"} + added_site_flags() + clang_flags,
+      prefix + "/include", layout, result);
   return result;
 }
 

@@ -25,9 +25,9 @@ void print_prepended(const char* variable, const std::string& folder) {
   fmt::print("export {0}={1}\"${{{0}:+:${0}}}\"\n", variable, for_shell(folder));
 }
 
-// A shell command, as PyTorch takes it. By default, the nvcc that PyTorch would choose.
-std::string nvcc_command() {
-  std::string command = environment("PYTORCH_NVCC");
+// A shell command, as PyTorch and FlashInfer take it. By default, the nvcc that they would choose.
+std::string nvcc_command(const char* variable) {
+  std::string command = environment(variable);
   if (command.starts_with("debug-print"))
     return command;
   if (command.empty()) {
@@ -44,7 +44,8 @@ int run_env(const arguments& args) {
     return fail("usage: eval \"$(debug-print env)\"");
   print_prepended("PATH", install_prefix() + "/bin");
   print_prepended("PYTHONPATH", install_prefix() + "/lib/python");
-  print_export("PYTORCH_NVCC", nvcc_command());
+  print_export("PYTORCH_NVCC", nvcc_command("PYTORCH_NVCC"));
+  print_export("FLASHINFER_NVCC", nvcc_command("FLASHINFER_NVCC"));
   // PyTorch runs CXX both as a program and through a shell, so it has to be one plain word.
   if (const std::string cxx = environment("CXX"); !cxx.empty() && cxx != "debug-print-g++")
     print_export(cxx_variable, cxx);

@@ -17,11 +17,13 @@ namespace {
 using llvm::StringRef;
 using llvm::sys::path::filename;
 
-// The name of the program that a chain of links ends at.
+// The name of the program that a chain of links ends at. A wheel has scripts for our own links.
 std::string true_name(const std::string& program) {
   llvm::SmallString<128> path;
   std::ignore = llvm::sys::fs::real_path(find_program(program), path);
-  return filename(path).str();
+  const bool is_ours = filename(path).starts_with("debug-print-") ||
+                       llvm::sys::path::parent_path(path).ends_with("/lib/debug_print/host");
+  return is_ours ? "debug-print" : filename(path).str();
 }
 
 bool is_gcc_name(StringRef name) {

@@ -237,7 +237,8 @@ template <class Layout, class PointerSwizzle> DEBUG_PRINT_FN constexpr bool is_c
   if constexpr (is_composed<Layout>)
     return is_same<PointerSwizzle, none> && has_integer_leaves<composed_offset<Layout>> &&
            is_named<bare<decltype(declval<Layout>().layout_a())>>("cute::Swizzle") &&
-           !swizzles_bytes<Layout> && is_cute_layout<bare<decltype(declval<Layout>().layout_b())>> &&
+           !swizzles_bytes<Layout> &&
+           is_cute_layout<bare<decltype(declval<Layout>().layout_b())>> &&
            is_cute_linear<bare<decltype(declval<Layout>().layout_b())>, none>();
   else
     return has_integer_leaves<bare<decltype(declval<Layout>().stride())>> &&

@@ -7,10 +7,10 @@
 namespace debug_print {
 
 template <class T>
-struct tensor_traits<T, only_if<is_named<T>("Kokkos::View") &&
-                                is_named<typename T::array_layout>("Kokkos::LayoutLeft",
-                                                                   "Kokkos::LayoutRight",
-                                                                   "Kokkos::LayoutStride")>> {
+struct tensor_traits<
+    T, only_if<is_named<T>("Kokkos::View") &&
+               is_named<typename T::array_layout>("Kokkos::LayoutLeft", "Kokkos::LayoutRight",
+                                                  "Kokkos::LayoutStride")>> {
   static constexpr bool nests_in_kernels = true;
   DEBUG_PRINT_FN static auto view(const T& tensor) {
     constexpr int rank = T::traits::rank;

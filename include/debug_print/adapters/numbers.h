@@ -128,7 +128,8 @@ template <template <class> class Complex, class Part>
 struct element_traits<
     Complex<Part>,
     enable_if<is_named<Complex<Part>>("std::complex", "cuda::std::complex", "thrust::complex",
-                                      "cutlass::complex", "c10::complex", "Kokkos::complex", "matx::matxHalfComplex") &&
+                                      "cutlass::complex", "c10::complex", "Kokkos::complex",
+                                      "matx::matxHalfComplex") &&
               is_element<Part>>>
     : conditional<complex_of<Part>() == dtype::composite, nest<Part, 2>,
                   leaf_for<Complex<Part>, complex_of<Part>()>> {};

@@ -54,7 +54,8 @@ struct recipe_reader {
   }
 
   // Up to a quad of a struct's packed values.
-  __attribute__((device, noinline)) quad pack(const outgoing_record& d, u32 first, u32 bytes) const {
+  __attribute__((device, noinline)) quad pack(const outgoing_record& d, u32 first,
+                                              u32 bytes) const {
     const device_recipe& recipe = recipe_of(d);
     const auto* object =
         bit_copy<const u8*>(recipe.values.locate(d.header.address, offset).address);

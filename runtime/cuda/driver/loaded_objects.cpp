@@ -21,6 +21,7 @@ u64 page_start(u64 address) { return address & ~(static_cast<u64>(getpagesize())
 
 struct scan {
   bool (*is_wanted)(std::string_view);
+  const object_filter& is_chosen;
   std::vector<loaded_object> objects;
 };
 
@@ -60,7 +61,7 @@ void add_imports(const dl_phdr_info& info, const Elf64_Dyn* dynamic, u64 protect
 
 int add_object(dl_phdr_info* info, size_t /*size*/, void* data) {
   scan& into = *static_cast<scan*>(data);
-  loaded_object& object = into.objects.emplace_back(loaded_object{info->dlpi_name, ~u64{0}, 0, {}});
+  loaded_object object{info->dlpi_name, ~u64{0}, 0, {}, {}};
   const Elf64_Dyn* dynamic = nullptr;
   u64 protected_start = 0;
   u64 protected_end = 0;
@@ -76,7 +77,16 @@ int add_object(dl_phdr_info* info, size_t /*size*/, void* data) {
       protected_end = page_start(start + segment.p_memsz);
     }
   }
-  if (dynamic != nullptr)
+  if (into.is_chosen && !into.is_chosen(object))
+    return 0;
+  for (const Elf64_Phdr& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+    const u64 start = std::max(info->dlpi_addr + segment.p_vaddr, protected_end) & ~u64{7};
+    const u64 end = info->dlpi_addr + segment.p_vaddr + segment.p_memsz;
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 && start < end)
+      object.variables.emplace_back(bit_copy<void**>(start), (end - start) / sizeof(void*));
+  }
+  into.objects.push_back(std::move(object));
+  if (dynamic != nullptr && into.is_wanted != nullptr)
     add_imports(*info, dynamic, protected_start, protected_end, into);
   return 0;
 }
@@ -106,8 +116,9 @@ void import_slot::redirect(void* function) const {
     mprotect(page, 1, PROT_READ);
 }
 
-std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol)) {
-  scan result{is_wanted, {}};
+std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol),
+                                          const object_filter& is_chosen) {
+  scan result{is_wanted, is_chosen, {}};
   dl_iterate_phdr(add_object, &result);
   return std::move(result.objects);
 }
@@ -123,6 +134,12 @@ void for_each_import(bool (*is_wanted)(std::string_view symbol),
       visit(object, import);
     dlclose(handle);
   }
+}
+
+loaded_object object_holding(const void* address, bool (*is_wanted)(std::string_view)) {
+  std::vector<loaded_object> found =
+      loaded_objects(is_wanted, [&](const loaded_object& object) { return object.holds(address); });
+  return found.empty() ? loaded_object{"", ~u64{0}, 0, {}, {}} : std::move(found.front());
 }
 
 } // namespace debug_print::runtime::cuda

@@ -25,10 +25,25 @@ struct loaded_object {
   u64 first;
   u64 last;
   std::vector<import_slot> imports;
+  std::vector<std::span<void*>> variables; // the words that stay writable
+
+  bool holds(const void* address) const {
+    return first <= reinterpret_cast<u64>(address) && reinterpret_cast<u64>(address) <= last;
+  }
 };
 
-// The loaded objects, each with those of its imports that `is_wanted` accepts.
-std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol));
+// It sees the objects in the order of their loading, ahead of their imports, and may not use the loader.
+using object_filter = std::function<bool(const loaded_object&)>;
+
+// The loaded objects, each with those of its imports that `is_wanted`, if given, accepts.
+std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol),
+                                          const object_filter& is_chosen = {});
+
+// The same for the one that holds `address`. It holds nothing if there is none.
+loaded_object object_holding(const void* address, bool (*is_wanted)(std::string_view) = nullptr);
+
+// An object with this import holds a CUDA runtime, shared or static; hardly any other has it.
+inline bool betrays_cuda_runtime(std::string_view import) { return import == "dlmopen"; }
 
 // Visits each of those imports, while its object is kept from being unloaded.
 void for_each_import(bool (*is_wanted)(std::string_view symbol),

@@ -59,7 +59,8 @@ void unmap(intercepted_call& /*call*/) {
 }
 
 void unload(intercepted_call& call) {
-  wait(call);
+  if (call.has_owner())
+    wait(call);
   forget_kernels();
 }
 

@@ -85,6 +85,17 @@ void replace_address(intercepted_call& call, void* map, void* address);
 // waits.cpp
 void wait(intercepted_call& call);
 
+template <> inline constexpr bool serves_dormant<launch_kernel> = true;
+template <> inline constexpr bool serves_dormant<launch_cooperative_kernel> = true;
+template <> inline constexpr bool serves_dormant<launch_extended> = true;
+template <> inline constexpr bool serves_dormant<launch_function> = true;
+template <> inline constexpr bool serves_dormant<launch_cooperative_function> = true;
+template <> inline constexpr bool serves_dormant<launch_function_extended> = true;
+template <> inline constexpr bool serves_dormant<expose_kernel> = true;
+template <> inline constexpr bool serves_dormant<expose_function> = true;
+template <> inline constexpr bool serves_dormant<unload> = true;
+template <> inline constexpr bool serves_dormant<look_up> = true;
+
 } // namespace debug_print::runtime::cuda
 
 #endif

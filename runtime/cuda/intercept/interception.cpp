@@ -2,6 +2,8 @@
 
 #include "core/writing.h"
 #include "cuda/driver/driver.h"
+#include "cuda/intercept/hooks.h"
+#include "cuda/launch/kernels.h"
 #include "process/session.h"
 
 #include <algorithm>
@@ -27,11 +29,20 @@ stream_handle intercepted_call::explicit_stream(stream_handle stream) const {
 
 int intercepted_call::forward() { return status_ ? *status_ : make(); }
 
-int intercepted_call::run() noexcept {
+bool intercepted_call::wake_for(const void* kernel) {
+  if (session_ == nullptr && is_in_annotated_module(kernel, runtime())) {
+    end_dormancy();
+    session_ = session::get();
+  }
+  return session_ != nullptr;
+}
+
+int intercepted_call::run(bool is_served_dormant) noexcept {
   // A call that the linker wrapped may reach a redirected slot too.
   thread_local bool inside = false;
-  session_ = session::get();
-  if (session_ == nullptr || inside)
+  const bool dormant = is_dormant();
+  session_ = dormant ? nullptr : session::get();
+  if ((dormant ? !is_served_dormant : session_ == nullptr) || inside)
     return forward();
   inside = true;
   const auto attempt = [](const auto& step) {
@@ -44,7 +55,7 @@ int intercepted_call::run() noexcept {
   attempt([&] { handle(); });
   const int status = forward();
   // Any call may be the one that reports a fault, and the program's last.
-  if (std::ranges::count(cu::fatal_errors, status) != 0)
+  if (session_ != nullptr && std::ranges::count(cu::fatal_errors, status) != 0)
     attempt([&] { report_fault(*session_, status); });
   inside = false;
   return status;

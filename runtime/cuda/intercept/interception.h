@@ -13,10 +13,16 @@ class session;
 
 namespace debug_print::runtime::cuda {
 
+// Whether a handler also runs while the runtime is dormant, and so does not count on an owner.
+template <auto Handler> inline constexpr bool serves_dormant = false;
+
 // If the handler does not make the call, or throws before it has, the call is made after it.
 class intercepted_call {
 public:
   session& owner() const { return *session_; }
+  bool has_owner() const { return session_ != nullptr; }
+  // Gives the call an owner if `kernel` is annotated. Returns whether it has one.
+  bool wake_for(const void* kernel);
   const runtime_api* runtime() const { return target_.runtime; }
 
   // Names the default stream that the caller means.
@@ -28,7 +34,7 @@ public:
   // Gives the program this status, for a call that the handler has carried out in another way.
   int answer(int status) { return status_.emplace(status); }
 
-  int run() noexcept;
+  int run(bool is_served_dormant = false) noexcept;
 
 protected:
   explicit intercepted_call(const call_target& target) : target_(target) {}
@@ -83,7 +89,7 @@ private:
 // An interceptor<Parameters...>. Out of line, since each of a call's hooks would hold a copy.
 template <auto Handler, class... Parameters>
 [[gnu::noinline]] int intercept(const call_target& target, Parameters... arguments) {
-  return handled_call<Handler, Parameters...>(target, arguments...).run();
+  return handled_call<Handler, Parameters...>(target, arguments...).run(serves_dormant<Handler>);
 }
 
 } // namespace debug_print::runtime::cuda

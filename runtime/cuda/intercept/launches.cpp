@@ -11,10 +11,14 @@ namespace {
 void launch(intercepted_call& call, const void* name, launch_config config, bool has_stub = false) {
   // The driver launches a CUkernel in its stream's context, even if the thread has none.
   const stream_scope inside(call.runtime() == nullptr ? config.stream : nullptr);
+  if (!call.wake_for(name))
+    return;
   const std::shared_ptr<const annotated_kernel> kernel =
       find_kernel(call.owner(), name, call.runtime(), has_stub);
   if (!kernel)
     return;
+  if (kernel->is_named_by_handle)
+    kernel->count->has_handle_launch = true;
   hook_new_objects(); // a library that was loaded since may be the one that waits
   config.stream = call.explicit_stream(config.stream);
   call.answer(launch_annotated(call.owner(), *kernel, config, [&] { return call.forward(); }));
@@ -108,7 +112,7 @@ void launch_on_several_devices(intercepted_call& call, launch_on_one_device* lau
 
 // So that a launch that we miss is at least reported: by its own sites, or at the exit.
 void expose_kernel(intercepted_call& call, void** kernel) {
-  if (call.forward() == cu::success)
+  if (call.forward() == cu::success && call.wake_for(*kernel))
     await(find_kernel(call.owner(), *kernel, nullptr));
 }
 

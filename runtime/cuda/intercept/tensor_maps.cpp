@@ -45,9 +45,9 @@ public:
 
   void add_modes(int interleave, int swizzle, int promotion, int fill) {
     add_choice("interleave", interleave, {"none", "16B", "32B"});
-    add_choice("swizzle", swizzle,
-               {"none", "32B", "64B", "128B", "128B_atom_32B", "128B_atom_32B_flip_8B",
-                "128B_atom_64B"});
+    add_choice(
+        "swizzle", swizzle,
+        {"none", "32B", "64B", "128B", "128B_atom_32B", "128B_atom_32B_flip_8B", "128B_atom_64B"});
     add_choice("l2_promotion", promotion, {"none", "64B", "128B", "256B"});
     add_choice("fill", fill, {"zero", "nan"});
     add_text("}");

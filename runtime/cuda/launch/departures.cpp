@@ -57,7 +57,8 @@ template <auto Real> void exit_hook(int status) {
 
 // execl and its kin. Nothing is allocated, since a child of vfork may call them.
 template <auto Real, bool TakesEnvironment>
-int exec_list_hook(const char* path, char* first, ...) { // NOLINT(*-variadic-function*,cert-dcl50-cpp)
+int exec_list_hook(const char* path, char* first,
+                   ...) { // NOLINT(*-variadic-function*,cert-dcl50-cpp)
   va_list rest;
   size_t count = 1;
   va_start(rest, first);

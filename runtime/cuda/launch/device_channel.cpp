@@ -133,8 +133,9 @@ device_channel::device_channel(session& s)
   const settings options = settings_for(s);
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
-  s.open_ring(ring_, device_,
-              [&s, context = context_, memory = ring_] { answer_in_background(s, context, memory); });
+  s.open_ring(ring_, device_, [&s, context = context_, memory = ring_] {
+    answer_in_background(s, context, memory);
+  });
 }
 
 void device_channel::copy_in(u64 to, const void* from, size_t size) {

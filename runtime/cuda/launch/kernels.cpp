@@ -1,5 +1,6 @@
 #include "cuda/launch/kernels.h"
 
+#include "cuda/driver/loaded_objects.h"
 #include "cuda/launch/kernel_names.h"
 #include "cuda/launch/modules.h"
 
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 namespace debug_print::runtime::cuda {
 namespace {
@@ -16,6 +18,7 @@ struct kernel_cache {
   std::mutex mutex;
   std::map<std::pair<u64, module_handle>, std::shared_ptr<const module_table>> modules;
   std::map<std::pair<u64, const void*>, std::shared_ptr<const annotated_kernel>> kernels;
+  std::set<std::pair<u64, const void*>> plain; // what was met while the runtime was dormant
   std::map<std::string, launch_count> counts;
 };
 
@@ -121,8 +124,8 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   module_handle module = nullptr;
   if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
     return nullptr; // the launch will fail too, and say why
-  const std::shared_ptr<const module_table> table =
-      table_of(s, context, module, !has_stub && !is_host_stub(name, runtime));
+  const bool is_handle = !has_stub && !is_host_stub(name, runtime);
+  const std::shared_ptr<const module_table> table = table_of(s, context, module, is_handle);
   if (table->kernels.empty() && !table->has_sites_in_place)
     return nullptr;
 
@@ -140,6 +143,7 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
     return nullptr;
 
   kernel->function = function;
+  kernel->is_named_by_handle = is_handle;
   kernel->channel = device_channel::current(s);
   kernel->name = short_kernel_name(std::string(without_file_tag(symbol)));
   kernel->number = s.kernel_number(kernel->name);
@@ -152,25 +156,86 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   return kernel;
 }
 
+// Whether the program has had the driver at hand before it loaded the runtime.
+bool follows_driver() {
+  void* const program = dlopen(nullptr, RTLD_LAZY);
+  const bool follows =
+      dlsym(program, "debug_print_register_v1") == nullptr &&
+      std::ranges::any_of(loaded_objects(nullptr), [](const loaded_object& object) {
+        return base_name(object.path).starts_with("libcuda.so");
+      });
+  dlerror();
+  return follows;
+}
+
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it tells of the moment of loading
+std::atomic<bool> came_late{follows_driver()};
+
+// Whether a variable of the program's points straight at a launching function.
+bool holds_unhooked_launcher() {
+  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  std::vector<void*> launchers;
+  for (const std::string name : {"cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel"})
+    for (const char* suffix : {"", "_ptsz"})
+      if (void* function = dlsym(driver, (name + suffix).c_str()))
+        launchers.push_back(function);
+  for (const loaded_object& object : loaded_objects(betrays_cuda_runtime))
+    if (object.imports.empty() && !object.holds(&came_late) && !object.holds(launchers.front()))
+      for (const std::span<void*> variables : object.variables)
+        if (std::ranges::find_first_of(variables, launchers) != variables.end())
+          return true;
+  return false;
+}
+
 void report_unseen_kernels() {
   const guest_scope guest;
   const std::scoped_lock lock(cache().mutex);
-  for (const auto& [name, count] : cache().counts)
-    if (count.is_awaited && count.launches == 0)
-      warn(fmt::format("the program looked up {}, but no launch of it was seen; a launch through "
-                       "a function that dlsym found prints nothing",
-                       name));
+  for (const auto& [name, count] : cache().counts) {
+    constexpr const char* reason =
+        "a launch through a function that dlsym found before debug_print "
+        "was loaded prints nothing; use debug-print run";
+    if (!count.is_awaited)
+      continue;
+    if (count.launches == 0)
+      warn(fmt::format("the program looked up {}, but no launch of it was seen; {}", name, reason));
+    else if (!count.has_handle_launch)
+      warn(fmt::format("the program looked up {}, but no launch by that handle was seen; {}", name,
+                       reason));
+    else if (came_late || holds_unhooked_launcher())
+      warn(fmt::format("launches of {} may be missing; {}", name, reason));
+  }
+}
+
+std::optional<u64> context_for(const runtime_api* runtime) {
+  if (const std::optional<u64> context = current_context_id(); context || runtime == nullptr)
+    return context;
+  start_context(*runtime);
+  return current_context_id();
 }
 
 } // namespace
 
+bool is_in_annotated_module(const void* name, const runtime_api* runtime) {
+  const std::optional<u64> context = context_for(runtime);
+  if (!context || name == nullptr)
+    return false;
+  kernel_cache& known = cache();
+  if (const std::scoped_lock lock(known.mutex); known.plain.contains({*context, name}))
+    return false;
+  const relaxed_capture_scope relaxed;
+  function_handle function = is_host_stub(name, runtime) ? nullptr : function_for(name, runtime);
+  module_handle module = nullptr;
+  if (function != nullptr && api().cuFuncGetModule(&module, function) == cu::success &&
+      may_have_sites(module))
+    return true;
+  const std::scoped_lock lock(known.mutex);
+  known.plain.emplace(*context, name);
+  return false;
+}
+
 std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name,
                                                     const runtime_api* runtime, bool has_stub) {
-  std::optional<u64> context = current_context_id();
-  if (!context && runtime != nullptr) {
-    start_context(*runtime);
-    context = current_context_id();
-  }
+  const std::optional<u64> context = context_for(runtime);
   if (!context || name == nullptr)
     return nullptr;
 
@@ -204,11 +269,14 @@ void await_launch(const annotated_kernel& kernel) {
   kernel.count->is_awaited = true;
 }
 
+void trust_look_ups() { came_late = false; }
+
 void forget_kernels() {
   kernel_cache& known = cache();
   const std::scoped_lock lock(known.mutex);
   known.kernels.clear();
   known.modules.clear();
+  known.plain.clear();
 }
 
 } // namespace debug_print::runtime::cuda

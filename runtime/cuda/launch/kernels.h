@@ -11,6 +11,7 @@ namespace debug_print::runtime::cuda {
 struct launch_count {
   std::atomic<u32> launches{0};
   std::atomic<bool> is_awaited{false}; // the program has taken a handle of it
+  std::atomic<bool> has_handle_launch{false};
 };
 
 // A kernel that may reach an annotation, in one context.
@@ -19,6 +20,7 @@ struct annotated_kernel {
   std::shared_ptr<device_channel> channel;
   std::string name;
   u32 number = 0;
+  bool is_named_by_handle = false; // and not by its host stub
   launch_count* count = nullptr;
 
   table_entry listed{};
@@ -40,9 +42,15 @@ struct annotated_kernel {
 std::shared_ptr<const annotated_kernel>
 find_kernel(session& s, const void* name, const runtime_api* runtime, bool has_stub = false);
 
-// A launch that the runtime does not see runs the plain code. So if none of this kernel's is seen,
-// the exit says so.
+// Whether `name` is a handle, as find_kernel() takes it, into a module with sites. Needs no session.
+bool is_in_annotated_module(const void* name, const runtime_api* runtime);
+
+// A launch that the runtime does not see runs the plain code. So if there may have been one by this
+// kernel's handle, the exit says so.
 void await_launch(const annotated_kernel& kernel);
+
+// For when the pointers to the driver's functions that the program holds are known to be hooks.
+void trust_look_ups();
 
 // For when an address or a handle may have come to mean another kernel.
 void forget_kernels();

@@ -116,6 +116,13 @@ module_handle origin_of(module_handle module) {
   return found != all.origins.end() ? found->second : module;
 }
 
+bool may_have_sites(module_handle module) {
+  return global_named(module, symbols::state) ||
+         std::ranges::any_of(kernel_symbols(module), [](const std::string& symbol) {
+           return symbol.find("debug_print_") != std::string::npos;
+         });
+}
+
 module_handle load_parameter_code(session& s, const std::string& code) {
   module_handle module = nullptr;
   check(api().cuModuleLoadData(&module, code.c_str()), "load the kernels for their parameters");

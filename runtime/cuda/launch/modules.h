@@ -14,6 +14,8 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
 // The module whose table held this one; else the same.
 module_handle origin_of(module_handle module);
 
+bool may_have_sites(module_handle module);
+
 // Loads and binds the PTX that a table holds for a kernel's parameters.
 module_handle load_parameter_code(session& s, const std::string& code);
 

@@ -115,11 +115,40 @@ SCENARIO(other_release) {
   must(launch(function_in(module), {}));
 }
 
-SCENARIO(unseen_launch) {
-  operands given;
-  reinterpret_cast<decltype(&cuLaunchKernel)>(dlsym(RTLD_DEFAULT, "cuLaunchKernel"))(
-      function_in(adder().load()), 1, 1, 1, 1, 1, 1, 0, nullptr, given.list(), nullptr);
+// Found ahead of the initializer that starts the runtime.
+void* early_launcher = nullptr;
+__attribute__((constructor(101))) static void look_up_early(int count, char** arguments) {
+  if (count > 1 && std::string_view(arguments[1]) == "unseen_launch")
+    early_launcher = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel");
 }
+
+static void launch_through(void* launcher, function_handle function, operands given) {
+  must(reinterpret_cast<decltype(&cuLaunchKernel)>(launcher)(function, 1, 1, 1, 1, 1, 1, 0, nullptr,
+                                                             given.list(), nullptr));
+}
+
+SCENARIO(unseen_launch) {
+  function_handle function = function_in(adder().load());
+  if (variant() == "second")
+    must(launch(function, {nullptr, 1}));
+  launch_through(early_launcher, function, {nullptr, 2});
+  finish("launches");
+}
+
+SCENARIO(launch_by_dlsym) {
+  function_handle function = function_in(adder().load());
+  launch_through(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel"), function,
+                 {nullptr, 1});
+  launch_through(dlsym(RTLD_DEFAULT, "cuLaunchKernel"), function, {nullptr, 2});
+  finish("launches");
+  // The search must start after this program, and not after the runtime.
+  std::printf("next: %d\n", static_cast<int>(dlsym(RTLD_NEXT, "debug_print_tensor") != nullptr));
+  const bool is_missing =
+      dlsym(RTLD_DEFAULT, "cuStreamDestroy_v9") == nullptr && dlerror() != nullptr;
+  std::printf("missing: %d\n", static_cast<int>(is_missing));
+}
+
+SCENARIO(module_text) { std::puts(adder().code().c_str()); }
 
 // The second library's handles are the first one's.
 SCENARIO(reload) {

@@ -157,7 +157,10 @@ gap comparer::between(const number_pair& n, bool needs_ulps) const {
 
 gap comparer::at(u64 position, bool needs_ulps) const {
   if (!a.is_present(position) || !b.is_present(position))
-    return (a.is_present(position) ? b : a).is_masked || a.is_present(position) == b.is_present(position) ? gap{} : unbridgeable;
+    return (a.is_present(position) ? b : a).is_masked ||
+                   a.is_present(position) == b.is_present(position)
+               ? gap{}
+               : unbridgeable;
   gap worst;
   for (size_t i = 0; i < parts(); ++i) {
     const gap g = between(numbers(position, i), needs_ulps);

@@ -160,7 +160,7 @@ struct channel {
   u64 unseen_launch;
   u64 trigger_notes[trigger_note_kinds]; // copies of the mailbox's
   u64 is_asking;                         // a thread has the mailbox's memory_question
-  u64 last_refused; // the id of the latest marker that found no slot
+  u64 last_refused;                      // the id of the latest marker that found no slot
   announcement announcements[max_launches];
   u64 tokens[max_launches];           // of the slots' plans
   u64 muted_sites[muted_buckets];     // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets

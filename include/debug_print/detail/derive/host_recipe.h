@@ -18,7 +18,8 @@ struct byte_source {
   DEBUG_PRINT_FN u8 read(const u8* object) const {
     u32 value = 0;
     if (bits != 0)
-      value = static_cast<u32>(load_word(object + (first_bit / 8), (first_bit % 8) + bits > 8 ? 2 : 1));
+      value =
+          static_cast<u32>(load_word(object + (first_bit / 8), (first_bit % 8) + bits > 8 ? 2 : 1));
     const bool is_negative =
         sign_bit != no_sign && ((object[sign_bit / 8] >> (sign_bit % 8)) & 1) != 0;
     return static_cast<u8>(((value >> (first_bit % 8)) & low_bits(static_cast<int>(bits))) |

@@ -183,7 +183,7 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
   const u32 end = chunk.clamp(d.items_start);
   u32 index = chunk.first + chunk.rank;
   _Pragma("unroll 2") for (; index < smaller(end, text_start); index += chunk.writers)
-    chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
+      chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
   u32 slot = 0;
   u32 slot_start = 0;
   DEBUG_PRINT_ROLLED
@@ -197,7 +197,8 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
       const char* const words = d.texts[slot].data;
       _Pragma("unroll 2") for (; at < stop; ++at) {
         const u64 placed = u64{static_cast<u8>(words[at - slot_start])} << (8 * (at % 8));
-        result = {result.low | (at % 16 < 8 ? placed : 0), result.high | (at % 16 < 8 ? 0 : placed)};
+        result = {result.low | (at % 16 < 8 ? placed : 0),
+                  result.high | (at % 16 < 8 ? 0 : placed)};
       }
       if (at == quad_end)
         break;

@@ -86,7 +86,8 @@ DEBUG_PRINT_DEVICE_FN bool scales_are_allocated(const launch_plan& plan, const V
 }
 
 // Gives the record the status that says why its view cannot be read, if it cannot.
-template <class View> DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record& d, const View& view) {
+template <class View>
+DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record& d, const View& view) {
   const launch_plan& plan = d.sender.launch->plan;
   view_status& status = d.header.status;
   if constexpr (is_derived<View>) {

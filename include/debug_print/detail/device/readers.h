@@ -111,7 +111,8 @@ template <class View> struct view_reader {
   DEBUG_PRINT_DEVICE_FN void step(const outgoing_record& /*d*/) { ++index[last]; }
 
   DEBUG_PRINT_DEVICE_FN void read(const outgoing_record& d, quad* item) const {
-    read_or_locate(*static_cast<const View*>(d.view), d.header.offender == items_are_banks, index, item);
+    read_or_locate(*static_cast<const View*>(d.view), d.header.offender == items_are_banks, index,
+                   item);
   }
 
   DEBUG_PRINT_DEVICE_FN item_place place(const outgoing_record& d) const {

@@ -145,7 +145,8 @@ template <class T> using traits_on_chip = enable_if<tensor_traits<bare<T>>::on_c
 
 template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool is_small_and_on_chip() {
   if constexpr (!supports<T, traits_on_chip> || has_option<Options, shape_tag> ||
-                has_option<Options, dtype_tag> || is_placed<Options> || derives_items<Options> || items<View>::composite)
+                has_option<Options, dtype_tag> || is_placed<Options> || derives_items<Options> ||
+                items<View>::composite)
     return false;
   else
     return items_in<bare<T>> <= max_solo_scan;

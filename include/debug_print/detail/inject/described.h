@@ -35,7 +35,8 @@ private:
 };
 
 // Turns strides in bytes into strides in elements.
-inline view_status set_described_axes(const described_tensor& tensor, block_facts unit, axis* axes) {
+inline view_status set_described_axes(const described_tensor& tensor, block_facts unit,
+                                      axis* axes) {
   bool is_whole = true;
   for (int i = 0; i < tensor.rank; ++i) {
     axes[i].extent = tensor.shape[i];
@@ -66,11 +67,11 @@ inline void dump_described(described_tensor tensor, host_request& request) {
   const bool has_rank = 0 <= tensor.rank && tensor.rank <= max_rank;
   tensor.rank = has_rank ? tensor.rank : 0;
   header.rank = static_cast<u8>(tensor.rank);
-  header.status = set_described_axes(
-      tensor,
-      is_quantized ? facts_of_block(tensor.format)
-                   : block_facts{"", 1, static_cast<int>(header.item_bytes)},
-      request.axes);
+  header.status =
+      set_described_axes(tensor,
+                         is_quantized ? facts_of_block(tensor.format)
+                                      : block_facts{"", 1, static_cast<int>(header.item_bytes)},
+                         request.axes);
   if (!is_known || !has_rank)
     header.status = is_known ? view_status::too_many_axes : view_status::unknown_dtype;
   header.flags |= has_address | (header.status == view_status::ok ? has_stride : 0);

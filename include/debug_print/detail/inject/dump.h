@@ -218,8 +218,9 @@ template <class T, class Options>
 DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
   if constexpr (is_dynamic<T>) {
     host_request host = start_host_request(r, options);
-    send_with_recipe<none>(options, host,
-                           [&](host_request* /*same*/) { dynamic_tensor<bare<T>>::dump(object, host); });
+    send_with_recipe<none>(options, host, [&](host_request* /*same*/) {
+      dynamic_tensor<bare<T>>::dump(object, host);
+    });
   } else {
     // A tensor that holds its elements may itself lie in device memory.
     const bool may_be_anywhere =

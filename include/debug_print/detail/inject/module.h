@@ -10,7 +10,7 @@ extern "C" __attribute__((weak, visibility("hidden"))) const char debug_print_wr
 namespace debug_print::detail {
 namespace {
 
-#if defined(__CUDA_ARCH__) && !defined(__NVCC__)
+#if defined(__CUDA_ARCH__) && !defined(__NVCC__) || defined(__CUDACC_RTC__)
 #define DEBUG_PRINT_REGISTER(...)
 #else
 

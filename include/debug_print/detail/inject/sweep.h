@@ -287,10 +287,10 @@ DEBUG_PRINT_FN void report_now(const char* name_and_file, u64 facts, [[maybe_unu
 // `names` are those of `others`; see schema_beside.
 template <u64 Id, u32 Line, u32 Flags, __SIZE_TYPE__ Size, __SIZE_TYPE__ Names, class T,
           class... Others>
-DEBUG_PRINT_FN constexpr void
-report([[maybe_unused]] const char (&name_and_file)[Size],
-       [[maybe_unused]] const char (&names)[Names], [[maybe_unused]] const T& value,
-       [[maybe_unused]] const Others&... others) {
+DEBUG_PRINT_FN constexpr void report([[maybe_unused]] const char (&name_and_file)[Size],
+                                     [[maybe_unused]] const char (&names)[Names],
+                                     [[maybe_unused]] const T& value,
+                                     [[maybe_unused]] const Others&... others) {
   if constexpr (sites_are_compiled && !is_volatile<T> && is_swept<shown_as<T>>) {
     if (!at_compile_time())
       report_now<Id>(name_and_file, swept_site::facts_for(Line, Size - 1, Flags),

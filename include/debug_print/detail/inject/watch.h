@@ -213,7 +213,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
     if constexpr (record_at<Rule>() == exit_record::if_changed)
       shown.start(*object);
 #else
-    if constexpr (borrows || !is_local || has_option<Options, scales_tag> || record_at<Rule>() == exit_record::if_changed)
+    if constexpr (borrows || !is_local || has_option<Options, scales_tag> ||
+                  record_at<Rule>() == exit_record::if_changed)
       keep<Rule>();
 #endif
     return *this;
@@ -386,7 +387,8 @@ DEBUG_PRINT_FN constexpr auto watch(const site& where, const Options& options, T
   if constexpr (!sites_are_compiled)
     return idle_watch{};
   else if constexpr (result::keeps_pointer)
-    return result{{}, where, pin_scales(options, object != nullptr), __builtin_addressof(object), object};
+    return result{
+        {}, where, pin_scales(options, object != nullptr), __builtin_addressof(object), object};
   else
     return result{{}, where, options, __builtin_addressof(object), {}};
 }

@@ -41,7 +41,8 @@ template <class Scales> DEBUG_PRINT_FN constexpr auto options_of_scales() {
 }
 
 template <class Scales>
-using stored_scales = stored_view_type<scales_object<Scales>, decltype(options_of_scales<Scales>())>;
+using stored_scales =
+    stored_view_type<scales_object<Scales>, decltype(options_of_scales<Scales>())>;
 
 // `object` is what scales.get_scales() gave, and must outlive the view.
 template <class Scales, class T>
@@ -50,8 +51,8 @@ DEBUG_PRINT_FN auto view_scales([[maybe_unused]] const Scales& scales, const T& 
   if constexpr (scales_are_bare<Scales>) {
     return scales.first != nullptr ? view.at(scales.first) : view;
   } else if constexpr (Scales::is_interleaved) {
-    auto flat = strided<typename decltype(view)::element_type>(view.address,
-                                                               dims<1>(count_of(view.shape)));
+    auto flat =
+        strided<typename decltype(view)::element_type>(view.address, dims<1>(count_of(view.shape)));
     flat.status = is_row_major(view) ? view.status : view_status::unfit_scales;
     return flat;
   } else {
@@ -73,7 +74,8 @@ DEBUG_PRINT_FN scale_map map_scales(const Scales& scales, [[maybe_unused]] const
 // An annotated pointer is dumped where it first pointed, so its scales are too.
 DEBUG_PRINT_ANY_SIDE
 template <class Options>
-DEBUG_PRINT_FN constexpr decltype(auto) pin_scales(const Options& given, [[maybe_unused]] bool is_set) {
+DEBUG_PRINT_FN constexpr decltype(auto) pin_scales(const Options& given,
+                                                   [[maybe_unused]] bool is_set) {
   if constexpr (has_option<Options, scales_tag>) {
     Options pinned = given;
     if constexpr (is_pointer<scales_object<Options>>)
@@ -111,8 +113,8 @@ template <class View, class Mask, class Scales> struct derived_reader {
 
   DEBUG_PRINT_FN static constexpr item_parts parts(u64 run) {
     if constexpr (has_scales)
-      return {run, items<View>::traits::type, items<stored_scales<Scales>>::traits::type, has_mask,
-              {}};
+      return {
+          run, items<View>::traits::type, items<stored_scales<Scales>>::traits::type, has_mask, {}};
     else
       return {0, {}, {}, true, {}};
   }

@@ -295,21 +295,21 @@ inline constexpr bool lacks_shape =
     "values with debug_print::shape")                                                              \
   X(T, Options, barrier_size,                                                                      \
     "debug_print::dtype(mbarrier) views 64-bit words, or any memory with debug_print::shape")      \
-  X(T, Options, block_rows, \
-    "quantized blocks need rows of whole blocks, with no swizzle or layout; check the dtype, or " \
-    "give a debug_print::shape in values") \
-  X(T, Options, mask_function, \
-    "debug_print::mask needs a tensor, and a function that takes an index for each of its axes " \
-    "and gives a bool") \
-  X(T, Options, scaled_type, \
-    "debug_print::scales applies to a tensor of single numbers of at most 32 bits; give packed " \
-    "storage a debug_print::dtype, such as e2m1") \
-  X(T, Options, scale_type, \
-    "scales must be a pointer or a tensor of floats of at most 32 bits, and plain storage if " \
-    "interleaved; name the type of raw bytes, as in scales(s, 32, e8m0)") \
-  X(T, Options, scale_shape, \
-    "the scales do not fit: give one for each run of the last axis, in the same axes or flat; " \
-    "interleaved ones fill whole tiles of 128 rows by 4") \
+  X(T, Options, block_rows,                                                                        \
+    "quantized blocks need rows of whole blocks, with no swizzle or layout; check the dtype, or "  \
+    "give a debug_print::shape in values")                                                         \
+  X(T, Options, mask_function,                                                                     \
+    "debug_print::mask needs a tensor, and a function that takes an index for each of its axes "   \
+    "and gives a bool")                                                                            \
+  X(T, Options, scaled_type,                                                                       \
+    "debug_print::scales applies to a tensor of single numbers of at most 32 bits; give packed "   \
+    "storage a debug_print::dtype, such as e2m1")                                                  \
+  X(T, Options, scale_type,                                                                        \
+    "scales must be a pointer or a tensor of floats of at most 32 bits, and plain storage if "     \
+    "interleaved; name the type of raw bytes, as in scales(s, 32, e8m0)")                          \
+  X(T, Options, scale_shape,                                                                       \
+    "the scales do not fit: give one for each run of the last axis, in the same axes or flat; "    \
+    "interleaved ones fill whole tiles of 128 rows by 4")                                          \
   X(T, Options, rank, "debug_print prints at most 12 axes; merge some with debug_print::shape")
 #define DEBUG_PRINT_NO_SHAPE                                                                       \
   "debug_print prints only the address of a pointer; add debug_print::shape(...) to see its "      \

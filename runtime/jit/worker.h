@@ -1,0 +1,17 @@
+// Has `debug-print nvrtc` compile a program. That takes Clang, which stays out of the user's process.
+#ifndef DEBUG_PRINT_JIT_WORKER_H
+#define DEBUG_PRINT_JIT_WORKER_H
+
+#include "jit/job.h"
+
+namespace debug_print::runtime::jit {
+
+// Throws if the worker cannot run, or fails for a reason other than the program.
+product compile_in_worker(const job& wanted);
+
+// Changes with all that can make the worker compile the same program differently.
+std::string worker_identity();
+
+} // namespace debug_print::runtime::jit
+
+#endif
