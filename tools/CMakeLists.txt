@@ -3,7 +3,6 @@ add_executable(debug-print
   command_line/gcc_command.cpp
   command_line/gcc_options.cpp
   compile/analysis.cpp
-  compile/cicc.cpp
   compile/clang.cpp
   compile/env.cpp
   compile/gcc.cpp
@@ -13,8 +12,9 @@ add_executable(debug-print
   compile/nvcc.cpp
   compile/preprocessed.cpp
   compile/process.cpp
-  compile/ptxas.cpp
   compile/toolchain.cpp
+  device_code/cicc.cpp
+  device_code/ptxas.cpp
   doctor.cpp
   jit/command.cpp
   jit/nvrtc.cpp

@@ -1,6 +1,6 @@
 # What the nvcc and g++ launchers need beside the debug-print program.
 
-foreach(preloaded overlay cicc_hook)
+foreach(preloaded overlay stand_in_hook)
   add_library(debug_print_${preloaded} MODULE compile/${preloaded}.cpp)
   set_target_properties(debug_print_${preloaded} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/debug_print)

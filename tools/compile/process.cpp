@@ -1,6 +1,6 @@
 #include "compile/process.h"
 
-#include "compile/cicc_hook.h"
+#include "compile/stand_in_hook.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -74,8 +74,8 @@ void preload(const std::string& library) {
 }
 
 void stand_in_for_device_tools() {
-  setenv(cicc_stand_in_variable, (install_prefix() + "/bin/debug-print").c_str(), 1);
-  preload("libdebug_print_cicc_hook.so");
+  setenv(stand_in_variable, (install_prefix() + "/bin/debug-print").c_str(), 1);
+  preload("libdebug_print_stand_in_hook.so");
 }
 
 } // namespace debug_print::tools

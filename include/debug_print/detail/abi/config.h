@@ -77,7 +77,7 @@ using u64 = __UINT64_TYPE__;
 using i64 = __INT64_TYPE__;
 
 // Device code is compiled twice: without the sites for the kernels' own symbols, and with them for the
-// twins. Under nvcc, tools/compile/cicc.cpp finds the first of these lines by its text.
+// twins. Under nvcc, tools/device_code/cicc.cpp finds the first of these lines by its text.
 #if defined(__CUDA_ARCH__) && defined(DEBUG_PRINT_HAS_TWINS) && !defined(DEBUG_PRINT_TRACED_PASS)
 constexpr bool sites_are_compiled = false;
 #else

@@ -182,8 +182,9 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
   const u32 text_start = d.text_start;
   const u32 end = chunk.clamp(d.items_start);
   u32 index = chunk.first + chunk.rank;
-  _Pragma("unroll 2") for (; index < smaller(end, text_start); index += chunk.writers)
-      chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
+  DEBUG_PRINT_ROLLED
+  for (; index < smaller(end, text_start); index += chunk.writers)
+    chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);
   u32 slot = 0;
   u32 slot_start = 0;
   DEBUG_PRINT_ROLLED

@@ -1,6 +1,6 @@
 // Dumps a tensor with a whole grid: a kernel's parameter, or device memory that host code names.
-#ifndef DEBUG_PRINT_DETAIL_DEVICE_GRID_DUMP_H
-#define DEBUG_PRINT_DETAIL_DEVICE_GRID_DUMP_H
+#ifndef DEBUG_PRINT_DETAIL_GRID_GRID_DUMP_H
+#define DEBUG_PRINT_DETAIL_GRID_GRID_DUMP_H
 
 #include "../abi/summary.h"
 #include "../derive/wide_item.h"

@@ -1,6 +1,6 @@
 // Checks a kernel's parameter against the memory that the launch's arguments point into.
-#ifndef DEBUG_PRINT_DETAIL_DEVICE_PARAMETER_BOUNDS_H
-#define DEBUG_PRINT_DETAIL_DEVICE_PARAMETER_BOUNDS_H
+#ifndef DEBUG_PRINT_DETAIL_GRID_PARAMETER_BOUNDS_H
+#define DEBUG_PRINT_DETAIL_GRID_PARAMETER_BOUNDS_H
 
 #include "bounds.h"
 #include "grid_dump.h"

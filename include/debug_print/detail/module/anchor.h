@@ -1,7 +1,7 @@
 // A kernel that never runs, and tells the runtime that its module has sites. The runtime can list
 // kernels without making a call that fails, and so without alarming compute-sanitizer.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_ANCHOR_H
-#define DEBUG_PRINT_DETAIL_INJECT_ANCHOR_H
+#ifndef DEBUG_PRINT_DETAIL_MODULE_ANCHOR_H
+#define DEBUG_PRINT_DETAIL_MODULE_ANCHOR_H
 
 #include "dump.h"
 

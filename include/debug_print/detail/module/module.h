@@ -1,7 +1,7 @@
 // Tells the runtime, when a file's code is loaded, that it holds annotations. This makes no CUDA
 // call; it is the runtime's cue to intercept the launches of code that was just loaded.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_MODULE_H
-#define DEBUG_PRINT_DETAIL_INJECT_MODULE_H
+#ifndef DEBUG_PRINT_DETAIL_MODULE_MODULE_H
+#define DEBUG_PRINT_DETAIL_MODULE_MODULE_H
 
 #include "host_dump.h"
 
