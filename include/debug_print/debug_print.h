@@ -24,14 +24,14 @@
 #include "adapters/thrust.h"
 #include "adapters/torch.h"
 #include "adapters/wmma.h"
-#include "detail/inject/anchor.h"
 #include "detail/inject/arguments.h"
 #include "detail/inject/described.h"
 #include "detail/inject/guard.h"
-#include "detail/inject/module.h"
 #include "detail/inject/probe.h"
 #include "detail/inject/statements.h"
 #include "detail/inject/sweep.h"
+#include "detail/module/anchor.h"
+#include "detail/module/module.h"
 
 // Dumps an expression, evaluated once, and yields its value.
 #define DEBUG_PRINT_SHOW(...)                                                                      \

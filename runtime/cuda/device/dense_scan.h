@@ -4,7 +4,7 @@
 
 #include "cuda/device/layout_reader.h"
 
-#include <debug_print/detail/device/grid_dump.h>
+#include <debug_print/detail/grid/grid_dump.h>
 
 // A lambda that stayed out of line would keep its captures in memory.
 #define DEBUG_PRINT_INLINED __attribute__((always_inline))

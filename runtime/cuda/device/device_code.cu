@@ -1,8 +1,8 @@
 // The runtime's own kernels. Clang compiles this to PTX without the CUDA toolkit.
 #include "cuda/device/device_code.h"
 
-#include <debug_print/detail/device/parameter_bounds.h>
 #include <debug_print/detail/device/warp_send.h>
+#include <debug_print/detail/grid/parameter_bounds.h>
 
 #define DEBUG_PRINT_KERNEL extern "C" __attribute__((global)) void
 

@@ -5,7 +5,7 @@
 
 #include "cuda/device/device_code.h"
 
-#include <debug_print/detail/device/grid_dump.h>
+#include <debug_print/detail/grid/grid_dump.h>
 
 // Once in the runtime's PTX, which every process that dumps has to load.
 #define DEBUG_PRINT_OUT_OF_LINE static __attribute__((device, noinline))

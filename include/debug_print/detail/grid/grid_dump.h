@@ -4,7 +4,7 @@
 
 #include "../abi/summary.h"
 #include "../derive/wide_item.h"
-#include "readers.h"
+#include "../device/readers.h"
 
 #ifdef __CUDA_ARCH__
 namespace debug_print::detail {

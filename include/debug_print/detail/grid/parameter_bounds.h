@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_DETAIL_GRID_PARAMETER_BOUNDS_H
 #define DEBUG_PRINT_DETAIL_GRID_PARAMETER_BOUNDS_H
 
-#include "bounds.h"
+#include "../device/bounds.h"
 #include "grid_dump.h"
 
 #ifdef __CUDA_ARCH__

@@ -8,7 +8,7 @@
 
 #include "watch.h"
 #ifdef DEBUG_PRINT_CUDA
-#include "../device/parameter_bounds.h"
+#include "../grid/parameter_bounds.h"
 
 namespace debug_print::detail {
 

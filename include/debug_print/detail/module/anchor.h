@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_DETAIL_MODULE_ANCHOR_H
 #define DEBUG_PRINT_DETAIL_MODULE_ANCHOR_H
 
-#include "dump.h"
+#include "../inject/dump.h"
 
 #if defined(__NVCC__) && defined(__CUDACC__) || defined(__CUDA_ARCH__)
 

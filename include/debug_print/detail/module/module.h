@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_DETAIL_MODULE_MODULE_H
 #define DEBUG_PRINT_DETAIL_MODULE_MODULE_H
 
-#include "host_dump.h"
+#include "../inject/host_dump.h"
 
 extern "C" __attribute__((weak, visibility("hidden"))) const char debug_print_wrapped_v1;
 
