@@ -102,8 +102,12 @@ __global__ void specialized() {
 }
 
 // In host code, a method of this name changes no default.
+// RUN: debug-print instrument %s -- %stub_cuda -std=c++17 -w --cuda-host-only | grep -v '^ *//' \
+// RUN:   | FileCheck %s --check-prefix=HOST
+#ifndef __CUDA_ARCH__
 template <class Future> void on_host(Future& given) {
-  // CHECK: debug_print_watch_future.init();
+  // HOST: debug_print_watch_future.init();
   [[debug_print]] Future& future = given;
   future.wait(1);
 }
+#endif

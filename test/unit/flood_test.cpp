@@ -23,7 +23,7 @@ public:
     record_header header{};
     header.site = header.election = 1000 + site;
     header.line = 1 + (site / 2);
-    header.launch = {serial, serial / 2, serial % 2, not_replayed};
+    header.launch = {serial, 1 + (serial / 2), serial % 2, not_replayed};
     header.when = pick(2) == 0 ? moment::init : moment::exit;
     header.item_bytes = sizeof(float);
     header.rank = site % 3 == 0 ? 1 : 0;

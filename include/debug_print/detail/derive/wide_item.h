@@ -9,7 +9,7 @@
 namespace debug_print::detail {
 
 // Starts the layout_schema of a record with such items. Its layout_values then start with item_parts.
-constexpr char schema_wide = '\x04';
+constexpr char schema_wide = schema_beside + 1;
 
 struct item_parts {
   u64 run; // elements that share a scale; zero if there are no scales

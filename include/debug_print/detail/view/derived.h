@@ -94,8 +94,8 @@ template <class Notation> struct wide_notation {
 
 template <class Notation> struct composite_traits<wide_notation<Notation>> : describable {
   template <class Out> DEBUG_PRINT_FN static constexpr void describe(Out& out) {
-    static_assert(schema_wide == '\x04' && sizeof(item_parts) == sizeof(dims<2>));
-    out.text("\x04");
+    static_assert(schema_wide == '\x05' && sizeof(item_parts) == sizeof(dims<2>));
+    out.text("\x05");
     out.part([](const auto& notation) { return bit_copy<dims<2>>(notation.parts); });
     if constexpr (!is_same<Notation, none>)
       out.part([](const auto& notation) { return notation.own; });
