@@ -171,7 +171,8 @@ need_python() {
 }
 
 need_torch() {
-  venv_install "$deps/torch" torch==2.11.0 numpy ninja setuptools || die "cannot install PyTorch"
+  venv_install "$deps/torch" torch==2.11.0 numpy ninja setuptools ml_dtypes jax transformers \
+    cupy-cuda13x cuda-core || die "cannot install PyTorch"
 }
 
 need_chromium() { have chromium || debian_install chromium; }
