@@ -107,7 +107,8 @@ words = {
     # CUDA with no toolkit.
     "stub_cuda": "-x cuda -nocudainc -nocudalib --cuda-path=%t.none --cuda-feature=+ptx80 "
     "-include %source/test/support/cuda_stub.h",
-    "torch_python": f"env PYTHONPATH=%source/python {shlex.quote(torch_python)} -B",
+    "torch_python": "env PYTHONPATH=%source/python:%source/test/python/Inputs "
+    f"{shlex.quote(torch_python)} -B",
     "kittens": f"-isystem {shlex.quote(kittens)} -DKITTENS_HOPPER --expt-relaxed-constexpr "
     "--extended-lambda -L%cuda_lib/stubs -lcuda",
     "plugin": "-fplugin=%build/lib/libDebugPrint.so",

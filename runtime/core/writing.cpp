@@ -65,8 +65,8 @@ void warn(std::string_view message) {
 
 void warn_in_signal_handler(std::initializer_list<std::string_view> pieces) {
   std::array<char, 512> line{};
-  const auto written =
-      fmt::format_to_n(line.data(), line.size() - 1, "debug_print: {}", fmt::join(pieces, ""));
+  const auto written = fmt::format_to_n(line.data(), line.size() - 1, "debug_print: {}",
+                                        fmt::join(pieces.begin(), pieces.end(), ""));
   *written.out = '\n';
   write_fully(fileno(stderr), {line.data(), written.out + 1});
 }

@@ -20,8 +20,8 @@ CUDA_VISIBLE_DEVICES=none ./demo
 
 debug-print run --trace run.trace python -c 'import debug_print, ml_dtypes, numpy
 debug_print.print_tensor(numpy.array([0.5, 4], ml_dtypes.bfloat16), "halves")'
-python -c 'import debug_print; print(repr(debug_print.load("run.trace")["halves"].values))'
-# CHECK: array([0.5, 4], dtype=bfloat16)
+python -c 'import debug_print; x = debug_print.load("run.trace")["halves"].values; print(x, x.dtype)'
+# CHECK: [0.5 4] bfloat16
 test -f "$prefix"/lib/python*/site-packages/debug_print/py.typed
 
 PYTHONPATH=$inputs/../../jit/Inputs python -Bc 'import debug_print, ctypes_cuda

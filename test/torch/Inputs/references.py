@@ -7,7 +7,7 @@ import debug_print
 import torch
 
 trace = os.environ["DEBUG_PRINT_TRACE"]
-x = torch.linspace(-3, 3, 12).reshape(3, 4)
+x = torch.linspace(-3, 3, 12, device=os.environ.get("DEVICE")).reshape(3, 4)
 types = (torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2, torch.complex128)
 tensors = {str(dtype): x.to(dtype).t() for dtype in (*types, torch.bool, torch.int16)}
 tensors["gradient"] = x.clone().requires_grad_() * 2
