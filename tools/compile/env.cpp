@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 namespace debug_print::tools {
 namespace {
 
@@ -43,7 +45,10 @@ int run_env(const arguments& args) {
   if (!args.empty())
     return fail("usage: eval \"$(debug-print env)\"");
   print_prepended("PATH", install_prefix() + "/bin");
-  print_prepended("PYTHONPATH", install_prefix() + "/lib/python");
+  // A wheel's module is in its environment's own folder.
+  if (const std::string modules = install_prefix() + "/lib/python";
+      std::filesystem::exists(modules))
+    print_prepended("PYTHONPATH", modules);
   print_export("PYTORCH_NVCC", nvcc_command("PYTORCH_NVCC"));
   print_export("FLASHINFER_NVCC", nvcc_command("FLASHINFER_NVCC"));
   // PyTorch runs CXX both as a program and through a shell, so it has to be one plain word.
