@@ -22,7 +22,6 @@ build_wheel() {
     export CC=$tools/bin/clang CFLAGS=$target CXX=$tools/bin/clang++
     export CXXFLAGS="$target -include '${root:?}/cmake/old_glibc.h'"
     export LDFLAGS="-static-libstdc++ -Wl,--exclude-libs,ALL,--as-needed"
-    export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
     rm -rf "$folder/unchecked" "$build"/*.whl
     python -m pip wheel -v --disable-pip-version-check --no-deps --no-build-isolation \
       --wheel-dir "$folder/unchecked" "--config-settings=build-dir=$folder" \

@@ -10,4 +10,15 @@ from ._print import print_tensor
 from ._trace import Record, Trace, load
 from ._watch import watch
 
-__all__ = ["Record", "Trace", "assert_close", "attach", "instrument", "load", "options", "print_tensor", "step", "watch"]
+__all__ = [
+    "Record",
+    "Trace",
+    "assert_close",
+    "attach",
+    "instrument",
+    "load",
+    "options",
+    "print_tensor",
+    "step",
+    "watch",
+]
