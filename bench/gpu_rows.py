@@ -166,6 +166,31 @@ def nan_search(machine: Machine) -> Iterator[Row]:
         yield Row.slower(work, ours[kernel], plain[kernel], 3)
 
 
+def breadcrumbs(machine: Machine) -> Iterator[Row]:
+    for blocks, who in [(1, "a lone warp"), (128, "each of 256 warps")]:
+        without = machine.run("crumbs", blocks)
+        for memory in ("device", "host"):
+            ours = machine.run("crumbs", blocks, HANG=60, CRUMBS=memory)
+            for key, place, crumbs in [("site", "a site", 1), ("wait", "a barrier", 2)]:
+                cost = (ours[key] - without[key]) / crumbs
+                work = f"a breadcrumb at {place}, in {memory} memory, for {who}"
+                yield Row(work, f"{cost * 1e9:.0f} ns", target=verdict("50 ns", cost < 50e-9))
+
+
+def added_waits(machine: Machine) -> Iterator[Row]:
+    if not (machine.build / "bench" / machine.compiler / "hopper").exists():
+        return
+    plain = machine.run("hopper.plain", 4096)
+    for words, ours, most in [
+        ("no `DEBUG_PRINT_HANG`", machine.run("hopper", 4096), 1.01),
+        ("`DEBUG_PRINT_HANG`", machine.run("hopper", 4096, HANG=60), 1.10),
+        ("breadcrumbs in host memory", machine.run("hopper", 4096, HANG=60, CRUMBS="host"), None),
+    ]:
+        assert ours["fingerprint"] == plain["fingerprint"]
+        work = f"CUTLASS's 4096³ Hopper GEMM with `--add-waits`, {words}"
+        yield Row.slower(work, ours["seconds"], plain["seconds"], most)
+
+
 def guest(machine: Machine) -> Iterator[Row]:
     runs = [[machine.run(name, "launch") for name in ("gemm.plain", "gemm")] for _ in range(3)]
     assert machine.text().startswith("value = 1 ")
@@ -185,4 +210,4 @@ def guest(machine: Machine) -> Iterator[Row]:
 
 
 ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, launch, guest]
-ROWS += [nan_search]
+ROWS += [nan_search, breadcrumbs, added_waits]

@@ -19,7 +19,8 @@ from table import HEADING
 from toolchain import COMPILERS, SOURCE, Toolchain
 
 PROGRAMS = ["text", "tile", "bulk", "gemm", "gemm.plain", "layers", "layers.plain"]
-ADDED = {"layers": "*:*"}
+PROGRAMS += ["crumbs", "hopper", "hopper.plain"]
+ADDED = {"layers": "*:*", "crumbs": "waits:@waits", "hopper": "sm90_*:*:@waits"}
 
 
 def find_gpu() -> list[str]:
@@ -36,6 +37,10 @@ def build_programs(toolchains: list[Toolchain]) -> None:
         output = tools.build / "bench" / tools.compiler / name
         output.parent.mkdir(parents=True, exist_ok=True)
         source = (SOURCE / "bench" / name).with_suffix(".cu")
+        if source.stem == "hopper":
+            if (tools.compiler, tools.architecture) != ("nvcc", "90"):
+                return
+            tools = replace(tools, architecture="90a")
         tools = replace(tools, added=ADDED.get(name, ""))
         tools.make_program(source, output, instrumented=not name.endswith(".plain"))
 

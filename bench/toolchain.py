@@ -35,6 +35,7 @@ class Toolchain:
             flags += [f"-gencode=arch=compute_{self.architecture},code=[{targets}]"]
             flags += ["--expt-relaxed-constexpr"]
             flags += ["-cudart=shared", f"-Xlinker=-rpath,{libraries}"] if link else []
+            flags += [f"-L{libraries}/stubs", "-lcuda"] if link else []
             return [*launcher, str(nvcc), *flags]
         flags += [f"--offload-arch=sm_{self.architecture}", f"--cuda-path={toolkit}"]
         flags += ["-idirafter", str(toolkit / "include/cccl")]

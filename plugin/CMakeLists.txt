@@ -11,6 +11,7 @@ add_library(debug_print_instrumenter STATIC
   add/Functions.cpp
   add/Survey.cpp
   add/Sweep.cpp
+  add/Waits.cpp
   analysis/Addresses.cpp
   analysis/Barriers.cpp
   analysis/Callees.cpp
@@ -58,6 +59,8 @@ add_library(debug_print_ptx STATIC
   ptx/Bodies.cpp
   ptx/Bypass.cpp
   ptx/Contraction.cpp
+  ptx/CrumbCode.cpp
+  ptx/Crumbs.cpp
   ptx/Importer.cpp
   ptx/Module.cpp
   ptx/Reach.cpp

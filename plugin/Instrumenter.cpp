@@ -2,6 +2,7 @@
 
 #include "add/Annotate.h"
 #include "add/Sweep.h"
+#include "add/Waits.h"
 #include "analysis/Search.h"
 #include "emit/Names.h"
 #include "emit/Structs.h"
@@ -151,6 +152,7 @@ private:
     Unit U{T, Report, Changes};
     planEdits(U, Annotations);
     std::vector<Index> Starts = sweep(U, Wanted.Patterns);
+    llvm::append_range(Starts, markWaits(U, Wanted.Patterns));
     for (const Annotation &A : Annotations)
       Starts.push_back(A.Start);
     if (Starts.empty() && !Found.IncludesHeader && !MayHaveUnseenSites)

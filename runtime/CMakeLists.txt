@@ -18,6 +18,7 @@ add_library(debug_print_core STATIC
   core/writing.cpp
   format/banks.cpp
   format/batch_formatter.cpp
+  format/flight.cpp
   format/formatter.cpp
   format/header.cpp
   format/heat.cpp
@@ -78,6 +79,7 @@ add_library(debug_print SHARED
   cuda/launch/arguments.cpp
   cuda/launch/changes.cpp
   cuda/launch/checks.cpp
+  cuda/launch/crumb_memory.cpp
   cuda/launch/departures.cpp
   cuda/launch/device_channel.cpp
   cuda/launch/graph_edits.cpp
@@ -95,6 +97,8 @@ add_library(debug_print SHARED
   jit/worker.cpp
   process/derived_request.cpp
   process/descriptors.cpp
+  process/flight_watch.cpp
+  process/history.cpp
   process/host_memory.cpp
   process/launch_book.cpp
   process/model_watches.cpp

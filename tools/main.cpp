@@ -52,6 +52,8 @@ void print_usage(std::FILE* to) {
     fmt::print(to, "  {:<31} {}\n", fmt::format("{} {}", c.name, c.usage), c.summary);
   fmt::print(to, "\n  {:<31} {}\n", "--add 'WHERE:NAME [ATTRIBUTES]'",
              "add sites with no edit, as in 'softmax*:row_max' or '*:*'");
+  fmt::print(to, "  {:<31} {}\n", "--add-waits WHERE",
+             "add breadcrumbs at barriers and waits, for DEBUG_PRINT_HANG");
 }
 
 int start(const command& c, const arguments& args) {

@@ -68,14 +68,12 @@ public:
       return "";
     if (IsSelected && P.IsExpression)
       return "no statement starts on that line";
-    const std::vector<std::string> Near =
-        IsSelected ? nearestNames(P.Name, Names) : nearestPlaces(P.Place, Functions);
     if (!IsSelected && P.Place.Line != 0 && llvm::any_of(Functions, [&](const Function &F) {
           return selects({P.Place.Glob, 0, "*"}, T, F);
         }))
       return "that line is in no function, or is not compiled";
-    return (IsSelected ? "there is no such variable there" : "no function is selected") +
-           (Near.empty() ? "" : "; nearest: '" + llvm::join(Near, "', '") + "'");
+    return IsSelected ? "there is no such variable there" + nearestNames(P.Name, Names)
+                      : whyNoFunction(P.Place, Functions);
   }
 
 private:
@@ -185,20 +183,15 @@ std::string declarationText(const Tokens &T, const Declarator &D) {
 
 void annotate(const Tokens &T, llvm::ArrayRef<Pattern> Patterns, Reporter &Report, Edits &Changes,
               bool ReportsMisses) {
-  const clang::SourceManager &SM = T.preprocessor().getSourceManager();
-  clang::DiagnosticsEngine &Engine = T.preprocessor().getDiagnostics();
-  const StringRef File = llvm::sys::path::filename(
-      SM.getPresumedLoc(SM.getLocForStartOfFile(SM.getMainFileID())).getFilename());
   if (!T.preprocessor().getLangOpts().CPlusPlus17) {
     for (const Pattern &P : ReportsMisses ? Patterns : llvm::ArrayRef<Pattern>())
-      Engine.Report(diagnosticId(Engine, Diag::PatternUnmatched))
-          << P.Text << File << "it is not compiled as C++17 or later";
+      reportMiss(T, P, "it is not compiled as C++17 or later");
     return;
   }
   Annotator All(T, Report, Changes);
   for (const Pattern &P : Patterns)
-    if (const std::string Why = All.apply(P); !Why.empty() && ReportsMisses)
-      Engine.Report(diagnosticId(Engine, Diag::PatternUnmatched)) << P.Text << File << Why;
+    if (const std::string Why = P.marksWaits() ? "" : All.apply(P); !Why.empty() && ReportsMisses)
+      reportMiss(T, P, Why);
 }
 
 std::string listVariables(const Tokens &T, llvm::ArrayRef<Pattern> Patterns) {

@@ -1,8 +1,10 @@
 #include "add/Functions.h"
 
+#include "syntax/Diagnostics.h"
 #include "syntax/Syntax.h"
 
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 #include <set>
@@ -144,7 +146,7 @@ bool selects(const Where &Place, const Tokens &T, const Function &F) {
          matchesFile(Place.Glob, F.File);
 }
 
-std::vector<std::string> nearestPlaces(const Where &Place, llvm::ArrayRef<Function> All) {
+std::string whyNoFunction(const Where &Place, llvm::ArrayRef<Function> All) {
   const bool IsFile = Place.namesFile() || Place.Glob.find_first_of("./") != std::string::npos;
   std::vector<StringRef> Files;
   std::vector<StringRef> Functions;
@@ -159,12 +161,13 @@ std::vector<std::string> nearestPlaces(const Where &Place, llvm::ArrayRef<Functi
     if (!IsFile || (!Place.Function.empty() && matchesFile(Place.Glob, F.File)))
       Functions.push_back(lastPart(F.Name));
   }
-  return Functions.empty() && IsFile
-             ? nearestNames(llvm::sys::path::filename(Place.Glob), Files)
-             : nearestNames(lastPart(IsFile ? Place.Function : Place.Glob), Functions);
+  return "no function is selected" +
+         (Functions.empty() && IsFile
+              ? nearestNames(llvm::sys::path::filename(Place.Glob), Files)
+              : nearestNames(lastPart(IsFile ? Place.Function : Place.Glob), Functions));
 }
 
-std::vector<std::string> nearestNames(StringRef Typed, llvm::ArrayRef<StringRef> Known) {
+std::string nearestNames(StringRef Typed, llvm::ArrayRef<StringRef> Known) {
   constexpr size_t MostNames = 3;
   const StringRef Stem = Typed.trim('*');
   std::set<std::pair<unsigned, StringRef>> Ranked;
@@ -178,7 +181,17 @@ std::vector<std::string> nearestNames(StringRef Typed, llvm::ArrayRef<StringRef>
   for (const auto &[Distance, Name] : Ranked)
     if (Best.size() < MostNames && Distance <= 2 * Ranked.begin()->first)
       Best.push_back(Name.str());
-  return Best;
+  return Best.empty() ? "" : "; nearest: '" + llvm::join(Best, "', '") + "'";
+}
+
+void reportMiss(const Tokens &T, const Pattern &P, StringRef Why) {
+  const SourceManager &SM = T.preprocessor().getSourceManager();
+  DiagnosticsEngine &Engine = T.preprocessor().getDiagnostics();
+  Engine.Report(diagnosticId(Engine, Diag::PatternUnmatched))
+      << P.Text
+      << llvm::sys::path::filename(
+             SM.getPresumedLoc(SM.getLocForStartOfFile(SM.getMainFileID())).getFilename())
+      << Why;
 }
 
 } // namespace debug_print::plugin

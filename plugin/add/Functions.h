@@ -26,10 +26,13 @@ unsigned lineOf(const Tokens &T, Index I);
 // selects nothing in a library. A line selects the function that holds it.
 bool selects(const Where &Place, const Tokens &T, const Function &F);
 
-// The names of functions or files that are nearest to a WHERE which selects nothing.
-std::vector<std::string> nearestPlaces(const Where &Place, llvm::ArrayRef<Function> All);
+// What to say of a WHERE that selects nothing, with the nearest names of functions or files.
+std::string whyNoFunction(const Where &Place, llvm::ArrayRef<Function> All);
 
-std::vector<std::string> nearestNames(StringRef Typed, llvm::ArrayRef<StringRef> Known);
+// As "; nearest: 'a', 'b'", or empty.
+std::string nearestNames(StringRef Typed, llvm::ArrayRef<StringRef> Known);
+
+void reportMiss(const Tokens &T, const Pattern &P, StringRef Why);
 
 } // namespace debug_print::plugin
 

@@ -181,6 +181,8 @@ llvm::Expected<Pattern> parsePattern(StringRef Text) {
     return Place.takeError();
 
   const StringRef Rest = Text.drop_front(Colon + 1).ltrim(Blank);
+  if (Rest == WaitsName)
+    return Pattern{Text.str(), std::move(*Place), Rest.str(), false, "", {}};
   size_t End = 0;
   while (End < Rest.size() && !Blank.contains(Rest[End])) {
     const size_t Length = lengthOfGroup(Rest.substr(End));

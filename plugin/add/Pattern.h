@@ -16,6 +16,8 @@ constexpr llvm::StringLiteral PluginName = "DebugPrint";
 constexpr llvm::StringLiteral PluginArgumentFlag = "-fplugin-arg-DebugPrint-";
 constexpr llvm::StringLiteral AddArgument = "add=";
 constexpr llvm::StringLiteral ListArgument = "list";
+// As a pattern's NAME, it stands for the waits.
+constexpr llvm::StringLiteral WaitsName = "@waits";
 
 // GLOB, FILE:LINE or FILE:FUNCTION
 struct Where {
@@ -35,6 +37,7 @@ struct Pattern {
   std::vector<std::string> Attributes; // each as in "at(write)"
 
   bool isWildcard() const;
+  bool marksWaits() const { return Name == WaitsName; }
   // Such sites are not annotations, but the light ones of add/Sweep.h.
   bool sweeps() const { return isWildcard() && Title.empty() && Attributes.empty(); }
 };

@@ -121,6 +121,23 @@ std::string replaced(StringRef Text, StringRef From, StringRef To) {
   return llvm::join(llvm::split(Text, From), To);
 }
 
+llvm::StringMap<uint64_t> constantsIn(StringRef Body) {
+  llvm::StringMap<uint64_t> Values;
+  const std::string Code = withoutComments(Body);
+  for (const StringRef Instruction : llvm::split(Code, ';')) {
+    const bool HasSeveralResults = Instruction.split(',').first.contains("{%");
+    const auto [Result, Source] = Instruction.split(HasSeveralResults ? '}' : ',');
+    int64_t Value = 0;
+    if (!Result.contains("mov.") || Source.trim().getAsInteger(10, Value))
+      Value = 0;
+    forEachUse(Result, [&](const Use &U) {
+      if (const auto [Entry, IsNew] = Values.try_emplace(U.Name, Value); !IsNew)
+        Entry->second = 0;
+    });
+  }
+  return Values;
+}
+
 std::string cutAt(StringRef Body, StringRef Place) {
   if (!Body.contains(Place))
     return Body.str();

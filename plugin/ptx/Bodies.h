@@ -9,6 +9,9 @@ namespace debug_print::plugin::ptx {
 // Ends the thread at each comment `Place`, and drops the code that can then not be reached.
 std::string cutAt(StringRef Body, StringRef Place);
 
+// For each register, its value if a constant is all that is ever put in it, and else zero.
+llvm::StringMap<uint64_t> constantsIn(StringRef Body);
+
 bool isOwnFunction(StringRef Name);
 
 // Replaces each call of one of debug_print's own functions by that function's body.

@@ -17,24 +17,6 @@ using llvm::formatv;
 // Each costs every block two loads.
 constexpr size_t MaxElections = 32;
 
-// For each register, its value if a constant is all that is ever put in it, and else zero.
-llvm::StringMap<uint64_t> constantsIn(StringRef Body) {
-  llvm::StringMap<uint64_t> Values;
-  const std::string Code = withoutComments(Body);
-  for (const StringRef Instruction : llvm::split(Code, ';')) {
-    const bool HasSeveralResults = Instruction.split(',').first.contains("{%");
-    const auto [Result, Source] = Instruction.split(HasSeveralResults ? '}' : ',');
-    int64_t Value = 0;
-    if (!Result.contains("mov.") || Source.trim().getAsInteger(10, Value))
-      Value = 0;
-    forEachUse(Result, [&](const Use &U) {
-      if (const auto [Entry, IsNew] = Values.try_emplace(U.Name, Value); !IsNew)
-        Entry->second = 0;
-    });
-  }
-  return Values;
-}
-
 std::set<StringRef> sharedVariablesIn(StringRef Body) {
   std::set<StringRef> Lines;
   for (const StringRef Line : llvm::split(Body, '\n'))
@@ -43,8 +25,8 @@ std::set<StringRef> sharedVariablesIn(StringRef Body) {
   return Lines;
 }
 
-// Goes on if the launch is muted, or if a lower block has come to each election. The threads vote, since
-// a word may change as they look.
+// Goes on if the launch is muted, or if a lower block has come to each election, unless warps leave
+// breadcrumbs. The threads vote, since a word may change as they look.
 std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
   using namespace detail;
   static_assert(llvm::isPowerOf2_32(max_launches));
@@ -55,6 +37,7 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
       "\tmov.u64 grid, %gridid; and.b64 index, grid, {1};\n"
       "\tmad.lo.u64 place, index, {2}, channel;\n"
       "\tld.global.ca.u64 word, [place+{3}]; setp.eq.u64 lost, word, grid;\n"
+      "\tld.const.u64 word, [{0}+{7}]; setp.eq.and.u64 lost, word, 0, lost;\n"
       "\tmov.u32 x, %ctaid.x; mov.u32 y, %ctaid.y; mov.u32 z, %ctaid.z;\n"
       "\tor.b32 x, x, y; or.b32 x, x, z;\n"
       "\tmul.wide.u32 standing, x, {4}; not.b64 standing, standing;\n"
@@ -62,7 +45,8 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
       "\tld.global.ca.u8 x, [place+{6}]; setp.ne.and.u32 muted, x, 0, lost;\n",
       symbols::state, max_launches - 1, sizeof(announcement),
       offsetof(channel, announcements) + offsetof(announcement, expected), ~standing_of(1, 0),
-      sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted));
+      sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted),
+      offsetof(module_state, crumbs));
   for (const uint64_t Election : Elections) {
     const size_t Entry = offsetof(channel, slots) + offsetof(launch_slot, keyed_words) +
                          (Election % max_keyed_words * sizeof(keyed_word));

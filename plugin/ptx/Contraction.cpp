@@ -93,7 +93,8 @@ private:
       Blocks.emplace_back();
     }
     BlockOf.push_back(Blocks.size() - 1);
-    Blocks.back().Dumps |= Lines[Number].contains(DEBUG_PRINT_AT_COPY);
+    Blocks.back().Dumps |= Lines[Number].contains(DEBUG_PRINT_AT_COPY) ||
+                           Lines[Number].contains(DEBUG_PRINT_AT_CRUMB "site ");
     forEachUse(Code, [&](const Use &U) {
       if (U.Name.starts_with("%"))
         Mentions[U.Name].push_back(Number);

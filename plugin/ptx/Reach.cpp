@@ -11,6 +11,7 @@ Reach::Reach(StringRef Body, const Module &Within) {
     const StringRef Code = Work.back();
     Work.pop_back();
     Sites.merge(numbersAt(Code, DEBUG_PRINT_AT_SITE));
+    HasSites |= Code.contains(DEBUG_PRINT_AT_CRUMB);
     ChecksViews |= Code.contains(DEBUG_PRINT_AT_VIEW);
     forEachUse(Code, [&](const Use &U) {
       HasSites |= U.Name == detail::symbols::state;

@@ -30,7 +30,7 @@ void readExtents(StringRef Head, StringRef Directive, detail::u32 (&Extents)[3])
 } // namespace
 
 void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
-                const std::set<uint64_t> &Sites, StringRef Code) {
+                const std::set<uint64_t> &Sites, StringRef Code, StringRef Places) {
   const std::string Stripped = withoutComments(Kernel.Head);
   const StringRef Head = Stripped;
   detail::table_entry Entry{};
@@ -42,10 +42,12 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
   Entry.symbol_bytes = Kernel.Name.size();
   Entry.sites = Sites.size();
   Entry.code_bytes = Code.size();
+  Entry.place_bytes = Places.size();
   Entries += bytesOf(Entry) + Kernel.Name;
   for (const uint64_t Site : Sites)
     Entries += bytesOf(Site);
   Entries += Code;
+  Entries += Places;
   ++Kernels;
 }
 

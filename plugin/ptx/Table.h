@@ -14,7 +14,7 @@ class Table {
 public:
   // `Flags` are kernel_flags, apart from those that the kernel's head gives.
   void add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
-           const std::set<uint64_t> &Sites, StringRef Code);
+           const std::set<uint64_t> &Sites, StringRef Code, StringRef Places);
 
   std::string variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const;
 

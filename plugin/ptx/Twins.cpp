@@ -3,6 +3,7 @@
 #include "ptx/Bodies.h"
 #include "ptx/Bypass.h"
 #include "ptx/Contraction.h"
+#include "ptx/Crumbs.h"
 #include "ptx/Importer.h"
 #include "ptx/Reach.h"
 #include "ptx/Registers.h"
@@ -72,8 +73,9 @@ std::string parameterKernels(const Statement &Kernel, unsigned Flags, Importer &
 
 class Joiner {
 public:
-  Joiner(const Module &Plain, const Module &Traced, const Module &Measured, const Build &How)
-      : Plain(Plain), Traced(Traced), Measured(Measured), How(How),
+  Joiner(const Module &Plain, const Module &Traced, const Module &Measured, const Crumbs &Trail,
+         const Build &How)
+      : Plain(Plain), Traced(Traced), Measured(Measured), Trail(Trail), How(How),
         // A relocatable callee is compiled with no regard to a kernel's limit on registers.
         Imports(Traced, Plain, How.IsRelocatable), Addressed(addressesTaken(Traced)) {
     for (const Statement &S : Plain.Statements)
@@ -156,13 +158,15 @@ private:
     // What the plain build would have had does not count for a function that holds sites in place.
     if (Limits.contains(Kernel.Name) && (&Plain != &Measured || From.CallsIndirectly))
       Replaced.emplace(&Own, Own).first->second.Head = limited(Own);
+    const CrumbedKernel Crumbed = From.HasSites ? Trail.kernel(Body) : CrumbedKernel();
     if (From.HasSites) {
-      const std::string Adapted =
-          Imports.adapt(forbidsCalls(Body) ? withOwnCallsInlined(Body, Traced) : Body);
+      const std::string Adapted = Imports.adapt(
+          forbidsCalls(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
       Flags |= Anchor != nullptr ? addTwin(Kernel, bypassed(Own, Body, Adapted))
                                  : fuseKernel(Own, Adapted);
     }
-    Listing.add(Kernel, Flags, stackGrowth(Body, Addressed, Traced, Measured), From.Sites, Code);
+    Listing.add(Kernel, Flags | Crumbed.Flags, stackGrowth(Body, Addressed, Traced, Measured),
+                From.Sites, Code, Crumbed.Places);
   }
 
   // A callee of the plain code could have shared memory of its own. A kernel that forbids calls is too
@@ -275,6 +279,7 @@ private:
   const Module &Plain;
   const Module &Traced;
   const Module &Measured; // the plain compilation, even where `Plain` stands in for it
+  const Crumbs &Trail;
   const Build &How;
   Importer Imports;
   llvm::StringSet<> Addressed;
@@ -293,11 +298,12 @@ std::string addTwins(StringRef PlainText, StringRef TracedText, const Build &How
   Module Traced(TracedText);
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
+  const Crumbs Trail(Traced, How.IsRelocatable);
   if (!disagreeOnStatics(Plain, Traced))
-    return Joiner(Plain, Traced, Plain, How).run();
+    return Joiner(Plain, Traced, Plain, Trail, How).run();
   // The traced code then stands in for the plain, with a state that is never bound.
   const Module Unbound(renamed(TracedText, symbols::state, "debug_print_unbound"));
-  return Joiner(Unbound, Traced, Plain, How).run();
+  return Joiner(Unbound, Traced, Plain, Trail, How).run();
 }
 
 } // namespace debug_print::plugin::ptx

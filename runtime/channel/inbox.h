@@ -45,6 +45,12 @@ public:
   // The same; if there was none, it prints what has been held too long.
   bool pump();
 
+  // Prints the records that wait for a lower thread's, or for the rest of their group.
+  void release_held() {
+    for (auto& [serial, launch] : launches_)
+      launch.held.release_all();
+  }
+
   // Reads what lies behind unfinished chunks.
   void salvage(u64 distance) { reader_.read_past_holes(distance); }
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <csignal>
 #include <limits>
 
 namespace debug_print::runtime {
@@ -198,6 +199,13 @@ bool parse_trigger(string_view list, trigger_rule& into) {
   return parse_each(list, [&](auto word) { return add_offence(word, into); }) && into.active;
 }
 
+bool parse_signal(string_view word, int& into) {
+  word.remove_prefix(equal_ignoring_case(word.substr(0, 3), "sig") ? 3 : 0);
+  return parse_choice(
+      word, into,
+      {{"usr1", SIGUSR1}, {"usr2", SIGUSR2}, {"hup", SIGHUP}, {"quit", SIGQUIT}, {"urg", SIGURG}});
+}
+
 constexpr string_view places =
     "`all`, or up to 8 numbers, ranges and points, as in `3,8-31,64-,(1,2,0)`";
 constexpr string_view numbers = "`all`, or up to 8 numbers and ranges, as in `3,8-31,64-`";
@@ -269,10 +277,29 @@ constexpr std::array table{
         "that may be unwritten",
         [](string_view v, option_values& o) { return parse_trigger(v, o.trigger); },
         option_kind::list},
-    option_spec{"DEBUG_PRINT_STOP", "0", "`0` or `1`",
-                "end the program, with status 1, after the trigger's first record",
-                [](string_view v, option_values& o) { return parse_switch(v, o.stops); },
-                option_kind::on_off},
+    option_spec{
+        "DEBUG_PRINT_STOP", "0", "`0` or `1`",
+        "end the program, with status 1, after the trigger's first record or a hang's report",
+        [](string_view v, option_values& o) { return parse_switch(v, o.stops); },
+        option_kind::on_off},
+    option_spec{
+        "DEBUG_PRINT_HANG", "", "a number of seconds, from 0.01",
+        "say where each warp is when a launch has run this long, or faults",
+        [](string_view v, option_values& o) { return parse_number(v, o.hang_seconds, 0.01); }},
+    option_spec{"DEBUG_PRINT_SIGNAL", "", "`USR1`, `USR2`, `HUP`, `QUIT` or `URG`",
+                "say where each warp is when the process gets this signal, or a launch faults",
+                [](string_view v, option_values& o) { return parse_signal(v, o.signal); }},
+    option_spec{"DEBUG_PRINT_CRUMBS", "auto", "`auto`, `host` or `device`",
+                "where warps leave their breadcrumbs; `device` is faster, but lost in a fault",
+                [](string_view v, option_values& o) {
+                  return parse_choice<std::optional<crumb_pool>>(
+                      v, o.crumbs, {{"auto", {}}, {"host", host_pool}, {"device", device_pool}});
+                }},
+    option_spec{"DEBUG_PRINT_LAST", "", "a whole number from 1",
+                "keep this many records, and give them only at a hang, a fault or a trigger",
+                [](string_view v, option_values& o) {
+                  return parse_count(v, o.last, 1) && o.last != no_limit;
+                }},
     option_spec{"DEBUG_PRINT_OWNERS", "0", "`0` or `1`",
                 "show which thread holds each element of a gathered tensor",
                 [](string_view v, option_values& o) { return parse_switch(v, o.owners); },
@@ -376,7 +403,7 @@ selection option_values::needed_elements(bool for_trigger) const {
   needed.wants_banks = format == text_format::banks && trace.empty() && !trigger.active;
   if (elides())
     needed.threshold = format == text_format::stats ? 1 : threshold;
-  if (for_trigger) {
+  if (for_trigger || history_trigger.active) {
     needed.reads_elements = true;
     needed.threshold = no_limit;
   }
@@ -411,6 +438,9 @@ std::optional<std::string> set_option(option_values& options, string_view variab
   option_values changed = options;
   if (!value.empty() && !spec->parse(value, changed))
     return fmt::format("{}={} is not valid; it takes {}", variable, value, spec->plain_allowed());
+  // Under a trigger kernels send only offenders, and nothing would lead up to one.
+  if (changed.last != 0 && changed.trigger.active)
+    changed.history_trigger = std::exchange(changed.trigger, {});
   options = std::move(changed);
   return std::nullopt;
 }

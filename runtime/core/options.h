@@ -52,7 +52,12 @@ struct option_values {
   u64 threshold = 0;
   i64 edge = 0;
   trigger_rule trigger;
+  trigger_rule history_trigger; // has the trigger instead under DEBUG_PRINT_LAST
   bool stops = false;
+  double hang_seconds = 0;
+  int signal = 0;
+  std::optional<crumb_pool> crumbs;
+  u64 last = 0;
   bool owners = false;
   bool list_sites = false;
   std::string output;
@@ -71,10 +76,12 @@ struct option_values {
   }
   bool filters_anything() const;
 
+  bool follows_launches() const { return hang_seconds > 0 || signal != 0; }
+
   bool prints_text() const { return trace.empty() || output_is_set; }
 
-  // A trace takes every record, and the limit then applies only to text.
-  u64 capture_limit() const { return trace.empty() ? limit : no_limit; }
+  // A trace takes every record, and the limit then applies only to text. The last records are past any.
+  u64 capture_limit() const { return trace.empty() && last == 0 ? limit : no_limit; }
 
   // Whether text may leave out the middle of a large tensor, and nothing else needs it.
   bool elides() const;

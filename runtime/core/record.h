@@ -102,7 +102,8 @@ struct record {
   std::optional<summary> grid_summary;  // of the selected elements, where not all are kept
 
   bool holds_banks = false; // in each item's first byte, in place of its value
-  bool offends = false;     // against DEBUG_PRINT_TRIGGER; the remark says where
+  bool may_be_unwritten = false;
+  bool offends = false; // against DEBUG_PRINT_TRIGGER; the remark says where
 
   gather_scope gather = gather_scope::none;
   std::vector<int> owners; // if gathered: each element's linear thread index, or `absent`

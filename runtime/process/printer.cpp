@@ -78,6 +78,10 @@ void printer::print(record& r, form_id form) {
     emit_watched_offender(r);
     return;
   }
+  if (options_.last != 0) {
+    hold(holds_descriptors(r) ? with_descriptors_read(r) : r);
+    return;
+  }
   if (holds_descriptors(r))
     emit(with_descriptors_read(r), no_form);
   else
@@ -86,10 +90,51 @@ void printer::print(record& r, form_id form) {
     stop_program();
 }
 
+void printer::hold(const record& r) {
+  record& kept = history_.add(r, options_.last);
+  if (!has_triggered_)
+    judge(kept, options_.history_trigger);
+  if (!kept.offends)
+    return;
+  has_triggered_ = true;
+  release_history();
+  if (options_.stops)
+    stop_program();
+  warn("the last of those offends DEBUG_PRINT_TRIGGER; later records are not checked");
+}
+
+void printer::release_history() {
+  const history held = std::exchange(history_, {});
+  if (held.entries().empty())
+    return;
+  flush();
+  warn(fmt::format("DEBUG_PRINT_LAST kept the last {} of {}", held.entries().size(),
+                   counted(held.entries().size() + held.dropped(), "record")));
+  for (const auto& [value, end] : held.entries()) {
+    emit(value, no_form);
+    if (end && trace_)
+      trace_->add(*end);
+  }
+  flush();
+}
+
+void printer::print_report(const flight_report& report) {
+  release_history();
+  if (trace_)
+    trace_->add(report);
+  flush();
+  // As one write, so that the reports of several ranks do not mix.
+  std::string lines;
+  for (const char c : std::string_view(report.text).substr(0, report.text.size() - 1))
+    lines += c == '\n' ? std::string("\ndebug_print: ") : std::string(1, c);
+  warn(lines);
+}
+
 void printer::emit_watched_offender(const record& r) {
   const auto [is_first, stops] = watches_.judge(r);
   if (!is_first)
     return;
+  release_history();
   emit(r, no_form);
   flush();
   warn(fmt::format("{} is the first to offend; the rest of this pass through the model is left out",
@@ -125,13 +170,15 @@ void printer::emit(const record& r, form_id form) {
 
 std::shared_ptr<element_store> printer::make_store(u64 front_bytes, u64 bytes) {
   // Text, and a trigger's remark, are made from the elements.
-  if (options_.prints_text() || options_.trigger.active)
+  if (options_.prints_text() || options_.trigger.active || options_.last != 0)
     return nullptr;
   return trace_->reserve_frame(front_bytes, bytes);
 }
 
 void printer::end_launch(const finished_launch& launch) {
-  if (trace_)
+  if (options_.last != 0)
+    history_.end_launch(launch);
+  else if (trace_)
     trace_->add(launch);
   traced_text_limit_.forget(launch.origin, rank_);
 }
@@ -164,6 +211,7 @@ void printer::finish() {
 }
 
 void printer::continue_in_child() {
+  history_ = {};
   lost_records_ = 0;
   failed_ = false; // the next write tells
   output_->continue_in_child();

@@ -4,6 +4,7 @@
 
 #include "format/batch_formatter.h"
 #include "format/text_limit.h"
+#include "process/history.h"
 #include "process/model_watches.h"
 #include "process/output.h"
 #include "process/site_book.h"
@@ -31,6 +32,11 @@ public:
   void store_loss(std::string_view message);
   void flush();
 
+  // Prints what DEBUG_PRINT_LAST holds.
+  void release_history();
+  void print_report(const flight_report& report);
+  [[noreturn]] void stop_program();
+
   void finish();
   void continue_in_child();
 
@@ -40,9 +46,9 @@ private:
     u64* printed = nullptr; // the site's count; null if DEBUG_PRINT_NAME rules the form out
   };
 
+  void hold(const record& r);
   void emit_watched_offender(const record& r);
   void emit(const record& r, form_id form);
-  [[noreturn]] void stop_program();
   void write(std::string_view words, u64 records);
 
   const option_values& options_;
@@ -54,6 +60,8 @@ private:
   std::optional<output> output_; // always there
   std::array<known_form, form_slots> forms_;
   batch_formatter text_;
+  history history_;
+  bool has_triggered_ = false; // the trigger of the history, which does so once
   text_limit traced_text_limit_{options_.limit};
   std::atomic<u64> lost_records_{0}; // the threads of a flood set these two
   std::atomic<bool> failed_{false};

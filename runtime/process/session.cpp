@@ -34,9 +34,12 @@ void warn_of_trigger_gaps(const option_values& options) {
   if (options.trigger.active && !options.trigger.checks_unwritten)
     warn("DEBUG_PRINT_TRIGGER skips storage that may be unwritten (no initializer, shared tiles, "
          "outputs at init), so it may miss the first offender; add ,all to check that too");
-  if (options.stops && !options.trigger.active)
+  if (options.history_trigger.active)
+    warn("under DEBUG_PRINT_LAST, DEBUG_PRINT_TRIGGER checks only the threads that dump; "
+         "DEBUG_PRINT_BLOCK and DEBUG_PRINT_THREAD pick them");
+  else if (options.stops && !options.trigger.active && options.hang_seconds == 0)
     warn("DEBUG_PRINT_STOP does nothing without a trigger; add one, such as "
-         "DEBUG_PRINT_TRIGGER=nan");
+         "DEBUG_PRINT_TRIGGER=nan, or set DEBUG_PRINT_HANG");
 }
 
 // A signal handler has called CUDA, and this thread would wait for itself.
@@ -54,6 +57,9 @@ session* session::get() {
     option_values options = read_options(environ, complaints);
     for (const std::string& complaint : complaints)
       runtime::warn(complaint);
+    // Also in a rank that is left out, which the signal would else end.
+    if (options.enabled && options.signal != 0)
+      answer_signal(options.signal);
     if (const std::optional<std::string> reason = reason_to_be_off(options)) {
       if (options.list_sites)
         runtime::warn(fmt::format("no sites are listed: {}", *reason));
@@ -271,10 +277,28 @@ void session::catch_up() {
 
 void session::print_remains(std::string_view fault, std::optional<int> device) {
   const guest_scope guest;
-  const auto turn = take_turn();
+  auto turn = take_turn();
   for (source& s : sources_)
     s.mail.close_launches(device.value_or(s.mail.device()) == s.mail.device() ? fault : "");
   printer_.flush();
+  if (fault.empty())
+    return;
+  printer_.release_history();
+  turn.unlock();
+  flights_.report_fault(fault, device);
+}
+
+void session::print_report(const flight_report& report) {
+  const auto turn = take_turn();
+  pump();
+  for (source& s : sources_)
+    s.mail.release_held();
+  printer_.print_report(report);
+}
+
+void session::stop_program() {
+  const auto turn = take_turn();
+  printer_.stop_program();
 }
 
 void session::finish() {
@@ -285,6 +309,7 @@ void session::finish() {
     return;
   }
   const guest_scope defaults;
+  flights_.finish();
   print_remains();
   const auto turn = take_turn();
   if (const u64 skipped = skipped_in_handlers_.exchange(0); skipped != 0)

@@ -5,6 +5,7 @@
 
 #include "channel/inbox.h"
 #include "core/reentry.h"
+#include "process/flight_watch.h"
 #include "process/launch_book.h"
 #include "process/option_book.h"
 #include "process/printer.h"
@@ -49,6 +50,7 @@ public:
   model_watches& watches() { return watches_; }
   site_book& sites() { return sites_; }
   launch_book& launches() { return launches_; }
+  flight_watch& flights() { return flights_; }
 
   // Prints what has arrived, and goes on under other options.
   void change_options(const option_book::choice& chosen);
@@ -72,11 +74,16 @@ public:
   // were unfinished on the device, if that is known, or else on any.
   void print_remains(std::string_view fault = {}, std::optional<int> device = std::nullopt);
 
+  // Prints a report after the records that have arrived.
+  void print_report(const flight_report& report);
+  [[noreturn]] void stop_program();
+
   // The bytes read so far, to tell a slow kernel from a hung one.
   u64 progress() const { return progress_; }
 
   // The number by which records name a kernel.
   u32 kernel_number(const std::string& name);
+  std::string kernel_name(u32 kernel) override;
 
 private:
   struct source {
@@ -101,7 +108,6 @@ private:
   void warn(std::string_view message) override;
   void launch_ended(const finished_launch& launch) override { printer_.end_launch(launch); }
   void site_was_reached(u64 id) override { sites_.mark_reached(id); }
-  std::string kernel_name(u32 kernel) override;
   void complete(launch_origin& origin) override { launches_.complete(origin); }
   std::string remark_on_stray(u64 address) override { return launches_.remark_on_stray(address); }
   std::string remark_on_pointer(const launch_origin& origin, u64 address) override {
@@ -119,6 +125,7 @@ private:
   model_watches watches_;
   site_book sites_;
   launch_book launches_;
+  flight_watch flights_{*this};
 
   dump_mutex mutex_;            // for the printer and the inboxes; taken before the other two
   std::atomic<int> waiting_{0}; // the program's threads that want it, which go first

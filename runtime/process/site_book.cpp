@@ -82,6 +82,16 @@ u64& site_book::printed_count(const record& r) {
   return found->second.printed;
 }
 
+std::optional<site_words> site_book::words_of(u64 id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sites_.find(id);
+  if (found == sites_.end())
+    return std::nullopt;
+  const entry& site = found->second;
+  return site_words{site.title ? site.expression : site.name, site.title.value_or(""), site.file,
+                    site.line};
+}
+
 std::vector<u64> site_book::muted() const {
   const std::scoped_lock lock(mutex_);
   std::vector<u64> ids;

@@ -4,6 +4,7 @@
 
 #include "core/options.h"
 #include "core/reentry.h"
+#include "format/flight.h"
 #include "process/name_filter.h"
 #include "process/trigger_report.h"
 
@@ -28,6 +29,8 @@ public:
   void mark_reached(u64 id);
   // How many records of this one's site were printed. Only the printer, in its turn, counts there.
   u64& printed_count(const record& r);
+
+  std::optional<site_words> words_of(u64 id) const;
 
   // The sites that DEBUG_PRINT_NAME is known to rule out.
   std::vector<u64> muted() const;

@@ -209,6 +209,12 @@ void encode_loss(std::string& out, const author& by, std::string_view message) {
   start_frame(out, frame_kind::loss, fields.bytes(), {});
 }
 
+void encode_flight(std::string& out, const author& by, const flight_report& report) {
+  field_writer fields = fields_by(by);
+  fields(report.text, report.legend, report.cells, report.blocks_per_cell);
+  start_frame(out, frame_kind::flight, fields.bytes(), {});
+}
+
 std::string describe_author(const author& by) { return fields_by(by).take(); }
 
 std::string describe_record(const author& by, const record& r) {
@@ -273,6 +279,13 @@ std::string decode_loss(const frame& f) {
   std::string message;
   fields(message);
   return message;
+}
+
+flight_report decode_flight(const frame& f) {
+  field_reader fields(f);
+  flight_report report;
+  fields(report.text, report.legend, report.cells, report.blocks_per_cell);
+  return report;
 }
 
 record decode_record(const frame& f) {

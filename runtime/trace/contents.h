@@ -2,6 +2,7 @@
 #ifndef DEBUG_PRINT_TRACE_CONTENTS_H
 #define DEBUG_PRINT_TRACE_CONTENTS_H
 
+#include "core/flight_report.h"
 #include "trace/frame.h"
 
 #include <stdexcept>
@@ -27,6 +28,7 @@ std::string describe_record(const author& by, const record& r);
 void encode_mark(std::string& out, const author& by, frame_kind begin_or_end);
 void encode_launch(std::string& out, const author& by, const finished_launch& launch);
 void encode_loss(std::string& out, const author& by, std::string_view message);
+void encode_flight(std::string& out, const author& by, const flight_report& report);
 
 // The record must hold all of its selected elements. Those of a large record are not copied: they
 // are returned, and must be written next.
@@ -40,6 +42,7 @@ void encode_parts(std::string& out, const author& by, const record& whole);
 author decode_author(const frame& f);
 finished_launch decode_launch(const frame& f);
 std::string decode_loss(const frame& f);
+flight_report decode_flight(const frame& f);
 record decode_record(const frame& f);
 
 } // namespace debug_print::runtime::trace

@@ -24,7 +24,8 @@ enum class frame_kind : u32 {
   loss = 4,
   end = 5,
   filler = 6,
-  part = 7
+  part = 7,
+  flight = 8
 };
 
 struct frame_header {

@@ -76,6 +76,11 @@ void writer::add(const finished_launch& launch) {
     end();
 }
 
+void writer::add(const flight_report& report) {
+  begin();
+  encode_flight(buffer_, author_, report);
+}
+
 void writer::add_loss(std::string_view message) {
   begin();
   encode_loss(buffer_, author_, message);

@@ -19,6 +19,7 @@ public:
   // Frames may stay in a buffer until flush().
   void add(const record& r);
   void add(const finished_launch& launch);
+  void add(const flight_report& report);
   void add_loss(std::string_view message);
   void flush() { append({}); }
 

@@ -20,18 +20,34 @@ std::string lines_of(const std::string& list, const std::string& origin) {
   return lines;
 }
 
+std::string patterns_for_waits(llvm::StringRef places) {
+  std::string list;
+  for (const llvm::StringRef place : llvm::split(places, ';')) {
+    if (llvm::Error failure = plugin::parseWhere(place).takeError())
+      throw std::runtime_error("--add-waits: " + llvm::toString(std::move(failure)));
+    list += (place + ":" + plugin::WaitsName + ";").str();
+  }
+  return list;
+}
+
 } // namespace
 
 arguments take_added_sites(const arguments& args) {
   auto next = args.begin();
-  for (; next != args.end() && (*next == "--add" || next->starts_with("--add=")); ++next) {
-    std::string list = next->substr(std::min(next->size(), sizeof "--add"));
-    if (*next == "--add" && next + 1 != args.end())
+  for (; next != args.end(); ++next) {
+    const std::string flag = next->substr(0, next->find('='));
+    if (flag != "--add" && flag != "--add-waits")
+      break;
+    std::string list = next->substr(std::min(next->size(), flag.size() + 1));
+    if (*next == flag && next + 1 != args.end())
       list = *++next;
     if (list.empty())
-      throw std::runtime_error("--add needs a pattern, as in --add 'softmax*:row_max'");
+      throw std::runtime_error(
+          flag == "--add" ? "--add needs a pattern, as in --add 'softmax*:row_max'"
+                          : "--add-waits needs a function or a file, as in --add-waits attn.cu");
     const std::string earlier = added_sites();
-    setenv(plugin::AddVariable, (earlier + "\n" + lines_of(list, "--add")).c_str(), 1);
+    list = lines_of(flag == "--add" ? list : patterns_for_waits(list), flag);
+    setenv(plugin::AddVariable, (earlier + "\n" + list).c_str(), 1);
   }
   return {next, args.end()};
 }

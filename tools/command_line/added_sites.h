@@ -6,7 +6,7 @@
 
 namespace debug_print::tools {
 
-// Moves each leading --add into the variable, and returns the other arguments.
+// Moves each leading --add and --add-waits into the variable, and returns the other arguments.
 arguments take_added_sites(const arguments& args);
 
 // The patterns, one a line, with those of files read in. Throws if one is malformed.

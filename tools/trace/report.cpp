@@ -71,7 +71,7 @@ public:
   void count_unlisted() { ++unlisted_records_; }
 
   void write(output_file& file, const arguments& operands, const pairing_outcome& outcome,
-             std::string_view plot) const {
+             std::string_view plot, std::span<const flight_report> flights) const {
     const std::string_view page = report_page;
     const size_t mark = page.find(data_mark);
     file.write(page.substr(0, mark));
@@ -93,6 +93,7 @@ public:
     write_list(out, "inputs", operands);
     write_list(out, "problems", problems);
     out.print("\"plot\":{},", plot);
+    write_flights(out, flights);
     write_sites(out);
     out.put('}');
     out.flush();
@@ -106,6 +107,18 @@ private:
     for (size_t i = 0; i < words.size(); ++i) {
       out.put(i == 0 ? "" : ",");
       write_json_string(out, words[i]);
+    }
+    out.put("],");
+  }
+
+  static void write_flights(text_buffer& out, std::span<const flight_report> flights) {
+    out.put("\"flights\":[");
+    for (std::string_view separator; const flight_report& one : flights) {
+      out.print("{}{{", std::exchange(separator, ","));
+      write_field(out, "text", one.text);
+      write_field(out, "legend", one.legend);
+      write_field(out, "cells", one.cells);
+      out.print("\"run\":{}}}", one.blocks_per_cell);
     }
     out.put("],");
   }
@@ -252,6 +265,7 @@ int run_report(const arguments& args) {
   report page;
   pairing_outcome outcome;
   std::string plot = "null";
+  std::vector<flight_report> flights;
   if (operands.size() == 2) {
     comparison compared(operands[0], operands[1], options);
     add_pairs(page, compared);
@@ -271,10 +285,11 @@ int run_report(const arguments& args) {
                });
     });
     outcome.include(traces);
+    flights = traces.flights();
   }
   const std::string path = line->value_of("output").value_or("report.html");
   output_file file(path, outcome.inputs);
-  page.write(file, operands, outcome, plot);
+  page.write(file, operands, outcome, plot, flights);
   write_stdout(fmt::format("wrote {}\n", printable(path)));
   return 0;
 }

@@ -1,9 +1,34 @@
 // debug-print show: prints a trace's records as the program would have.
+#include "core/value_text.h"
 #include "format/formatter.h"
 #include "format/text_limit.h"
 #include "trace/read/trace_set.h"
 
 namespace debug_print::tools {
+namespace {
+
+void write_lines(text_buffer& out, std::string_view lines, std::string_view indent) {
+  for (size_t end = 0; (end = lines.find('\n')) != std::string_view::npos;) {
+    out.put(indent);
+    write_name(out, lines.substr(0, end));
+    out.put('\n');
+    lines.remove_prefix(end + 1);
+  }
+}
+
+void write_flight(text_buffer& out, const flight_report& report) {
+  constexpr size_t row_cells = 64;
+  write_lines(out, report.text, "");
+  if (report.cells.empty())
+    return;
+  out.print("  its blocks, {} a symbol:\n", report.blocks_per_cell);
+  for (size_t first = 0; first < report.cells.size(); first += row_cells)
+    write_lines(out, report.cells.substr(first, row_cells) + '\n',
+                fmt::format("  {:>8}  ", first * report.blocks_per_cell));
+  write_lines(out, report.legend, "    ");
+}
+
+} // namespace
 
 int run_show(const arguments& args) {
   const std::optional<command_line> line =
@@ -24,6 +49,8 @@ int run_show(const arguments& args) {
                             limit.forget(launch.origin, process.rank);
                           },
                           [&] { out.flush(); }});
+  for (const flight_report& report : traces.flights())
+    write_flight(out, report);
   out.flush();
   for (const std::string& withheld : limit.take_report())
     note(withheld);

@@ -8,6 +8,7 @@
 
 #ifdef __CUDA_ARCH__
 #include "cuda/device/dense_scan.h"
+#include "cuda/device/flight_markers.h"
 #include "cuda/device/recipe_reader.h"
 
 namespace debug_print::detail {
@@ -157,6 +158,8 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
     slot.muted = filters_launches && (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
     slot.is_unfiltered = !filters_passes && !plan.blocks.active && !plan.threads.active;
+    if (plan.crumbs.places != 0)
+      open_flight(ch->deck, slot, index);
     ch->tokens[index] = plan.token;
     ch->announcements[index].expected = expected;
   }
@@ -181,6 +184,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
                              {plan.block[0], plan.block[1], plan.block[2]},
                              plan.label};
   const u64 limit = ch->options.limit;
+  const bool is_followed = plan.crumbs.places != 0;
   const bool tallies_all = ch->options.tally_all;
   if (site.key != 0) {
     send_tally(*ch, plan, site, limit, tallies_all);
@@ -199,6 +203,8 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   if (tid_x() == 0 && reached) {
     send_ending(*ch, report);
   } else if (tid_x() == end_kernel_threads - 1) {
+    if (is_followed)
+      close_flight(ch->deck, slot, index);
     slot.trouble = 0;
     slot.job_count = 0;
     ch->tokens[index] = 0;

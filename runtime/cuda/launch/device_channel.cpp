@@ -96,8 +96,10 @@ void device_channel::close(session& s, u64 context_id) {
   std::unique_lock lock(all.mutex);
   const auto node = all.channels.extract(context_id);
   lock.unlock();
-  if (!node.empty())
-    s.close_ring(*node.mapped()->ring_);
+  if (node.empty())
+    return;
+  s.flights().close(*node.mapped()->ring_);
+  s.close_ring(*node.mapped()->ring_);
 }
 
 device_channel::device_channel(session& s)
@@ -133,6 +135,12 @@ device_channel::device_channel(session& s)
   const settings options = settings_for(s);
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
+  if (s.options().follows_launches()) {
+    crumbs_ = std::make_shared<crumb_memory>(s.options());
+    const flight_deck deck = crumbs_->deck();
+    copy_in(state_ + offsetof(channel, deck), &deck, sizeof deck);
+    s.flights().open(crumbs_, ring_, device_);
+  }
   s.open_ring(ring_, device_, [&s, context = context_, memory = ring_] {
     answer_in_background(s, context, memory);
   });
@@ -151,7 +159,7 @@ std::vector<u8> device_channel::read(u64 address, size_t size) {
   return bytes;
 }
 
-void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
+void device_channel::bind(u64 module_variable, bool has_sites_in_place, bool has_waits) {
   const relaxed_capture_scope relaxed;
   // The module's sites were registered when it was loaded, perhaps after this channel was made.
   if (const std::vector<u64> muted = session_.sites().muted(); !muted.empty()) {
@@ -161,7 +169,9 @@ void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
     copy_in(state_ + offsetof(channel, muted_sites), buckets.data(), sizeof(channel::muted_sites));
   }
   const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U,
-                           quiet_range_of(session_.options().trigger)};
+                           quiet_range_of(session_.options().trigger),
+                           crumbs_ ? crumbs_->address_of(pool_for(session_.options(), has_waits))
+                                   : 0};
   copy_in(module_variable, &state, sizeof state);
 }
 

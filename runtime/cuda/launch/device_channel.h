@@ -5,6 +5,7 @@
 #include "cuda/device/check_code.h"
 #include "cuda/device/device_code.h"
 #include "cuda/driver/driver.h"
+#include "cuda/launch/crumb_memory.h"
 #include "process/session.h"
 
 namespace debug_print::runtime::cuda {
@@ -29,7 +30,7 @@ public:
   explicit device_channel(session& s);
 
   // Points a module's module_state at this channel.
-  void bind(u64 module_variable, bool has_sites_in_place);
+  void bind(u64 module_variable, bool has_sites_in_place, bool has_waits);
 
   // Gives the device the session's options anew: between the context's work if `in_turn`, and else
   // at once. No capture may be under way.
@@ -75,7 +76,8 @@ private:
   context_handle context_;
   std::optional<u64> context_id_;
   std::shared_ptr<ring_memory> ring_;
-  u64 state_ = 0; // the channel, in device memory
+  std::shared_ptr<crumb_memory> crumbs_; // null unless launches are followed
+  u64 state_ = 0;                        // the channel, in device memory
   stream_handle setup_stream_ = nullptr;
   stream_handle dump_stream_ = nullptr;
   event_handle order_event_ = nullptr;

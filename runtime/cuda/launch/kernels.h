@@ -25,7 +25,8 @@ struct annotated_kernel {
 
   table_entry listed{};
   std::vector<u64> sites;
-  bool is_muted = false;            // DEBUG_PRINT_NAME rules out all of its sites
+  crumb_needs crumbs{};
+  bool is_muted = false;            // its sites would neither print nor leave breadcrumbs
   bool has_sites_in_place = false;  // so even its own symbol must be announced
   function_handle twin = nullptr;   // null if there is none, or it is muted
   function_handle before = nullptr; // see detail/inject/probe.h

@@ -12,7 +12,7 @@ bool can_dump(session& s, const annotated_kernel& kernel, u32 number, stream_han
   const activity state = s.choices().state();
   const bool is_picked = state == activity::dumping && s.options().launches.passes(number);
   if (!kernel.is_muted && state != activity::disabled &&
-      (is_picked || capturing_graph(stream) != nullptr))
+      (is_picked || s.options().follows_launches() || capturing_graph(stream) != nullptr))
     return true;
   std::call_once(kernel.first_filtered_launch, [&] {
     for (const u64 site : kernel.sites)
@@ -81,6 +81,7 @@ void plan_dimensions(launch_plan& plan, const option_values& options,
   }
   plan.blocks = options.blocks.within(plan.grid);
   plan.threads = options.threads.within(plan.block);
+  plan.crumbs = kernel.crumbs;
 }
 
 kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when) {
@@ -111,6 +112,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   plan.label.kernel = kernel.number;
   plan.label.number = number;
   plan_dimensions(plan, s.options(), kernel, config.grid, config.block);
+  plan.crumbs = is_wanted ? plan.crumbs : crumb_needs{};
   if (kernel.has_sites_in_place)
     warn_if_too_many_registers(kernel, threads_of(plan));
   if (is_wanted && can_dump_parameters(kernel, config))

@@ -12,7 +12,7 @@ namespace debug_print::runtime::cuda {
 int launch_annotated(session& s, const annotated_kernel& kernel, const launch_config& config,
                      const std::function<int()>& own_call);
 
-// Fills in the dimensions that the kernel will see, and the filters on them.
+// Fills in the dimensions that the kernel will see, the filters on them, and its breadcrumbs.
 void plan_dimensions(launch_plan& plan, const option_values& options,
                      const annotated_kernel& kernel, dimensions grid, dimensions block);
 

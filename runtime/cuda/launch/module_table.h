@@ -12,11 +12,13 @@ struct listed_kernel {
   table_entry entry{};
   std::vector<u64> sites;
   std::string code;
+  std::string places;
 };
 
 struct module_table {
   std::map<std::string, listed_kernel> kernels; // by their symbols
   bool has_sites_in_place = false;
+  bool has_waits = false;                     // in any of its kernels
   std::string apart_image;                    // see plugin/ptx/Apart.h
   std::map<std::string, module_handle> apart; // where its kernels are, once it is loaded
 

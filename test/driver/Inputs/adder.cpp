@@ -19,8 +19,15 @@ std::string table_named(const std::string& name, const adder& module) {
   entry.parameters = 2;
   entry.symbol_bytes = 3;
   entry.sites = 1;
-  const std::string bytes =
-      bytes_of(table_header{module.version, 1, 0}) + bytes_of(entry) + "add" + bytes_of(fake_site);
+  using debug_print::dtype;
+  const std::string wait("wait(full[stage])\0add.cu\0stage", 30);
+  listed_place place{fake_site, 2, 0, place_kind::site, {}, {dtype::i32, dtype::composite}, {}};
+  std::string places = bytes_of(place);
+  place = {0, 9, 30, place_kind::mbarrier, {}, {dtype::i32, dtype::composite}, {}};
+  places = module.has_places ? places + bytes_of(place) + wait : "";
+  entry.place_bytes = static_cast<u32>(places.size());
+  const std::string bytes = bytes_of(table_header{module.version, 1, 0}) + bytes_of(entry) + "add" +
+                            bytes_of(fake_site) + places;
   std::string text = ".global .b8 " + name + "[" + std::to_string(bytes.size()) + "] = {";
   for (const char byte : bytes)
     text += std::to_string(static_cast<u8>(byte)) + ",";

@@ -11,6 +11,7 @@ struct adder {
   u32 flags = has_twin;
   u32 version = module_version;
   bool has_host_code = false;
+  bool has_places = false; // its site, and a wait on an mbarrier
 
   // Also holds a kernel `plain`, which has no annotation.
   std::string code() const;

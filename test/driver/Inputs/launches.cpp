@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <thread>
 
 namespace {
@@ -173,6 +174,22 @@ SCENARIO(launch_elsewhere) {
   must(cuCtxPopCurrent_v2(&green));
   must(launch(kernel, {nullptr, 3}, stream));
   finish("elsewhere");
+}
+
+SCENARIO(flight) {
+  function_handle add = function_in(adder{.has_places = true}.load());
+  struct sigaction action{};
+  sigaction(SIGUSR2, nullptr, &action);
+  if (action.sa_handler == SIG_DFL)
+    std::puts("SIGUSR2 has no handler");
+  const std::jthread asker([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    if (action.sa_handler != SIG_DFL)
+      kill(getpid(), SIGUSR2);
+  });
+  must(launch(add, {nullptr, 0}, nullptr, 96));
+  must(launch(add, {nullptr, std::stoi(std::string(variant()))}, nullptr, 96));
+  std::ignore = cudaDeviceSynchronize();
 }
 
 SCENARIO(kernel_fault) {

@@ -115,7 +115,8 @@ void trace_file::walk(const frame_visitor& visit, const problem_visitor& complai
         running.erase({by.process, by.rank});
       else if (kind == frame_kind::loss)
         complain(fmt::format("{} was written with this warning: {}", path_, decode_loss(*f)), true);
-      else if (kind == frame_kind::record || kind == frame_kind::part || kind == frame_kind::launch)
+      else if (kind == frame_kind::record || kind == frame_kind::part ||
+               kind == frame_kind::launch || kind == frame_kind::flight)
         visit(*f, by, offset);
     } catch (const malformed_frame& error) {
       report_damage(

@@ -39,7 +39,7 @@ public:
   // Refuses anything but a trace of a version that it knows.
   trace_file(std::string path, mapped_bytes bytes, checking when = checking::at_once);
 
-  // Visits the intact records and launches. A frame that the visitor finds malformed is skipped.
+  // Visits the intact records, launches and reports. A frame that the visitor finds malformed is skipped.
   void walk(const frame_visitor& visit, const problem_visitor& complain) const;
 
   // At an offset that walk() has visited.

@@ -128,6 +128,11 @@ void trace_set::scan(std::string_view label, const trace_visitor& visitor) {
         visitor.on_launch(launch, process);
       return;
     }
+    if (f.header.kind == trace::frame_kind::flight) {
+      if (!scanned_ && filters_.options.ranks.passes(static_cast<u64>(by.rank.value_or(0))))
+        flights_.push_back(trace::decode_flight(f));
+      return;
+    }
     if (f.header.kind == trace::frame_kind::part && !filters_.with_parts)
       return;
     stored_record s{trace::decode_record(f), {file, offset}, process, f.header.payload_checksum};
@@ -156,7 +161,7 @@ void trace_set::scan(std::string_view label, const trace_visitor& visitor) {
     return;
   if (unlisted_problems_ != 0)
     note(problems_.emplace_back(fmt::format("and {} more such problems", unlisted_problems_)));
-  if (matches_ == 0)
+  if (matches_ == 0 && (flights_.empty() || !rejected_sites_.empty()))
     explain_silence();
 }
 

@@ -55,6 +55,7 @@ public:
   // These are known after a scan.
   u64 matches() const { return matches_; }
   bool records_are_missing() const { return records_are_missing_; }
+  const std::vector<flight_report>& flights() const { return flights_; }
   const std::vector<std::string>& problems() const { return problems_; }
 
 private:
@@ -71,6 +72,7 @@ private:
   std::set<record_location> damaged_;
   std::set<std::string> rejected_sites_;
   std::vector<std::string> problems_;
+  std::vector<flight_report> flights_;
   u64 unlisted_problems_ = 0;
   u64 matches_ = 0;
   bool scanned_ = false;

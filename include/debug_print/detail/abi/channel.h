@@ -3,6 +3,7 @@
 #ifndef DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
 #define DEBUG_PRINT_DETAIL_ABI_CHANNEL_H
 
+#include "flight.h"
 #include "ring.h"
 #include "trigger.h"
 
@@ -64,6 +65,7 @@ struct launch_plan {
   range_filter threads;
   u32 parameter_flags; // the kernel_flags by which there are launches around the kernel's own
   bool trust_views;    // some arguments point to memory that a capture has yet to allocate
+  crumb_needs crumbs;
   u32 allocation_count;
   range allocations[max_allocations]; // those that the arguments point into
 };
@@ -128,6 +130,7 @@ struct launch_slot {
   bool muted;         // by DEBUG_PRINT_LAUNCH
   bool is_unfiltered; // nor does any option bear on which thread dumps, or at which pass
   u64 trouble;
+  seating room;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];
   memory_answers answers;
@@ -161,6 +164,7 @@ struct channel {
   u64 trigger_notes[trigger_note_kinds]; // copies of the mailbox's
   u64 is_asking;                         // a thread has the mailbox's memory_question
   u64 last_refused;                      // the id of the latest marker that found no slot
+  flight_deck deck;
   announcement announcements[max_launches];
   u64 tokens[max_launches];           // of the slots' plans
   u64 muted_sites[muted_buckets];     // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
@@ -173,6 +177,7 @@ struct module_state {
   channel* bound;
   u64 has_sites_in_place; // so that they may also run in a launch that the runtime has not seen
   quiet_range quiet;
+  u64 crumbs; // the address of the pool for its breadcrumbs; zero if it leaves none
 };
 
 } // namespace debug_print::detail

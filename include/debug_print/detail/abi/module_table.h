@@ -1,5 +1,6 @@
 // How a module describes its kernels to the runtime. plugin/ptx/ writes the table, as a global
-// variable: a table_header, and for each kernel a table_entry, its symbol, its sites' ids and its code.
+// variable: a table_header, and for each kernel a table_entry, its symbol, its sites' ids, its code and
+// its places.
 #ifndef DEBUG_PRINT_DETAIL_ABI_MODULE_TABLE_H
 #define DEBUG_PRINT_DETAIL_ABI_MODULE_TABLE_H
 
@@ -44,6 +45,8 @@ enum kernel_flags : u32 {
   grid_counts_clusters = 512,
   triggers_dependents = 1024, // lets the next kernel start early
   checks_views = 1 << 16,     // a site compares its view with the arguments' allocations
+  marks_waits = 1 << 17,      // with breadcrumbs; see flight.h
+  has_ledger = 1 << 18,
 
   needs_before = scans_at_init | scans_at_exit | sends_at_init,
   dumps_parameters = needs_before | sends_at_exit,
@@ -65,6 +68,7 @@ struct table_entry {
   u32 symbol_bytes;
   u32 sites;      // none if they are not all known
   u32 code_bytes; // PTX for `before` and `after`, where the module may not show them
+  u32 place_bytes;
 };
 
 } // namespace debug_print::detail
@@ -72,6 +76,7 @@ struct table_entry {
 // Comments by which injected code points plugin/ptx/ to places in the PTX.
 #define DEBUG_PRINT_AT_SITE "// debug_print site "
 #define DEBUG_PRINT_AT_ELECTION "// debug_print election "
+#define DEBUG_PRINT_AT_CRUMB "// debug_print crumb "
 #define DEBUG_PRINT_AT_VIEW "// debug_print view"
 #define DEBUG_PRINT_AT_COPY "// debug_print copy"
 #define DEBUG_PRINT_AT_TEST "// debug_print test"

@@ -40,6 +40,7 @@ struct mailbox {
   u64 dropped;             // device: exact after each launch, else a lower bound
   u64 lost_report;         // device: a marker found no room for its report
   u64 unseen_launch;       // device: a site ran in a launch that was not announced
+  u64 last_wait;           // device: when a producer last found that it had to wait for room
   u64 trigger_notes[trigger_note_kinds]; // device
   memory_question asked;
 };

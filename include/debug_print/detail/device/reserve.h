@@ -40,6 +40,8 @@ DEBUG_PRINT_FN u64 try_reserve(ring& r, u32 bytes, bool may_wait, room_wait& wai
     machine::raise_to(&r.pulse, machine::load(&r.host->pulse));
     if (machine::load(&r.tail) != tail)
       return not_yet;
+    if (may_wait && machine::load(&r.stalled) != machine::load(&r.pulse) + 1)
+      machine::store(&r.host->last_wait, now);
   }
   const auto ticks = static_cast<u32>(now >> 10);
   const u64 latest = machine::load(&r.pulse);

@@ -5,8 +5,8 @@
 #include "../../tensor_memory.h"
 #include "../view/misuse.h"
 #include "../view/parts.h"
+#include "crumb.h"
 #include "host_dump.h"
-#include "suspect.h"
 #ifdef DEBUG_PRINT_CUDA
 #include "../device/routes.h"
 #endif
@@ -195,11 +195,18 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
     channel* const ch = this_channel();
     if (__builtin_expect(ch == nullptr, 1))
       return false;
-    if constexpr (is_numbers<T> && is_copied<T, Options>() && !has_option<Options, dtype_tag> &&
-                  !has_option<Options, shape_tag> && !has_option<Options, beside_option>) {
+    if constexpr (has_option<Options, beside_option>) {
+      // A wildcard's site has made its test, and left its breadcrumb.
+    } else if constexpr (is_numbers<T> && is_copied<T, Options>() &&
+                         !has_option<Options, dtype_tag> && !has_option<Options, shape_tag>) {
       if constexpr (floats_in<T>::count <= 4)
         if (!may_be_shown(object))
           return true;
+      // The site's name is not that of one argument among several, nor that of one stage.
+      leave_crumb(r.where.id, r.line, r.when, r.step, object,
+                  r.arguments <= 1 && !(r.when == moment::wait && has_option<Options, title_tag>));
+    } else {
+      leave_crumb(r.where.id, r.line, r.when, r.step, none{}, false);
     }
     constexpr bool has_election = !has_option<Options, when_tag>;
     const u64 election = election_of({r.where, r.when, r.step, {}, false});

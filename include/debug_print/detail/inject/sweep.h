@@ -9,9 +9,6 @@
 
 namespace debug_print::detail {
 
-template <class T> inline constexpr bool is_volatile = false;
-template <class T> inline constexpr bool is_volatile<volatile T> = true;
-
 constexpr u64 max_swept_struct_bytes = 256;
 
 // A view is left out: nothing says that its elements are there, or have been written.
@@ -74,21 +71,13 @@ template <class T> DEBUG_PRINT_FN decltype(auto) shown(const T& value) {
     return *static_cast<const shown_as<T>*>(untyped(__builtin_addressof(value)));
 }
 
-template <class T> DEBUG_PRINT_FN constexpr dtype type_beside() {
-  if constexpr (is_numbers<T> && !is_volatile<T>)
-    return element_traits<bare<T>>::rank == 0 && sizeof(T) <= sizeof(u64) ? element_dtype<T>()
-                                                                          : dtype::composite;
-  else
-    return dtype::composite;
-}
-
 template <class T> DEBUG_PRINT_FN void put_beside([[maybe_unused]] u64& slot, const T& value) {
-  if constexpr (type_beside<T>() != dtype::composite)
+  if constexpr (scalar_type<T>() != dtype::composite)
     __builtin_memcpy(&slot, untyped(__builtin_addressof(value)), sizeof(T));
 }
 
 template <class... T> DEBUG_PRINT_FN constexpr u64 pack_types(u32 first) {
-  constexpr dtype types[] = {type_beside<T>()..., dtype::composite};
+  constexpr dtype types[] = {scalar_type<T>()..., dtype::composite};
   u64 word = 0;
   for (u32 i = first; i < sizeof...(T) && i < first + 8; ++i)
     word |= static_cast<u64>(types[i]) << (8 * (i - first));
@@ -258,6 +247,8 @@ template <u64 Id, class T, class... Others>
 DEBUG_PRINT_FN void report_now(const char* name_and_file, u64 facts, [[maybe_unused]] text names,
                                const T& value, [[maybe_unused]] const Others&... others) {
 #ifdef __CUDA_ARCH__
+  const request r = swept_site{Id, name_and_file, facts}.request_for(false);
+  leave_crumb(Id, r.line, r.when, 0, value, true);
   swept_frame<T> frame;
   asm volatile(DEBUG_PRINT_AT_COPY);
   __builtin_memcpy(frame.value, untyped(__builtin_addressof(value)), sizeof(T));

@@ -234,7 +234,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
     has_synced = true;
     if constexpr (is_active) {
       if (__builtin_expect(!block_is_out, 0))
-        block_is_out = !barrier_or(show(request_at_barrier(step)));
+        block_is_out = !barrier_or(show(request_at_barrier(step)) || leaves_crumbs());
     }
 #endif
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <thread>
 
 namespace {
 
@@ -52,6 +53,36 @@ void begin(channel& ch, const launch_plan& plan, u64* counter) {
     open_plan.label.replay = static_cast<u32>((*counter)++);
   is_muted = counter != nullptr && !ch.options.launches.passes(open_plan.label.replay);
   parameter.reset();
+  if (plan.crumbs.places == 0)
+    return;
+  const u32 tag = open_plan.label.serial + 1;
+  const seating room{ledger_bytes, 0, 1, plan.crumbs.seat_bytes, nullptr, tag, 1};
+  *ch.deck.flights = {0, 1, open_plan.label, {1, 1, 1}, {plan.block[0], 1, 1}, plan.crumbs, room};
+  std::atomic_ref(ch.deck.flights->tag).store(tag);
+}
+
+// Four lanes of warp 0 stay at the site, and the other warps wait for bytes. It lasts `count` ms, or
+// faults if that is negative.
+void leave_crumbs(u8* pool, int count) {
+  constexpr u32 barrier = 1032;
+  reinterpret_cast<ledger_entry*>(pool)[1] = {barrier, 1, 3, 3 * barrier, barrier, 512};
+  for (u32 warp = 0; warp < open_plan.block[0] / 32; ++warp) {
+    auto* const own =
+        reinterpret_cast<seat*>(pool + ledger_bytes + (size_t{warp} * open_plan.crumbs.seat_bytes));
+    *own = {
+        {}, 1, barrier | polled_has_parity | polled_has_failed, {1, 0}, open_plan.label.serial + 1,
+        0};
+    std::ranges::fill(own->lanes, warp == 0 ? lane_has_ended : first_place + 2);
+    if (warp == 0) {
+      std::fill_n(own->lanes, 4, first_place);
+      own->place = 0;
+      own->values[0] = static_cast<u32>(count);
+    }
+    reinterpret_cast<u32*>(own + 1)[own->place] = warp == 0 ? 7 : 3;
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(count));
+  if (count < 0)
+    fake::fault(error::illegal_address);
 }
 
 void dump(channel& ch, strided_dump tensor, role sender = role::grid) {
@@ -127,6 +158,8 @@ void run_twin(const CUmod_st& module, int count) {
   scalar.header.block[0] = 1;
   scalar.header.thread[0] = scalar.header.linear_thread = 5;
   dump(*state.bound, scalar, role::chosen);
+  if (open_plan.crumbs.places != 0)
+    leave_crumbs(bit_copy<u8*>(state.crumbs), count);
 }
 
 void dump_from_host(channel& ch, bool has_markers, const strided_dump& tensor) {
@@ -138,6 +171,8 @@ void dump_from_host(channel& ch, bool has_markers, const strided_dump& tensor) {
 }
 
 void end(channel& ch) {
+  if (open_plan.crumbs.places != 0)
+    std::atomic_ref(ch.deck.flights->tag).store(0);
   launch_report report{};
   report.kind = record_kind::launch_end;
   report.launch = open_plan.label;

@@ -1,0 +1,140 @@
+// Where each warp is in a launch that hangs, faults or is asked. Each kernel ends by the clock.
+// RUN: %cuda %s -o %t
+// DEFINE: %{hang} = env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_LIMIT=2
+// GPU: %{hang} %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,LATE
+// GPU: %{hang} DEBUG_PRINT_NAME=absent DEBUG_PRINT_LAUNCH=5 DEBUG_PRINT_STOP=1 not %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,STOP
+// GPU: %{hang} DEBUG_PRINT_CRUMBS=device DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRACE=%t.trace DEBUG_PRINT_STOP=1 not %t flag
+// GPU: debug-print show %t.trace | FileCheck %s --check-prefixes=LAST,FLAG,PICTURE
+// GPU: %{hang} DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=MANY
+// GPU: %{hang} DEBUG_PRINT_BUFFER=256K DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=ROOM
+// GPU: %{hang} %t streams 2>&1 | FileCheck %s --check-prefix=STREAMS --implicit-check-not='has run'
+// GPU: env DEBUG_PRINT_SIGNAL=USR1 %t signal 2>&1 | FileCheck %s --check-prefix=SIGNAL
+// GPU: %{hang} %t trap 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=LAUNCH_FAILED
+// GPU: %{hang} %t assertion 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=ASSERT
+// GPU: %{hang} DEBUG_PRINT_LIMIT=none DEBUG_PRINT_BUFFER=4K %t flood 2> %t.log | sh -c 'sleep 3; tail -n 1' | FileCheck %s --check-prefix=FLOOD
+// GPU: not grep debug_print %t.log
+#include "gpu_test.h"
+
+#include <cassert>
+#include <chrono>
+#include <csignal>
+#include <string_view>
+#include <thread>
+#include <tuple>
+
+__device__ __noinline__ void poll_flag(const volatile int* flag) {
+  for (int turn = 0; *flag == 0 && turn < 1200; ++turn) {
+    [[debug_print("polling")]];
+    spin(1);
+  }
+}
+
+// FLAG: flagged (launch 0) has run for 0.{{.}} s, and is slow or in a livelock, with 1 warp moving; 3 of 4 blocks ended
+// FLAG-NEXT: block 2, warp 1: hangs.cu:[[@LINE-6]] "polling", pass {{[1-9][0-9]+}}, moving
+// FLAG-NEXT: block 2, warps 0,2-3: hangs.cu:[[@LINE+11]] "at the barrier", pass 0, round = 2
+// LATE: flagged (launch 0) has ended after all, after
+// STOP-NEXT: stopped by DEBUG_PRINT_STOP
+// LAST-COUNT-3: polling
+// PICTURE-NEXT: its blocks, 1 a symbol:
+// PICTURE-NEXT: 0  ..A.
+// PICTURE-NEXT: A hangs.cu:{{[0-9]+}} "polling"
+__global__ void flagged(const int* flag) {
+  const unsigned round = blockIdx.x;
+  if (blockIdx.x == 2 && threadIdx.y / 4 == 1)
+    poll_flag(flag);
+  [[debug_print("at the barrier", round)]];
+  __syncthreads();
+}
+
+// MANY: lingering (launch 0) has run for 0.{{.}} s, and is stuck; 24999 of 25000 blocks ended
+// MANY-DAG: block 20000, warp 3, lanes 0-4: hangs.cu:[[@LINE+8]] "lingers", pass 0
+// MANY-DAG: block 20000, warps 0-2: has ended
+// ROOM: 1536 of 25000 blocks ended
+// ROOM-NEXT: blocks from 1536 on have no room for breadcrumbs
+__global__ void lingering(unsigned block, const unsigned* milliseconds) {
+  [[debug_print]] const unsigned own = (blockIdx.y * gridDim.x) + blockIdx.x;
+  if (own != block || threadIdx.x < 96 || threadIdx.x > 100)
+    return;
+  [[debug_print("lingers")]];
+  spin(*milliseconds);
+}
+
+__global__ void unannotated() { spin(600); }
+
+// FAULT: doomed (launch 0) was running when the GPU failed with CUDA_ERROR_[[ERROR]]; 7 of 8 blocks ended
+// FAULT-NEXT: block 5, warp 0: hangs.cu:[[@LINE+3]] share init, pass 6, share = 0.7500
+__global__ void doomed(bool traps) {
+  for (int i = 0; i < 7; ++i) {
+    [[debug_print]] const float share = static_cast<float>(i) / 8;
+    if (blockIdx.x != 5 || i != 6)
+      continue;
+    spin(50);
+    assert(traps);
+    __trap();
+  }
+}
+
+// FLOOD: done: flood
+__global__ void flood() {
+  for (int i = 0; i < 5000; ++i)
+    [[debug_print(i)]];
+}
+
+// A launch that is queued for long, and a graph's replay that runs for long beside short ones.
+// STREAMS: lingering (launch 0, replay 1 of graph 0) has run for 0.{{.}} s, and is stuck; 1 of 2 blocks ended
+// STREAMS: done: streams
+void run_in_streams() {
+  unsigned* times = to_device(std::vector<unsigned>{0, 0, 1000});
+  cudaStream_t streams[2] = {};
+  for (cudaStream_t& stream : streams)
+    must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  must(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+  lingering<<<2, 128, 0, streams[0]>>>(1, &times[1]);
+  must(cudaStreamEndCapture(streams[0], &graph));
+  must(cudaGraphInstantiate(&replay, graph));
+  unannotated<<<1, 1, 0, streams[0]>>>();
+  must(cudaGraphLaunch(replay, streams[0]));
+  must(cudaMemcpyAsync(&times[1], &times[2], sizeof *times, cudaMemcpyDeviceToDevice, streams[0]));
+  must(cudaGraphLaunch(replay, streams[0]));
+  for (int i = 0; i < 300; ++i) {
+    lingering<<<1, 128, 0, streams[1]>>>(0, times);
+    std::this_thread::sleep_for(std::chrono::milliseconds(4));
+  }
+}
+
+// SIGNAL: this process follows no kernel
+// SIGNAL: flagged (launch 0) has run for 0.{{.}} s, and is slow or in a livelock
+// SIGNAL: no kernel with sites is running
+void ask_by_signal() {
+  const auto ask = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    std::ignore = std::raise(SIGUSR1);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  };
+  ask();
+  flagged<<<4, dim3(8, 16)>>>(ramp<int>(1));
+  ask();
+  finish("asked");
+  ask();
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::string_view mode = argv[1];
+  if (mode == "trap" || mode == "assertion") {
+    doomed<<<8, 32>>>(mode == "trap");
+    return cudaDeviceSynchronize() == cudaSuccess ? 1 : 0;
+  }
+  if (mode == "flag")
+    flagged<<<4, dim3(8, 16)>>>(ramp<int>(1));
+  else if (mode == "many")
+    lingering<<<dim3(250, 100), 128>>>(20000, to_device(std::vector<unsigned>{1500}));
+  else if (mode == "flood")
+    flood<<<1, 1>>>();
+  else if (mode == "streams")
+    run_in_streams();
+  else
+    ask_by_signal();
+  finish(argv[1]);
+}
