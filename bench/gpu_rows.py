@@ -174,21 +174,20 @@ def breadcrumbs(machine: Machine) -> Iterator[Row]:
             for key, place, crumbs in [("site", "a site", 1), ("wait", "a barrier", 2)]:
                 cost = (ours[key] - without[key]) / crumbs
                 work = f"a breadcrumb at {place}, in {memory} memory, for {who}"
-                yield Row(work, f"{cost * 1e9:.0f} ns", target=verdict("50 ns", cost < 50e-9))
+                target = verdict("50 ns", cost < 50e-9) if memory == "device" else ""
+                yield Row(work, f"{cost * 1e9:.0f} ns", target=target)
 
 
 def added_waits(machine: Machine) -> Iterator[Row]:
     if not (machine.build / "bench" / machine.compiler / "hopper").exists():
         return
-    plain = machine.run("hopper.plain", 4096)
-    for words, ours, most in [
-        ("no `DEBUG_PRINT_HANG`", machine.run("hopper", 4096), 1.01),
-        ("`DEBUG_PRINT_HANG`", machine.run("hopper", 4096, HANG=60), 1.10),
-        ("breadcrumbs in host memory", machine.run("hopper", 4096, HANG=60, CRUMBS="host"), None),
-    ]:
-        assert ours["fingerprint"] == plain["fingerprint"]
-        work = f"CUTLASS's 4096³ Hopper GEMM with `--add-waits`, {words}"
-        yield Row.slower(work, ours["seconds"], plain["seconds"], most)
+    for n in (4096, 8192):
+        plain = machine.run("hopper.plain", n)
+        idle, ours = machine.run("hopper", n), machine.run("hopper", n, HANG=60)
+        assert idle["fingerprint"] == ours["fingerprint"] == plain["fingerprint"]
+        work = f"CUTLASS's {n}³ Hopper GEMM with `--add-waits`"
+        yield Row.slower(work, idle["seconds"], plain["seconds"], 1.01)
+        yield Row.slower(f"{work} and `DEBUG_PRINT_HANG`", ours["seconds"], plain["seconds"], 1.10)
 
 
 def guest(machine: Machine) -> Iterator[Row]:

@@ -21,6 +21,7 @@ add_executable(debug-print
   jit/nvrtc_view.cpp
   main.cpp
   options.cpp
+  read_device.cpp
   run.cpp)
 target_include_directories(debug-print PRIVATE . ${PROJECT_SOURCE_DIR}/plugin)
 target_compile_definitions(debug-print PRIVATE DEBUG_PRINT_VERSION="${PROJECT_VERSION}")

@@ -89,6 +89,8 @@ int dispatch(arguments all) {
   }
   if (name == "nvrtc") // the runtime's worker, and not for users
     return run_nvrtc({all.begin() + 2, all.end()});
+  if (name == "read-device") // nor is this
+    return run_read_device({all.begin() + 2, all.end()});
   for (const command& c : commands)
     if (c.name == name)
       return start(c, {all.begin() + 2, all.end()});

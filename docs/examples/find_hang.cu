@@ -3,13 +3,12 @@
 // RUN: env DEBUG_PRINT_ADD='pipeline:@waits;pipeline:index' %cuda %s -o %t
 // RUN: %plain_cuda %s -o %t.plain
 // RUN: %same_code %t %t.plain
-// DEFINE: %{ask} = env DEBUG_PRINT_HANG=1 DEBUG_PRINT_STOP=1 DEBUG_PRINT_OUTPUT=/dev/null
-// GPU: %{ask} %t none 2>&1 | FileCheck %s --check-prefix=NONE --implicit-check-not=debug_print:
-// GPU: %{ask} not %t parity 2>&1 | FileCheck %s --check-prefix=PARITY
-// GPU: %{ask} not %t bytes 2>&1 | FileCheck %s --check-prefix=BYTES
-// GPU: %{ask} not %t barrier 2>&1 | FileCheck %s --check-prefix=BARRIER
-// GPU: %{ask} DEBUG_PRINT_CRUMBS=host not %t store 2>&1 | FileCheck %s --check-prefix=STORE
-// GPU: %{ask} not %t store 2>&1 | FileCheck %s --check-prefix=LOST
+// GPU: debug-print run --hang 1 -- %t none 2>&1 | FileCheck %s --check-prefix=NONE --implicit-check-not=debug_print:
+// GPU: not debug-print run --hang 1 --stop -- %t parity 2>&1 | FileCheck %s --check-prefix=PARITY
+// GPU: not debug-print run --hang 1 --stop -- %t bytes 2>&1 | FileCheck %s --check-prefix=BYTES
+// GPU: not debug-print run --hang 1 --stop -- %t barrier 2>&1 | FileCheck %s --check-prefix=BARRIER
+// GPU: not debug-print run --hang 5 --crumbs host -- %t store 2>&1 | FileCheck %s --check-prefix=STORE
+// GPU: not debug-print run --hang 5 -- %t store 2>&1 | FileCheck %s --check-prefix=STORE
 #include "hopper_ptx.h"
 
 #include <map>
@@ -31,7 +30,7 @@ __device__ void wait_for(uint64_t& barrier, uint32_t parity) {
                  : "=r"(done)
                  : "r"(shared_address(&barrier)), "r"(parity)
                  : "memory");
-    if (clock64() - start > 8000000000)
+    if (clock64() - start > 16000000000)
       __trap();
   }
 }
@@ -97,21 +96,19 @@ int main(int /*argc*/, char** argv) {
 // NONE: the first output is 16129
 
 // PARITY: pipeline (launch 0) has run for 1.{{.}} s, and is stuck; 0 of 64 blocks ended
-// PARITY-NEXT: blocks 0-63, warp 0, lane 0: find_hang.cu:65 waits at wait_for(empty[stage], parity), pass 0, stage = 0, parity = 0
+// PARITY-NEXT: blocks 0-63, warp 0, lane 0: find_hang.cu:64 waits at wait_for(empty[stage], parity), pass 0, stage = 0, parity = 0
 // PARITY-NEXT: it waits for parity 0: phase 0 has 0 of 128 arrivals
-// PARITY: blocks 0-63, warps 1-4: find_hang.cu:74 waits at wait_for(full[stage], step / stages % 2), pass 0, stage = 0, step = 0
+// PARITY: blocks 0-63, warps 1-4: find_hang.cu:73 waits at wait_for(full[stage], step / stages % 2), pass 0, stage = 0, step = 0
 // PARITY-NEXT: it waits for parity 0: phase 0 has 0 of 1 arrival
 // PARITY-NEXT: stopped by DEBUG_PRINT_STOP
 
-// BYTES: warps 1-4: find_hang.cu:74 waits at wait_for(full[stage], {{.*}}, pass 0,
+// BYTES: warps 1-4: find_hang.cu:73 waits at wait_for(full[stage], {{.*}}, pass 0,
 // BYTES-NEXT: it waits for parity 0: phase 0 has its 1 arrival, but not the 1024 bytes that it expects
 
 // BARRIER: and is stuck; 63 of 64 blocks ended
 // BARRIER-DAG: block 7, warp 4: has ended
 // BARRIER-DAG: phase 1 has 32 of 128 arrivals
-// BARRIER: block 7, warps 1-3: find_hang.cu:77 waits at sync_consumers(), pass 3
+// BARRIER: block 7, warps 1-3: find_hang.cu:76 waits at sync_consumers(), pass 3
 
 // STORE: pipeline (launch 0) was running when the GPU failed with CUDA_ERROR_ILLEGAL_ADDRESS
-// STORE: block 7, warp 4: find_hang.cu:79 index init, pass 3, index = -2080374688
-
-// LOST: CUDA_ERROR_ILLEGAL_ADDRESS; its breadcrumbs are in device memory, {{.*}} DEBUG_PRINT_CRUMBS=host
+// STORE: block 7, warp 4: find_hang.cu:78 index init, pass 3, index = -2080374688

@@ -289,11 +289,10 @@ constexpr std::array table{
     option_spec{"DEBUG_PRINT_SIGNAL", "", "`USR1`, `USR2`, `HUP`, `QUIT` or `URG`",
                 "say where each warp is when the process gets this signal, or a launch faults",
                 [](string_view v, option_values& o) { return parse_signal(v, o.signal); }},
-    option_spec{"DEBUG_PRINT_CRUMBS", "auto", "`auto`, `host` or `device`",
-                "where warps leave their breadcrumbs; `device` is faster, but lost in a fault",
+    option_spec{"DEBUG_PRINT_CRUMBS", "device", "`device` or `host`",
+                "where warps leave their breadcrumbs; `host` is slow, but can always be read",
                 [](string_view v, option_values& o) {
-                  return parse_choice<std::optional<crumb_pool>>(
-                      v, o.crumbs, {{"auto", {}}, {"host", host_pool}, {"device", device_pool}});
+                  return parse_choice(v, o.crumbs_on_host, {{"device", false}, {"host", true}});
                 }},
     option_spec{"DEBUG_PRINT_LAST", "", "a whole number from 1",
                 "keep this many records, and give them only at a hang, a fault or a trigger",

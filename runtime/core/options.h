@@ -56,7 +56,7 @@ struct option_values {
   bool stops = false;
   double hang_seconds = 0;
   int signal = 0;
-  std::optional<crumb_pool> crumbs;
+  bool crumbs_on_host = false;
   u64 last = 0;
   bool owners = false;
   bool list_sites = false;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -14,7 +15,7 @@ namespace debug_print::runtime {
 namespace {
 
 constexpr size_t most_places = 12;
-constexpr size_t most_lines_of_a_place = 3;
+constexpr size_t most_lines_of_a_place = 6;
 constexpr size_t most_ranges = 4;
 constexpr u64 most_cells = 1024;
 // In the order in which they stand for a cell's blocks.
@@ -49,6 +50,7 @@ struct sighting {
   std::string place;
   u32 lanes = 0; // none for the whole warp
   std::string details = {};
+  double value = 0; // the first of the details; never a NaN
 
   auto operator<=>(const sighting&) const = default;
 };
@@ -103,9 +105,7 @@ private:
     std::vector<line> lines;
   };
 
-  template <class T> T read(const std::vector<u8>& from, u64 offset) const {
-    return bit_copy<T>(from[offset - first_]);
-  }
+  template <class T> T read(u64 offset) const { return bit_copy<T>(seen_.crumbs[offset - first_]); }
 
   // A poll is no step forward.
   bool has_moved(u32 offset) const {
@@ -125,7 +125,7 @@ private:
     u32 moving = 0;
     for (u32 warp = 0; warp < warps_; ++warp) {
       const u32 offset = room_.seats + (((block * warps_) + warp) * room_.seat_bytes);
-      const auto own = read<seat>(seen_.crumbs, offset);
+      const auto own = read<seat>(offset);
       if (own.tag != room_.tag) {
         found[{"has not begun"}] |= 1U << warp;
         continue;
@@ -207,20 +207,26 @@ private:
     }
 
     text_buffer details;
+    double value = 0;
     if (listed.kind != place_kind::any_site && number < max_counters - 1)
-      if (const auto passes = read<u32>(seen_.crumbs, offset + sizeof(seat) + (size_t{4} * number));
-          passes != 0)
+      if (const auto passes = read<u32>(offset + sizeof(seat) + (size_t{4} * number)); passes != 0)
         details.print(", pass {}", passes - 1);
     for (size_t i = 0; i < 2 && has_values; ++i)
       if (listed.types[i] != dtype::composite) {
         details.put(", ");
         write_name(details, words[2 + i]);
         details.put(" = ");
+        const size_t start = details.view().size();
         write_value(
             details, listed.types[i],
             {reinterpret_cast<const u8*>(&own.values[i]), facts_of(listed.types[i]).bytes()}, {});
+        if (i == 0)
+          value = listed.types[0] == dtype::ptr
+                      ? static_cast<double>(bit_copy<u64>(own.values))
+                      : to_number<double>(details.view().substr(start)).value_or(0);
       }
-    return {std::string(label.view()), 0, std::string(details.view())};
+    return {std::string(label.view()), 0, std::string(details.view()),
+            std::isnan(value) ? INFINITY : value};
   }
 
   // A poll fails while the phase under way has its parity. If the warp stands still, that tells whether the
@@ -235,7 +241,7 @@ private:
         u64{own.ledger} + (address / sizeof(u64) % ledger_entries * sizeof(ledger_entry));
     if (at < room_.ledgers || at >= room_.seats)
       return wanted;
-    const auto entry = read<ledger_entry>(seen_.crumbs, at);
+    const auto entry = read<ledger_entry>(at);
     if (entry.address != address || entry.count == 0 ||
         entry.weighted_arrivals != entry.arrivals * address)
       return wanted;
@@ -265,6 +271,16 @@ private:
                                       counted(moving_, "warp"));
   }
 
+  // Among many warps, one whose index is out of bounds has the lowest or the highest.
+  static void bring_extremes_forward(std::span<line> lines) {
+    for (const int sign : {1, -1})
+      if (lines.size() > most_lines_of_a_place)
+        std::iter_swap(
+            lines.begin() + most_lines_of_a_place - (sign == 1 ? 2 : 1),
+            std::ranges::min_element(lines.subspan(most_lines_of_a_place - (sign == 1 ? 2 : 1)), {},
+                                     [&](const line& l) { return sign * l.where->value; }));
+  }
+
   // The places with the fewest warps come first, and so do the lines of each.
   void write_places(flight_report& report) {
     std::map<std::string, place_lines> by_place;
@@ -277,6 +293,7 @@ private:
       std::ranges::sort(place.lines, {}, [](const line& l) {
         return std::tuple(l.size(), l.blocks->front(), l.warps, l.where->lanes);
       });
+      bring_extremes_forward(place.lines);
       places.push_back(std::move(place));
     }
     std::ranges::sort(places, {}, [](const place_lines& p) {
@@ -291,7 +308,7 @@ private:
       report.legend += fmt::format("{} {}\n", symbols[rank], lines.front().where->place);
       u64 rest = size;
       for (const line& l : std::span(lines).first(std::min(lines.size(), most_lines_of_a_place))) {
-        const auto& [place, lanes, details] = *l.where;
+        const auto& [place, lanes, details, value] = *l.where;
         report.text += fmt::format(
             "  {}, {}{}: {}{}\n", ranges_of("block", *l.blocks), ranges_of("warp", l.warps),
             lanes != 0 ? ", " + ranges_of("lane", lanes) : "", place, details);

@@ -37,8 +37,8 @@ struct flight_evidence {
   flight launch;
   std::span<const known_place> places;
   std::function<std::optional<site_words>(u64 id)> find_site;
-  std::vector<u8> crumbs = {};  // of its extent
-  std::vector<u8> earlier = {}; // the same, a moment before; empty if it runs no more
+  std::span<const u8> crumbs;  // of its extent
+  std::span<const u8> earlier; // the same, a moment before; empty if it runs no more
 };
 
 // The report's first line goes on from `opening`.

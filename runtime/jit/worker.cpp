@@ -50,8 +50,8 @@ fs::path worker_path() {
 
 // Nothing is preloaded into the worker, which must meet the real NVRTC. That looks for a second
 // library of its own, which a Python package may have loaded from a folder that is on no path.
-texts worker_environment(const job& wanted) {
-  texts all{"LD_LIBRARY_PATH=" + fs::path(wanted.library).parent_path().string()};
+texts worker_environment(const std::string& library_folder) {
+  texts all{"LD_LIBRARY_PATH=" + library_folder};
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (text.starts_with("LD_LIBRARY_PATH="))
@@ -72,15 +72,15 @@ std::vector<char*> pointers_to(texts& all) {
 
 } // namespace
 
-product compile_in_worker(const job& wanted) {
+worker_reply run_worker(texts command, std::string_view given, const std::string& library_folder) {
   const std::array<scratch_file, 3> streams;
   const auto& [input, output, errors] = streams;
-  if (const int error = write_fully(input.descriptor, encode(wanted)))
-    throw std::system_error(error, std::generic_category(), "cannot pass the source on");
+  if (const int error = write_fully(input.descriptor, given))
+    throw std::system_error(error, std::generic_category(), "cannot pass the work on");
   lseek(input.descriptor, 0, SEEK_SET);
 
-  texts command{worker_path(), "nvrtc"};
-  texts environment = worker_environment(wanted);
+  command.insert(command.begin(), worker_path());
+  texts environment = worker_environment(library_folder);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (size_t i = 0; i < streams.size(); ++i)
@@ -95,11 +95,17 @@ product compile_in_worker(const job& wanted) {
   while (waitpid(worker, nullptr, 0) < 0 && errno == EINTR) {
   }
 
-  const std::string reply = contents_of(output.path());
-  const std::string messages = contents_of(errors.path());
+  std::string reply = contents_of(output.path());
+  std::string messages = contents_of(errors.path());
   if (reply.empty())
     throw std::runtime_error(messages.empty() ? command[0] + " ended early"
                                               : messages.substr(0, messages.find('\n')));
+  return {std::move(reply), std::move(messages)};
+}
+
+product compile_in_worker(const job& wanted) {
+  const auto [reply, messages] =
+      run_worker({"nvrtc"}, encode(wanted), fs::path(wanted.library).parent_path());
   auto made = decode<product>(reply);
   made.log.insert(0, messages);
   return made;

@@ -6,6 +6,14 @@
 
 namespace debug_print::runtime::jit {
 
+struct worker_reply {
+  std::string output;
+  std::string messages;
+};
+
+// Runs `debug-print`, which looks for libraries in `library_folder` first. Throws if it has no output.
+worker_reply run_worker(texts command, std::string_view given, const std::string& library_folder);
+
 // Throws if the worker cannot run, or fails for a reason other than the program.
 product compile_in_worker(const job& wanted);
 

@@ -95,53 +95,40 @@ void flight_watch::look(seconds elapsed) {
   const option_values& options = session_.options();
   const bool reports_all = is_asked.exchange(false);
   bool any_hangs = false;
-  std::vector<inquiry> due;
+  bool any_runs = false;
   for (context& c : contexts_) {
     const u64 last_wait = machine::load(&c.ring->box().last_wait);
     const bool waits_for_output = std::exchange(c.last_wait, last_wait) != last_wait;
     for (size_t i = 0; i < max_launches; ++i) {
       followed& known = c.launches[i];
-      const flight launch = flight_at(*c.board, i);
-      if (launch.tag != known.launch.tag) {
-        if (known.is_reported)
-          warn(fmt::format("{} has ended after all, after {:.1f} s",
-                           name_of_launch(c, known.launch), known.run_time.count()));
-        known = {};
-      } else if (known.launch.has_started != 0 && !waits_for_output) {
-        known.run_time += elapsed;
+      const flight before = std::exchange(known.launch, flight_at(*c.board, i));
+      if (known.launch.tag != before.tag && known.is_reported)
+        warn(fmt::format("{} has ended after all, after {:.1f} s", name_of_launch(c, before),
+                         known.run_time.count()));
+      // A marker saves itself a fence, so a flight is whole only at the second look.
+      if (known.launch.tag != before.tag || before.tag == 0) {
+        known = {known.launch};
+        continue;
       }
-      known.launch = launch;
+      if (before.has_started != 0 && !waits_for_output)
+        known.run_time += elapsed;
       const bool hangs = options.hang_seconds > 0 &&
                          known.run_time.count() >= options.hang_seconds &&
                          !std::exchange(known.is_reported, true);
       any_hangs = any_hangs || hangs;
-      if (hangs || (reports_all && launch.tag != 0))
-        due.push_back(inquire(c, i, launch,
-                              launch.has_started == 0
-                                  ? "waits for room on the GPU"
-                                  : fmt::format("has run for {:.1f} s", known.run_time.count())));
+      any_runs = true;
+      if (hangs || reports_all)
+        report(c, i,
+               known.launch.has_started == 0
+                   ? "waits for room on the GPU"
+                   : fmt::format("has run for {:.1f} s", known.run_time.count()),
+               movement_window);
     }
   }
-  if (!due.empty())
-    report_running(due, any_hangs && options.stops);
-  else if (reports_all)
-    warn("no kernel with sites is running");
-}
-
-void flight_watch::report_running(std::vector<inquiry>& due, bool stops) {
-  std::this_thread::sleep_for(movement_window);
-  for (inquiry& about : due) {
-    about.seen.earlier = std::move(about.seen.crumbs);
-    read_crumbs(about);
-    // Its seats may then be another launch's.
-    if (flight_at(*about.where->board, about.index).tag != about.seen.launch.tag) {
-      about.seen.crumbs = std::exchange(about.seen.earlier, {});
-      about.opening += ", and has since ended";
-    }
-    publish(about);
-  }
-  if (stops)
+  if (any_hangs && options.stops)
     session_.stop_program();
+  if (reports_all && !any_runs)
+    warn(fmt::format("no kernel with sites has been running for {} ms", tick.count()));
 }
 
 void flight_watch::report_fault(std::string_view fault, std::optional<int> device) {
@@ -151,45 +138,38 @@ void flight_watch::report_fault(std::string_view fault, std::optional<int> devic
     if (device.value_or(c.device) != c.device)
       return false;
     for (size_t i = 0; i < max_launches; ++i)
-      if (const flight launch = flight_at(*c.board, i); launch.tag != 0)
-        publish(
-            inquire(c, i, launch, fmt::format("was running when the GPU failed with {}", fault)));
+      report(c, i, fmt::format("was running when the GPU failed with {}", fault), {});
     return true;
   });
 }
 
-flight_watch::inquiry flight_watch::inquire(const context& where, size_t index,
-                                            const flight& launch, std::string_view state) {
-  std::unique_lock lock(places_mutex_);
-  const std::vector<known_place>& places = places_.at(launch.needs.places - 1);
-  lock.unlock();
-  inquiry about{&where,
-                index,
-                fmt::format("{} {}", name_of_launch(where, launch), state),
-                {launch, places, [this](u64 id) { return session_.sites().words_of(id); }}};
-  if (launch.needs.seat_bytes == 0)
-    about.obstacle = "its body has no sites; add some, or build it with --add-waits";
-  else if (launch.room.blocks == 0)
-    about.obstacle = "there was no room for its breadcrumbs; raise DEBUG_PRINT_BUFFER";
-  read_crumbs(about);
-  return about;
-}
-
-void flight_watch::read_crumbs(inquiry& about) {
-  const flight& launch = about.seen.launch;
+void flight_watch::report(const context& where, size_t index, std::string_view state,
+                          std::chrono::milliseconds gap) {
+  const flight launch = flight_at(*where.board, index);
+  if (launch.tag == 0)
+    return;
+  const std::string opening = fmt::format("{} {}", name_of_launch(where, launch), state);
+  flight_report found;
   try {
-    if (about.obstacle.empty())
-      about.seen.crumbs = about.where->board->read_crumbs(launch.needs.pool, extent_of(launch));
-  } catch (const std::runtime_error& error) {
-    about.obstacle = error.what();
+    if (launch.needs.seat_bytes == 0)
+      throw std::runtime_error("its body has no sites; add some, or build it with --add-waits");
+    if (launch.room.blocks == 0)
+      throw std::runtime_error("there was no room for its breadcrumbs; raise DEBUG_PRINT_BUFFER");
+    const crumb_extent extent = extent_of(launch);
+    const std::vector<u8> copies = where.board->read_crumbs(extent, gap);
+    if (flight_at(*where.board, index).tag != launch.tag) // its seats may be another launch's
+      throw std::runtime_error("it has since ended");
+    std::unique_lock lock(places_mutex_);
+    const std::vector<known_place>& places = places_.at(launch.needs.places - 1);
+    lock.unlock();
+    found = describe_flight(opening, {launch, places,
+                                      [this](u64 id) { return session_.sites().words_of(id); },
+                                      std::span(copies).last(extent.bytes),
+                                      std::span(copies).first(copies.size() - extent.bytes)});
+  } catch (const std::runtime_error& obstacle) {
+    found.text = fmt::format("{}; {}\n", opening, obstacle.what());
   }
-}
-
-void flight_watch::publish(const inquiry& about) {
-  session_.print_report(
-      about.obstacle.empty()
-          ? describe_flight(about.opening, about.seen)
-          : flight_report{fmt::format("{}; {}\n", about.opening, about.obstacle), "", ""});
+  session_.print_report(found);
 }
 
 std::string flight_watch::name_of_launch(const context& where, const flight& launch) {

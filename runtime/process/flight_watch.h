@@ -21,8 +21,8 @@ class flight_board {
 public:
   virtual ~flight_board() = default;
   virtual const flight* flights() const = 0; // max_launches of them
-  // Throws, with the reason, if they cannot be read.
-  virtual std::vector<u8> read_crumbs(crumb_pool pool, crumb_extent extent) = 0;
+  // Unless `gap` is zero, a second copy follows that is that much later. Throws with what to say instead.
+  virtual std::vector<u8> read_crumbs(crumb_extent extent, std::chrono::milliseconds gap) = 0;
 };
 
 // From now on the signal asks for a report. A process that has none to give says so.
@@ -60,20 +60,11 @@ private:
     u64 last_wait = 0;
     std::array<followed, max_launches> launches = {};
   };
-  struct inquiry {
-    const context* where;
-    size_t index;
-    std::string opening;
-    flight_evidence seen;
-    std::string obstacle = {};
-  };
 
   [[noreturn]] void watch_forever();
   void look(seconds elapsed);
-  void report_running(std::vector<inquiry>& due, bool stops);
-  inquiry inquire(const context& where, size_t index, const flight& launch, std::string_view state);
-  static void read_crumbs(inquiry& about);
-  void publish(const inquiry& about);
+  void report(const context& where, size_t index, std::string_view state,
+              std::chrono::milliseconds gap);
   std::string name_of_launch(const context& where, const flight& launch);
 
   session& session_;

@@ -34,6 +34,7 @@ template <class Ours, class Theirs> constexpr bool mirrors = false;
 
 MIRRORS(dimensions, dim3);
 MIRRORS(u8*, CUdeviceptr);
+MIRRORS(ipc_handle, CUipcMemHandle);
 
 #define LAUNCH_ATTRIBUTE(theirs, their_value)                                                      \
   MIRRORS(launch_attribute, theirs);                                                               \

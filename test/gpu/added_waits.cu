@@ -48,7 +48,7 @@ __global__ void meet() {
   auto& meeting = *reinterpret_cast<cuda::barrier<cuda::thread_scope_block>*>(room);
   threadIdx.x == 0 ? init(&meeting, 96) : void();
   if (__syncthreads_or(1) != 0 && threadIdx.x >= 64)
-    spin(1200);
+    spin(2500);
   meeting.arrive_and_wait();
 }
 

@@ -1,17 +1,16 @@
 // Where each warp is in a launch that hangs, faults or is asked. Each kernel ends by the clock.
 // RUN: %cuda %s -o %t
-// DEFINE: %{hang} = env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_LIMIT=2
-// GPU: %{hang} %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,LATE
-// GPU: %{hang} DEBUG_PRINT_NAME=absent DEBUG_PRINT_LAUNCH=5 DEBUG_PRINT_STOP=1 not %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,STOP
-// GPU: %{hang} DEBUG_PRINT_CRUMBS=device DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRACE=%t.trace DEBUG_PRINT_STOP=1 not %t flag
+// GPU: env DEBUG_PRINT_HANG=0.3 %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,LATE
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_NAME=absent DEBUG_PRINT_LAUNCH=5 DEBUG_PRINT_STOP=1 not %t flag 2>&1 | FileCheck %s --check-prefixes=FLAG,STOP
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_CRUMBS=host DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRACE=%t.trace DEBUG_PRINT_STOP=1 not %t flag
 // GPU: debug-print show %t.trace | FileCheck %s --check-prefixes=LAST,FLAG,PICTURE
-// GPU: %{hang} DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=MANY
-// GPU: %{hang} DEBUG_PRINT_BUFFER=256K DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=ROOM
-// GPU: %{hang} %t streams 2>&1 | FileCheck %s --check-prefix=STREAMS --implicit-check-not='has run'
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=MANY
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_BUFFER=256K DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=ROOM
+// GPU: env DEBUG_PRINT_HANG=0.3 %t streams 2>&1 | FileCheck %s --check-prefix=STREAMS --implicit-check-not='has run'
 // GPU: env DEBUG_PRINT_SIGNAL=USR1 %t signal 2>&1 | FileCheck %s --check-prefix=SIGNAL
-// GPU: %{hang} %t trap 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=LAUNCH_FAILED
-// GPU: %{hang} %t assertion 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=ASSERT
-// GPU: %{hang} DEBUG_PRINT_LIMIT=none DEBUG_PRINT_BUFFER=4K %t flood 2> %t.log | sh -c 'sleep 3; tail -n 1' | FileCheck %s --check-prefix=FLOOD
+// GPU: env DEBUG_PRINT_HANG=60 %t trap 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=LAUNCH_FAILED
+// GPU: env DEBUG_PRINT_HANG=60 %t assertion 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=ASSERT
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_LIMIT=none DEBUG_PRINT_BUFFER=4K %t flood 2> %t.log | sh -c 'sleep 3; tail -n 1' | FileCheck %s --check-prefix=FLOOD
 // GPU: not grep debug_print %t.log
 #include "gpu_test.h"
 
@@ -23,18 +22,18 @@
 #include <tuple>
 
 __device__ __noinline__ void poll_flag(const volatile int* flag) {
-  for (int turn = 0; *flag == 0 && turn < 1200; ++turn) {
+  for (int turn = 0; *flag == 0 && turn < 2500; ++turn) {
     [[debug_print("polling")]];
     spin(1);
   }
 }
 
+// LAST-COUNT-3: polling
 // FLAG: flagged (launch 0) has run for 0.{{.}} s, and is slow or in a livelock, with 1 warp moving; 3 of 4 blocks ended
-// FLAG-NEXT: block 2, warp 1: hangs.cu:[[@LINE-6]] "polling", pass {{[1-9][0-9]+}}, moving
-// FLAG-NEXT: block 2, warps 0,2-3: hangs.cu:[[@LINE+11]] "at the barrier", pass 0, round = 2
+// FLAG-NEXT: block 2, warp 1: hangs.cu:[[@LINE-7]] "polling", pass {{[1-9][0-9]+}}, moving
+// FLAG-NEXT: block 2, warps 0,2-3: hangs.cu:[[@LINE+10]] "at the barrier", pass 0, round = 2
 // LATE: flagged (launch 0) has ended after all, after
 // STOP-NEXT: stopped by DEBUG_PRINT_STOP
-// LAST-COUNT-3: polling
 // PICTURE-NEXT: its blocks, 1 a symbol:
 // PICTURE-NEXT: 0  ..A.
 // PICTURE-NEXT: A hangs.cu:{{[0-9]+}} "polling"
@@ -84,7 +83,7 @@ __global__ void flood() {
 // STREAMS: lingering (launch 0, replay 1 of graph 0) has run for 0.{{.}} s, and is stuck; 1 of 2 blocks ended
 // STREAMS: done: streams
 void run_in_streams() {
-  unsigned* times = to_device(std::vector<unsigned>{0, 0, 1000});
+  unsigned* times = to_device(std::vector<unsigned>{0, 0, 2500});
   cudaStream_t streams[2] = {};
   for (cudaStream_t& stream : streams)
     must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -106,7 +105,7 @@ void run_in_streams() {
 
 // SIGNAL: this process follows no kernel
 // SIGNAL: flagged (launch 0) has run for 0.{{.}} s, and is slow or in a livelock
-// SIGNAL: no kernel with sites is running
+// SIGNAL: no kernel with sites has been running
 void ask_by_signal() {
   const auto ask = [] {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
@@ -129,7 +128,7 @@ int main(int /*argc*/, char** argv) {
   if (mode == "flag")
     flagged<<<4, dim3(8, 16)>>>(ramp<int>(1));
   else if (mode == "many")
-    lingering<<<dim3(250, 100), 128>>>(20000, to_device(std::vector<unsigned>{1500}));
+    lingering<<<dim3(250, 100), 128>>>(20000, to_device(std::vector<unsigned>{6000}));
   else if (mode == "flood")
     flood<<<1, 1>>>();
   else if (mode == "streams")

@@ -24,6 +24,7 @@ int run_doctor(const arguments& args);
 int run_instrument(const arguments& args);
 int run_sites(const arguments& args);
 int run_options(const arguments& args);
+int run_read_device(const arguments& args);
 int run_program(const arguments& args);
 
 int run_show(const arguments& args);

@@ -159,7 +159,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
     slot.is_unfiltered = !filters_passes && !plan.blocks.active && !plan.threads.active;
     if (plan.crumbs.places != 0)
-      open_flight(ch->deck, slot, index);
+      open_flight(ch->deck, slot, index, plan, label);
     ch->tokens[index] = plan.token;
     ch->announcements[index].expected = expected;
   }

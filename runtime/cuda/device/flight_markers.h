@@ -10,7 +10,7 @@ namespace debug_print::detail {
 
 // The first free run of `count` chunks; or else of half as many, and so on.
 DEBUG_PRINT_DEVICE_FN u64 claim_chunks(u64& taken, u32 count) {
-  u64 seen = machine::load(&taken);
+  u64 seen = 0; // a guess, which saves a load
   for (; count != 0; count /= 2)
     for (u32 first = 0; first + count <= pool_chunks; ++first)
       for (const u64 run = low_bits(static_cast<int>(count)) << first; (seen & run) == 0;)
@@ -20,18 +20,18 @@ DEBUG_PRINT_DEVICE_FN u64 claim_chunks(u64& taken, u32 count) {
   return 0;
 }
 
-DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32 index) {
+DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32 index,
+                                       const launch_plan& plan, launch_label label) {
   constexpr u64 most_chunks = pool_chunks * 3 / 4; // the rest is for the launches beside it
-  const launch_plan& plan = slot.plan;
   flight& own = deck.flights[index];
-  seating room{0, no_offset, 0, plan.crumbs.seat_bytes, &own.has_started, plan.label.serial + 1, 0};
+  seating room{0, no_offset, 0, plan.crumbs.seat_bytes, &own.has_started, label.serial + 1, 0};
   if (room.seat_bytes != 0) {
     const u32 ledger = plan.crumbs.has_ledger != 0 ? ledger_bytes : 0;
     const u32 block_bytes =
         ledger + (divide_up(plan.block[0] * plan.block[1] * plan.block[2], 32U) * room.seat_bytes);
     const u64 blocks = smaller<u64>(u64{plan.grid[0]} * plan.grid[1] * plan.grid[2], no_offset);
     room.chunks = claim_chunks(
-        deck.taken_chunks[plan.crumbs.pool],
+        deck.taken_chunks,
         static_cast<u32>(smaller(divide_up(blocks * block_bytes, deck.chunk_bytes), most_chunks)));
     if (room.chunks != 0) {
       const auto start = static_cast<u32>(__builtin_ctzll(room.chunks) * deck.chunk_bytes);
@@ -42,21 +42,18 @@ DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32
     }
   }
   slot.room = room;
-  own = {0,
+  own = {room.tag,
          room.blocks == 0 ? 1U : 0U,
-         plan.label,
+         label,
          {plan.grid[0], plan.grid[1], plan.grid[2]},
          {plan.block[0], plan.block[1], plan.block[2]},
          plan.crumbs,
          room};
-  machine::publish(&own.tag, room.tag);
 }
 
-// The fence lets the host see that the launch has ended before another writes to its chunks.
 DEBUG_PRINT_DEVICE_FN void close_flight(flight_deck& deck, launch_slot& slot, u32 index) {
   machine::store(&deck.flights[index].tag, 0);
-  machine::fence();
-  machine::add(&deck.taken_chunks[slot.plan.crumbs.pool], 0 - slot.room.chunks);
+  machine::add(&deck.taken_chunks, 0 - slot.room.chunks);
   slot.room = {0, no_offset, 0, 0, nullptr, 0, 0};
 }
 

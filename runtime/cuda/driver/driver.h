@@ -49,6 +49,7 @@ namespace debug_print::runtime::cuda {
   X(cuGraphNodeGetDependencies, _v2, void*, void**, void*, size_t*)                                \
   X(cuGraphNodeGetDependentNodes, _v2, void*, void**, void*, size_t*)                              \
   X(cuGraphNodeGetType, , void*, int*)                                                             \
+  X(cuIpcGetMemHandle, , ipc_handle*, u64)                                                         \
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, stream_handle, void**, void**)                                                       \

@@ -26,6 +26,8 @@ using stream_handle = CUstream_st*;
 using device_address = std::uint64_t;       // CUdeviceptr
 using dimensions = std::array<unsigned, 3>; // dim3
 
+using ipc_handle = std::array<char, 64>; // CUipcMemHandle
+
 // The values of cuda.h's enumerators.
 namespace cu {
 constexpr int success = 0;

@@ -41,7 +41,7 @@ void change_options(session& s, const option_changes& changes, bool in_capture) 
     throw std::invalid_argument("DEBUG_PRINT_BUFFER and DEBUG_PRINT_OVERFLOW cannot change after "
                                 "the first dump on a GPU");
   if (after.hang_seconds != before.hang_seconds || after.signal != before.signal ||
-      after.crumbs != before.crumbs || after.last != before.last)
+      after.crumbs_on_host != before.crumbs_on_host || after.last != before.last)
     throw std::invalid_argument("DEBUG_PRINT_HANG, DEBUG_PRINT_SIGNAL, DEBUG_PRINT_CRUMBS and "
                                 "DEBUG_PRINT_LAST can be set only in the environment");
   apply(s, in_capture, [&] {

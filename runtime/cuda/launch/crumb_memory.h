@@ -8,28 +8,31 @@
 
 namespace debug_print::runtime::cuda {
 
-// Host memory outlives a fault. Device memory keeps up with a pipeline's waits.
-crumb_pool pool_for(const option_values& options, bool module_marks_waits);
-
 // All is allocated at once, since an allocation may wait for a kernel that hangs.
 class crumb_memory final : public flight_board, public std::enable_shared_from_this<crumb_memory> {
 public:
   // For the current context. Throws if it cannot be had.
-  explicit crumb_memory(const option_values& options);
+  crumb_memory(const option_values& options, int device);
 
-  flight_deck deck() const;
-  u64 address_of(crumb_pool pool) const { return pools_[pool]; }
+  flight_deck deck() const { return {flights_, pool_bytes_ / pool_chunks, 0}; }
+  u64 address() const { return pool_; }
 
   const flight* flights() const override;
-  std::vector<u8> read_crumbs(crumb_pool pool, crumb_extent extent) override;
+  std::vector<u8> read_crumbs(crumb_extent extent, std::chrono::milliseconds gap) override;
 
 private:
-  std::vector<u8> copy_from_device(crumb_extent extent);
+  std::vector<u8> copy(crumb_extent extent, std::chrono::milliseconds gap);
+  std::vector<u8> copy_in_worker(crumb_extent extent, std::chrono::milliseconds gap) const;
 
   context_handle context_;
+  int device_;
+  bool is_on_host_;
   u64 pool_bytes_;
-  std::shared_ptr<u8> pinned_; // the host's pool, the flights, and room to copy to
-  std::array<u64, crumb_pools> pools_{};
+  u64 room_bytes_;
+  std::shared_ptr<u8> pinned_; // the pool or room to copy it to, and then the flights
+  u64 pool_ = 0;               // these two as the device sees them
+  flight* flights_ = nullptr;
+  ipc_handle handle_{};
   stream_handle stream_ = nullptr;
   std::mutex copying_;
 };

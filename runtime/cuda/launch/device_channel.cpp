@@ -136,7 +136,7 @@ device_channel::device_channel(session& s)
   copy_in(state_ + offsetof(channel, records), &records, sizeof records);
   copy_in(state_ + offsetof(channel, options), &options, sizeof options);
   if (s.options().follows_launches()) {
-    crumbs_ = std::make_shared<crumb_memory>(s.options());
+    crumbs_ = std::make_shared<crumb_memory>(s.options(), device_);
     const flight_deck deck = crumbs_->deck();
     copy_in(state_ + offsetof(channel, deck), &deck, sizeof deck);
     s.flights().open(crumbs_, ring_, device_);
@@ -159,7 +159,7 @@ std::vector<u8> device_channel::read(u64 address, size_t size) {
   return bytes;
 }
 
-void device_channel::bind(u64 module_variable, bool has_sites_in_place, bool has_waits) {
+void device_channel::bind(u64 module_variable, bool has_sites_in_place) {
   const relaxed_capture_scope relaxed;
   // The module's sites were registered when it was loaded, perhaps after this channel was made.
   if (const std::vector<u64> muted = session_.sites().muted(); !muted.empty()) {
@@ -170,8 +170,7 @@ void device_channel::bind(u64 module_variable, bool has_sites_in_place, bool has
   }
   const module_state state{bit_copy<channel*>(state_), has_sites_in_place ? 1U : 0U,
                            quiet_range_of(session_.options().trigger),
-                           crumbs_ ? crumbs_->address_of(pool_for(session_.options(), has_waits))
-                                   : 0};
+                           crumbs_ ? crumbs_->address() : 0};
   copy_in(module_variable, &state, sizeof state);
 }
 

@@ -30,7 +30,7 @@ public:
   explicit device_channel(session& s);
 
   // Points a module's module_state at this channel.
-  void bind(u64 module_variable, bool has_sites_in_place, bool has_waits);
+  void bind(u64 module_variable, bool has_sites_in_place);
 
   // Gives the device the session's options anew: between the context's work if `in_turn`, and else
   // at once. No capture may be under way.

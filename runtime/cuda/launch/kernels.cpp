@@ -102,13 +102,11 @@ bool are_all_muted(session& s, const std::vector<u64>& sites) {
          std::ranges::all_of(sites, [&](u64 id) { return std::ranges::count(muted, id) != 0; });
 }
 
-crumb_needs crumbs_for(session& s, const annotated_kernel& kernel, const module_table& table,
-                       std::string_view listed_places) {
+crumb_needs crumbs_for(session& s, const annotated_kernel& kernel, std::string_view listed_places) {
   std::vector<known_place> places = decode_places(listed_places);
   const u32 seat_bytes =
       kernel.has(has_twin | holds_sites) ? seat_bytes_for(static_cast<u32>(places.size())) : 0;
-  return {s.flights().add_places(std::move(places)), seat_bytes, kernel.has(has_ledger) ? 1U : 0U,
-          pool_for(s.options(), table.has_waits)};
+  return {s.flights().add_places(std::move(places)), seat_bytes, kernel.has(has_ledger) ? 1U : 0U};
 }
 
 void load_companions(session& s, annotated_kernel& kernel, const module_table& table,
@@ -158,7 +156,7 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   kernel->number = s.kernel_number(kernel->name);
   kernel->sites = listed.sites;
   if (s.options().follows_launches())
-    kernel->crumbs = crumbs_for(s, *kernel, *table, listed.places);
+    kernel->crumbs = crumbs_for(s, *kernel, listed.places);
   else
     kernel->is_muted =
         are_all_muted(s, listed.sites) || (listed.sites.empty() && kernel->has(marks_waits) &&

@@ -35,7 +35,6 @@ void module_table::add(std::span<const u8> bytes) {
       kernel.sites.push_back(take<u64>(bytes));
     kernel.code = take_text(bytes, kernel.entry.code_bytes);
     kernel.places = take_text(bytes, kernel.entry.place_bytes);
-    has_waits = has_waits || (kernel.entry.flags & marks_waits) != 0;
     kernels.emplace(std::move(symbol), std::move(kernel));
   }
   apart_image = take_text(bytes, bytes.size());

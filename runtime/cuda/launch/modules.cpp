@@ -44,11 +44,11 @@ bool add_table(session& s, module_table& table, module_handle module, const std:
   return found.has_value();
 }
 
-void bind(session& s, module_handle module, bool has_sites_in_place, bool has_waits) {
+void bind(session& s, module_handle module, bool has_sites_in_place) {
   const std::optional<global_variable> state = global_named(module, symbols::state);
   if (!state)
     throw std::runtime_error("the device linker removed their sites; build without -dlto");
-  device_channel::current(s)->bind(state->address, has_sites_in_place, has_waits);
+  device_channel::current(s)->bind(state->address, has_sites_in_place);
 }
 
 // The kernels are forgotten whenever any module is unloaded, so these are kept apart from them.
@@ -72,7 +72,7 @@ void load_apart(session& s, module_table& table, module_handle origin) {
   if (module == nullptr)
     check(api().cuModuleLoadData(&module, image.data()), "load the kernels that dump");
   all.origins[module] = origin;
-  bind(s, module, false, table.has_waits);
+  bind(s, module, false);
   for (std::string& symbol : kernel_symbols(module))
     table.apart.emplace(std::move(symbol), module);
 }
@@ -103,7 +103,7 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
                             short_kernel_name(std::string(without_file_tag(symbol)))));
   }
   if (has_sites)
-    bind(s, module, table.has_sites_in_place, table.has_waits);
+    bind(s, module, table.has_sites_in_place);
   if (!table.apart_image.empty())
     load_apart(s, table, module);
   return table;
@@ -126,7 +126,7 @@ bool may_have_sites(module_handle module) {
 module_handle load_parameter_code(session& s, const std::string& code) {
   module_handle module = nullptr;
   check(api().cuModuleLoadData(&module, code.c_str()), "load the kernels for their parameters");
-  bind(s, module, false, false);
+  bind(s, module, false);
   return module;
 }
 

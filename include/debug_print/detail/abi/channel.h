@@ -177,7 +177,7 @@ struct module_state {
   channel* bound;
   u64 has_sites_in_place; // so that they may also run in a launch that the runtime has not seen
   quiet_range quiet;
-  u64 crumbs; // the address of the pool for its breadcrumbs; zero if it leaves none
+  u64 crumbs; // the address of the pool of breadcrumbs; zero if warps leave none
 };
 
 } // namespace debug_print::detail

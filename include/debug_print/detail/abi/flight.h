@@ -76,7 +76,6 @@ struct alignas(32) ledger_entry {
 constexpr u32 ledger_entries = 64;
 constexpr u32 ledger_bytes = ledger_entries * sizeof(ledger_entry);
 
-enum crumb_pool : u32 { host_pool, device_pool, crumb_pools };
 constexpr u32 pool_chunks = 64;
 
 // What the host asks for a launch.
@@ -84,7 +83,6 @@ struct crumb_needs {
   u32 places; // the host's number for the kernel's list of them; zero if launches are not followed
   u32 seat_bytes; // zero if the kernel leaves no breadcrumbs
   u32 has_ledger;
-  crumb_pool pool;
 };
 
 // What the first marker has found for it. The offsets are in the pool.
@@ -100,7 +98,7 @@ struct alignas(16) seating {
 
 // A running launch, in host memory.
 struct flight {
-  u64 tag;         // written last; zero once the launch has ended
+  u64 tag;         // zero once the launch has ended
   u64 has_started; // a kernel may still wait for room on the GPU after its marker has run
   launch_label label;
   u32 grid[3];
@@ -112,7 +110,7 @@ struct flight {
 struct flight_deck {
   flight* flights; // one for each slot
   u64 chunk_bytes;
-  u64 taken_chunks[crumb_pools];
+  u64 taken_chunks;
 };
 
 } // namespace debug_print::detail

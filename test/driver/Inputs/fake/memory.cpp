@@ -88,6 +88,8 @@ int cuMemUnmap(device_address address, size_t size) {
   return mprotect(bit_copy<void*>(address), size, PROT_NONE);
 }
 
+int cuIpcGetMemHandle(ipc_handle* /*handle*/, device_address /*address*/) { return 0; }
+
 int cuMemHostRegister_v2(void* memory, size_t size, unsigned /*flags*/) {
   const auto address = bit_copy<u64>(memory);
   mappings[address] = {size, address, size, fake::resource().context->home(), true, true};

@@ -148,7 +148,7 @@ int cuStreamQuery(stream_handle /*stream*/) { return cuEventQuery(nullptr); }
 
 int cuStreamSynchronize(stream_handle stream) {
   // The runtime's own streams hold only copies, which are made at once.
-  return resolve(stream) != nullptr && resolve(stream)->number < 0 ? cu::success
+  return resolve(stream) != nullptr && resolve(stream)->number < 0 ? sticky_error
                                                                    : fake::finish_work();
 }
 
