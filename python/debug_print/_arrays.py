@@ -121,6 +121,8 @@ def _dump_jax(jax: Any, x: Any, site: Site, print_ptr: bool) -> None:
         if may_dump():
             dump(values, site, print_ptr)
 
+    if jax.dtypes.issubdtype(x.dtype, jax.dtypes.prng_key):
+        x = jax.random.key_data(x)
     if isinstance(x, jax.core.Tracer):
         # JAX cannot order the effects of several devices.
         jax.debug.callback(dump_when_run, x, ordered=jax.device_count() == 1)

@@ -55,6 +55,8 @@ def assert_close(
     what `--json` writes. Bad input raises ValueError or TypeError.
     """
     __tracebackhide__ = True  # pytest then points at the caller
+    if not isinstance(trace, str | os.PathLike):
+        raise TypeError(f"trace must be a path, not {type(trace).__name__}")
     is_exact = any(flags.get(key) is not None for key in ("atol", "rtol", "ulp"))
     flags = {"auto": not is_exact, "name": name, **flags}
     if isinstance(expected, str | os.PathLike):

@@ -27,8 +27,9 @@ def checked_arguments(name: Any, print_ptr: Any) -> tuple[str, bool]:
 
 def refusal(x: Any) -> TypeError:
     return TypeError(
-        "x must be a tensor, a number, an object with DLPack, an array interface or a buffer, or a "
-        f"list, tuple, dict or dataclass of them, not {type(x).__name__}"
+        "x must be a tensor, a real number of up to 64 bits, an object with DLPack, an array "
+        "interface or a buffer, or a list, tuple, dict or dataclass of them, "
+        f"not {type(x).__name__}"
     )
 
 

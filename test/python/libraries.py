@@ -40,8 +40,8 @@ class Libraries(Case):
     def test_jax(self):
         x = jax.numpy.asarray(RAMP)
         with self.records() as records:
-            print_tensor({"x": x + 1, "half": x.astype("bfloat16").T})
-        self.expect(records, {"x": RAMP + 1, "half": RAMP.T})
+            print_tensor({"x": x + 1, "half": x.astype("bfloat16").T, "key": jax.random.key(7)})
+        self.expect(records, {"x": RAMP + 1, "half": RAMP.T, "key": [0, 7]})
         self.assertEqual(records[0].space, "global" if DEVICE == "cuda" else "host")
 
     def test_jax_jit_and_shards(self):
