@@ -92,6 +92,7 @@ add_library(debug_print SHARED
   cuda/launch/twin.cpp
   cuda/queued_dump.cpp
   cuda/recipes.cpp
+  cuda/repeated_check.cpp
   entry_points.cpp
   jit/nvrtc_hooks.cpp
   jit/worker.cpp

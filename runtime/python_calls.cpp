@@ -3,9 +3,12 @@
 #include "channel/decode.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/changes.h"
+#include "cuda/repeated_check.h"
 
 #include <debug_print/adapters/dlpack.h>
 #include <debug_print/c_api.h>
+
+#include <cstring>
 
 namespace debug_print::runtime {
 namespace {
@@ -30,6 +33,21 @@ private:
 public:
   host_request host;
 };
+
+// Returns whether the filters let it through.
+bool dump(python_request& request, const python_layout& layout, void* data) {
+  DLTensor tensor = layout.tensor;
+  tensor.data = data;
+  dump_dltensor(tensor, request.host, layout.is_padded);
+  return host_thread_in(request.host.header) != 0; // which only a dump that is admitted gets
+}
+
+struct kept_check {
+  cuda::repeated_check check;
+  const u16* watch_pass;
+};
+static_assert(sizeof(kept_check) <= sizeof(python_check::room) &&
+              std::is_trivially_copyable_v<kept_check>);
 
 view_status status_named(std::string_view reason) {
   static const std::map<std::string_view, view_status> statuses{
@@ -87,10 +105,33 @@ const void* debug_print_start_v1() noexcept {
 bool debug_print_dump_at_v1(const python_site* at, const python_layout* layout, void* data,
                             void* stream) noexcept {
   python_request request(*at, stream);
-  DLTensor tensor = layout->tensor;
-  tensor.data = data;
-  dump_dltensor(tensor, request.host, layout->is_padded);
-  return host_thread_in(request.host.header) != 0; // which only a dump that is admitted gets
+  return dump(request, *layout, data);
+}
+
+bool debug_print_check_at_v1(const python_site* at, const python_layout* layout, void* data,
+                             void* stream, python_check* kept) noexcept {
+  python_request request(*at, stream);
+  if (!dump(request, *layout, data))
+    return false;
+  warn_of_failure("keep a check", [&](session& s) {
+    if (const auto check = cuda::repeated_check::after(s, request.host)) {
+      const kept_check whole{*check, at->watch_pass};
+      std::memcpy(kept->room, &whole, sizeof whole);
+      kept->is_filled = true;
+    }
+  });
+  return true;
+}
+
+int debug_print_check_again_v1(const python_check* kept, void* data, void* stream) noexcept {
+  const guest_scope guest;
+  auto [check, watch_pass] = bit_copy<kept_check>(kept->room);
+  try {
+    return static_cast<int>(check.queue(*session::get(), reinterpret_cast<u64>(data),
+                                        static_cast<CUstream_st*>(stream), *watch_pass));
+  } catch (const std::exception&) { // the whole route will say why
+    return static_cast<int>(cuda::repeated_check::outcome::stale);
+  }
 }
 
 void debug_print_unread_v2(const python_site* at, const python_layout* layout,

@@ -23,6 +23,12 @@ struct python_layout {
   bool is_padded;  // an element that is narrower than a byte fills one
 };
 
+// Python's memory for a cuda::repeated_check. It is not aligned for one.
+struct python_check {
+  bool is_filled;
+  char room[2047];
+};
+
 // `title` must outlive the request.
 detail::host_request explicit_request(const detail::site& where, detail::text title, void* stream);
 
@@ -37,6 +43,16 @@ DEBUG_PRINT_EXPORT const void* debug_print_start_v1() noexcept;
 DEBUG_PRINT_EXPORT bool debug_print_dump_at_v1(const debug_print::runtime::python_site* at,
                                                const debug_print::runtime::python_layout* layout,
                                                void* data, void* stream) noexcept;
+
+// The same for a watch with a trigger. It fills `kept` if the check can be repeated.
+DEBUG_PRINT_EXPORT bool debug_print_check_at_v1(const debug_print::runtime::python_site* at,
+                                                const debug_print::runtime::python_layout* layout,
+                                                void* data, void* stream,
+                                                debug_print::runtime::python_check* kept) noexcept;
+
+// For a tensor of the same type, layout and device. Negative if it needs the call above instead.
+DEBUG_PRINT_EXPORT int debug_print_check_again_v1(const debug_print::runtime::python_check* kept,
+                                                  void* data, void* stream) noexcept;
 
 // A DLTensor cannot say that it is sparse, or has no memory.
 DEBUG_PRINT_EXPORT void debug_print_unread_v2(const debug_print::runtime::python_site* at,

@@ -21,6 +21,8 @@ NO_STREAM = -1
 _SIGNATURES = {
     "debug_print_start_v1": (c_void_p, []),
     "debug_print_dump_at_v1": (c_bool, [c_void_p, c_void_p, c_void_p, c_void_p]),
+    "debug_print_check_at_v1": (c_bool, [c_void_p, c_void_p, c_void_p, c_void_p, c_void_p]),
+    "debug_print_check_again_v1": (c_int, [c_void_p, c_void_p, c_void_p]),
     "debug_print_unread_v2": (None, [c_void_p, c_void_p, c_char_p]),
     "debug_print_set_options_v1": (c_char_p, [c_int, POINTER(c_char_p), POINTER(c_char_p), c_bool]),
     "debug_print_step_v1": (None, [c_longlong, c_bool]),
@@ -82,6 +84,10 @@ class _SiteFields(ctypes.Structure):
         ("watch", c_uint32),
         ("watch_pass", POINTER(c_uint16)),
     )
+
+
+class KeptCheck(ctypes.Structure):
+    _fields_ = (("is_filled", c_bool), ("room", ctypes.c_char * 2047))
 
 
 class Site:

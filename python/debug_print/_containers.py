@@ -25,6 +25,11 @@ def _parts(value: Any) -> list[tuple[str, Any]] | None:
     return None
 
 
+def may_have_parts(value: Any) -> bool:
+    """The answer is the same for all values of a type."""
+    return isinstance(value, (list, tuple, Mapping)) or hasattr(type(value), "__dataclass_fields__")
+
+
 def _is_array(value: Any) -> bool:
     protocols = ("__dlpack__", "__array_interface__", "__cuda_array_interface__")
     return any(hasattr(value, protocol) for protocol in protocols)

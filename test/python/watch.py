@@ -9,7 +9,7 @@ import unittest
 from collections import OrderedDict
 
 import torch
-from debug_print import options, watch
+from debug_print import options, step, watch
 from recording import DEVICE, Case, line, on_gpu, run
 from torch import nn
 
@@ -127,6 +127,32 @@ class Watch(Case):
                         expected += view(x).isnan().nonzero()[:1].tolist()
             found = [r.fields["remark"].partition(" at ")[2] for r in records]
             self.assertEqual(found, list(map(str, expected)), dtype)
+
+    def test_each_pass_is_checked_as_itself(self):
+        self.addCleanup(step, None)
+        model, kept = nn.Identity(), []
+
+        def call(number, x):
+            kept.append(x)  # so that each has another address
+            x[number % 3, 1] = NAN
+            step(number)
+            model(x)
+
+        with self.records(name="*input", hit=[0, 1, "3-"]) as records, watch(model, "nan"):
+            for number in range(4):
+                call(number, batch())
+            with options(name="other"):
+                call(4, batch())
+            call(5, batch().half())
+            call(6, batch().t().contiguous().t())
+            call(7, batch().t().contiguous().t())
+        found = [(r.step, r.hit, r.address, r.dtype, r.stride, r.fields["remark"]) for r in records]
+        expected = [
+            (n, hit, kept[n].data_ptr(), "f16" if n == 5 else "f32", kept[n].stride())
+            + (f"offender=nan at [{n % 3}, 1]",)
+            for n, hit in [(0, 0), (1, 1), (3, 3), (5, 4), (6, 5), (7, 6)]
+        ]
+        self.assertEqual(found, expected)
 
     def test_bounds_and_filters(self):
         model, x = network(), batch()

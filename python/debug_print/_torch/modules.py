@@ -24,11 +24,12 @@ from torch.compiler import is_dynamo_compiling
 
 from .. import _calls
 from .._calls import DUMPING, Site
-from .._containers import leaves
-from .tensors import dump, dump_like_last, remember
+from .._containers import leaves, may_have_parts
+from .tensors import check, dump
 
-# Values that modules often pass around, and that hold no tensor.
-_PLAIN = frozenset((type(None), bool, int, float, str))
+# The types that modules have passed around, and that can hold no tensor.
+_plain_types: set[type] = set()
+_is_flat = {Tensor, type(None)}.__contains__
 
 
 class _Sites(dict[str, Site]):
@@ -84,33 +85,31 @@ def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
     if is_dynamo_compiling() or (watched := _watched.get(id(self))) is None:
         return _plain_call(self, *args, **kwargs)
     watcher = watched.watcher
-    watcher.has_seen_a_call = True
-    if _calls.activity.value != DUMPING and not _calls.may_dump():
+    thread = watcher.thread
+    stack, checked = thread.stack, thread.checked
+    if not stack and not watcher.begin_pass(checked):
         return _plain_call(self, *args, **kwargs)
 
     caller = sys._getframe(1)
     sites = watched.sites.get(caller.f_lasti)
     if sites is None or sites.code is not caller.f_code:
         sites = watched.sites[caller.f_lasti] = _Sites(watched, caller)
-    thread = watcher.thread
-    stack, checked, show = thread.stack, thread.checked, watcher.show
-    if not stack:
-        watcher.begin_pass(checked)
     if len(args) == 1:
-        show(args[0], sites, "input", checked, True)
+        watcher.show(args[0], sites, "input", checked, True)
     else:
         for i, value in enumerate(args):
-            if type(value) not in _PLAIN:
-                show(value, sites, f"input[{i}]", checked, True)
-    for key, value in kwargs.items():
-        if type(value) not in _PLAIN:
-            show(value, sites, f"input.{key}", checked, True)
+            if type(value) not in _plain_types:
+                watcher.show(value, sites, f"input[{i}]", checked, True)
+    if kwargs:
+        for key, value in kwargs.items():
+            if type(value) not in _plain_types:
+                watcher.show(value, sites, f"input.{key}", checked, True)
     stack.append(watched)
     try:
         output = _plain_call(self, *args, **kwargs)
     finally:
         stack.pop()
-    show(output, sites, "output", checked, watched.is_builtin)
+    watcher.show(output, sites, "output", checked, watched.is_builtin)
     return output
 
 
@@ -184,47 +183,65 @@ class Watcher:
                 if not _watched:
                     torch.nn.Module.__call__ = _plain_call
 
-    def begin_pass(self, checked: dict[int, Any]) -> None:
+    def begin_pass(self, checked: dict[int, Any]) -> bool:
+        """Whether anything may be dumped."""
+        self.has_seen_a_call = True
+        if _calls.activity.value != DUMPING and not _calls.may_dump():
+            return False
         _calls.flush_stdout()
         checked.clear()
         # A checkpoint runs its modules again in backward, which belongs to the same pass.
         if torch._C._current_graph_task_id() == -1:
             self._pass.value += 1
+        return True
 
     def show(
         self, value: Any, sites: _Sites, path: str, checked: dict[int, Any], may_skip: bool
     ) -> None:
         """With `may_skip`, a tensor that has been checked and not written since is left alone."""
         if type(value) is not Tensor and not isinstance(value, Tensor):
+            return self._show_parts(value, sites, path, checked, may_skip)
+        if value.requires_grad and self._has_gradients and torch.is_grad_enabled():
+            self._follow(value, sites["grad_" + path])
+        if not self._has_trigger:
+            dump(value, sites[path])
+            return
+        key = id(value)
+        if may_skip and key in checked:
+            reference, version = checked[key]
+            if reference() is value and version == value._version:
+                return
+        if is_dumped := check(value, sites[path]):
+            if not value.is_inference():
+                checked[key] = weakref.ref(value), value._version
+        elif is_dumped is None:
+            self._warn_of_unread(sites[path])
+
+    def _show_parts(
+        self, value: Any, sites: _Sites, path: str, checked: dict[int, Any], may_skip: bool
+    ) -> None:
+        if type(value) is tuple and all(map(_is_flat, map(type, value))):  # as most outputs are
+            parts = [(f"{path}[{i}]", part) for i, part in enumerate(value) if part is not None]
+        elif not may_have_parts(value):
+            return _plain_types.add(type(value))
+        else:
             try:
                 parts = leaves(value, path)
             except ValueError as error:
                 return self._warn(f"{sites[path].name}: {error}")
-            for part_path, part in parts:
-                if isinstance(part, Tensor):
-                    self.show(part, sites, part_path, checked, may_skip)
-            return
-        if value.requires_grad and self._has_gradients and torch.is_grad_enabled():
-            self._follow(value, sites["grad_" + path])
-        last = checked.get(id(value)) if may_skip else None
-        if last is not None and last[0]() is value and last[1] == value._version:
-            return
-        if self.check(value, sites[path]) and self._has_trigger and not value.is_inference():
-            checked[id(value)] = weakref.ref(value), value._version
+        for part_path, part in parts:
+            if isinstance(part, Tensor):
+                self.show(part, sites, part_path, checked, may_skip)
 
     def check(self, tensor: Tensor, site: Site) -> bool:
         """Whether the filters let it through."""
-        if not self._has_trigger:
-            return bool(dump(tensor, site))
-        if (is_dumped := dump_like_last(tensor, site)) is not None:
-            return is_dumped
-        if not (tensor.is_floating_point() or tensor.is_complex()):
-            return True
-        if (is_dumped := dump(tensor, site)) is None:
-            self._warn(f"{site.name}: its memory does not hold its values")
-        else:
-            remember(tensor, site)
+        is_dumped = (check if self._has_trigger else dump)(tensor, site)
+        if is_dumped is None and self._has_trigger:
+            self._warn_of_unread(site)
         return bool(is_dumped)
+
+    def _warn_of_unread(self, site: Site) -> None:
+        self._warn(f"{site.name}: its memory does not hold its values")
 
     def _warn(self, what: str) -> None:
         if not self._has_warned:

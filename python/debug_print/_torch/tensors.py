@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import functools
+from ctypes import byref
 from typing import Any
 
 import torch
 
 from .. import _dlpack
-from .._calls import NO_STREAM, Site, runtime
+from .._calls import NO_STREAM, KeptCheck, Site, runtime
 
 _DEVICE_TYPES = {"cpu": _dlpack.CPU, "cuda": _dlpack.CUDA}
 
 # PyTorch's public ways to ask these take microseconds each.
 _dispatch_keys = torch._C._dispatch_keys
 _storage_address = torch._C._data_address  # data_ptr() would make a lazy clone copy itself
+_raw_stream: Any = getattr(torch._C, "_cuda_getCurrentRawStream", None)  # not in a CPU build
 
 # The kind of a tensor's memory follows from its dispatch keys.
 _kinds: dict[int, bytes | int] = {}
@@ -62,7 +64,9 @@ def _dump_unread(x: torch.Tensor, site: Site, reason: bytes) -> None:
     _dlpack.dump_unread(site, reason, _dtype_name(x.dtype), x.shape if has_shape else ())
 
 
-def dump(x: torch.Tensor, site: Site, print_ptr: bool = False) -> bool | None:
+def dump(
+    x: torch.Tensor, site: Site, print_ptr: bool = False, kept: KeptCheck | None = None
+) -> bool | None:
     """Whether the filters let it through; None if it cannot be read."""
     keys = _dispatch_keys(x).raw_repr()
     kind = _kinds.get(keys) or _kinds.setdefault(keys, _kind_of(x))
@@ -79,41 +83,31 @@ def dump(x: torch.Tensor, site: Site, print_ptr: bool = False) -> bool | None:
         if base := _storage_address(x):
             address = base + offset * size
     on_gpu = kind == _dlpack.CUDA
-    stream = torch._C._cuda_getCurrentRawStream(x.get_device()) if on_gpu else NO_STREAM
-    is_dumped: bool = runtime().debug_print_dump_at_v1(site.pointer, layout, address, stream)
+    stream = _raw_stream(x.get_device()) if on_gpu else NO_STREAM
+    is_dumped: bool = (
+        runtime().debug_print_dump_at_v1(site.pointer, layout, address, stream)
+        if kept is None
+        else runtime().debug_print_check_at_v1(site.pointer, layout, address, stream, byref(kept))
+    )
     return is_dumped
 
 
-def remember(x: torch.Tensor, site: Site) -> None:
-    """After `dump` has read `x`, so that `dump_like_last` knows the site's next tensor."""
-    if x.is_cuda and x.is_floating_point():
-        strides = x.stride()
-        layout = _layout(x.dtype, x.shape, strides, _dlpack.CUDA, False)[0]
-        site.last = (
-            x.dtype,
-            x.shape,
-            strides,
-            x.get_device(),
-            layout,
-            runtime().debug_print_dump_at_v1,
+def check(x: torch.Tensor, site: Site) -> bool | None:
+    """As `dump`, under a watch's trigger. It is quick for a tensor like the site's last one."""
+    if site.last is not None:
+        is_alike, check_again, argument, device = site.last
+        if is_alike(x):
+            outcome: int = check_again(argument, x.data_ptr(), _raw_stream(device))
+            if outcome >= 0:
+                return outcome > 0
+    if not (x.is_floating_point() or x.is_complex()):
+        return True
+    kept = KeptCheck()
+    is_dumped = dump(x, site, kept=kept)
+    if kept.is_filled:
+        # One call compares the class, the dispatch keys, the type, the device and the layout.
+        guard = torch._C._dynamo.guards.TensorGuards(
+            x, dynamic_dims_sizes=[list(x.shape)], dynamic_dims_strides=[list(x.stride())]
         )
-
-
-def dump_like_last(x: torch.Tensor, site: Site) -> bool | None:
-    """As `dump`, in half the time, for a tensor that a model is using, and whose storage so has
-    its full size. None, with nothing done, unless it is laid out like the one remembered."""
-    if site.last is None or type(x) is not torch.Tensor:
-        return None
-    dtype, shape, strides, device, layout, dump_at = site.last
-    try:
-        if x.dtype is not dtype or x.shape != shape or x.stride() != strides:
-            return None
-        address = x.data_ptr()
-    except RuntimeError:  # it is sparse, nested or a wrapper
-        return None
-    if not address or x.get_device() != device or not x.is_cuda or x.is_neg():
-        return None
-    is_dumped: bool = dump_at(
-        site.pointer, layout, address, torch._C._cuda_getCurrentRawStream(device)
-    )
+        site.last = guard.check, runtime().debug_print_check_again_v1, byref(kept), x.get_device()
     return is_dumped

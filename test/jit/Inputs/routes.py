@@ -22,7 +22,7 @@ PLAIN = 'extern "C" __global__ void twice(float* x) { x[threadIdx.x] *= 2; }'
 VALUES = [1.0, 2.0, 3.0, 4.0]
 EXPECTED = r"""name=x, .* init, kernel=twice, launch=0
 \[1.0000, 2.0000, 3.0000, 4.0000\]
-name=tile, .* space=shared, .*:4 sync, .*
+name=tile, .* space=shared, .*:2 sync, .*
 \[11.0000, 12.0000, 13.0000, 14.0000\]
 tile\[0\] \+ tile\[3\] = 25.0000 .*:5, .*
 name=x, .* exit, kernel=twice, launch=0

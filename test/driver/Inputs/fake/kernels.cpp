@@ -1,5 +1,6 @@
 // What the fake GPU does for the runtime's own kernels, and for those of adder.h: enough to send a
 // small tensor through the ring.
+#include "cuda/device/check_code.h"
 #include "cuda/device/device_code.h"
 #include "state.h"
 
@@ -170,6 +171,16 @@ void dump_from_host(channel& ch, bool has_markers, const strided_dump& tensor) {
   dump(ch, tensor);
 }
 
+// Every tensor offends.
+void check_for_watch(channel& ch, const check_job& job) {
+  strided_dump tensor{};
+  tensor.header = job.header;
+  tensor.header.launch.replay = not_replayed;
+  std::ranges::copy(job.axes, tensor.axes);
+  std::ranges::copy(job.texts, tensor.texts);
+  dump_from_host(ch, false, tensor);
+}
+
 void end(channel& ch) {
   if (open_plan.crumbs.places != 0)
     std::atomic_ref(ch.deck.flights->tag).store(0);
@@ -202,6 +213,8 @@ void fake::run(const launch& work) {
   else if (name == "debug_print_dump")
     dump_from_host(*argument<channel*>(work, 0), argument<stream_words*>(work, 2) == nullptr,
                    argument<strided_dump>(work, 3));
+  else if (name == "debug_print_check")
+    check_for_watch(*argument<channel*>(work, 0), argument<check_job>(work, 1));
   else if (name == "debug_print_scan")
     scan(*argument<channel*>(work, 0), static_cast<moment>(work.arguments.back().front()));
   else if (name.ends_with(symbols::before))

@@ -86,7 +86,7 @@ int fake::submit(const kernel_node& given, stream_handle stream, std::string_vie
                   .c_str());
   if (graph == nullptr) {
     enqueue([work] { run(work); });
-    if (work.function->name == "debug_print_dump")
+    if (work.function->name == "debug_print_dump" || work.function->name == "debug_print_check")
       enqueue([work] { end_dump(work); });
     return sticky_error;
   }
