@@ -49,13 +49,13 @@ StringRef declaredName(StringRef Head) {
 }
 
 Statement::Kinds kindOf(StringRef Head) {
-  for (const auto [Word, Kind] : {std::pair(".section", Statement::Section),
-                                  {".entry", Statement::Kernel},
-                                  {".func", Statement::Function},
-                                  {".global", Statement::Variable},
-                                  {".const", Statement::Variable},
-                                  {".shared", Statement::Variable},
-                                  {".local", Statement::Variable}})
+  for (const auto &[Word, Kind] : {std::pair(".section", Statement::Section),
+                                   {".entry", Statement::Kernel},
+                                   {".func", Statement::Function},
+                                   {".global", Statement::Variable},
+                                   {".const", Statement::Variable},
+                                   {".shared", Statement::Variable},
+                                   {".local", Statement::Variable}})
     if (Head.take_until([](char C) { return C == '='; }).contains(Word))
       return Kind;
   return Statement::Other;

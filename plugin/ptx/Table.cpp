@@ -34,7 +34,8 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
   const std::string Stripped = withoutComments(Kernel.Head);
   const StringRef Head = Stripped;
   detail::table_entry Entry{};
-  Entry.flags = Flags | (Head.contains(".blocksareclusters") ? detail::grid_counts_clusters : 0);
+  Entry.flags =
+      Flags | (Head.contains(".blocksareclusters") ? uint32_t{detail::grid_counts_clusters} : 0);
   Entry.parameters = Head.count(".param");
   readExtents(Head, ".reqntid", Entry.block);
   readExtents(Head, ".reqnctapercluster", Entry.cluster);

@@ -46,7 +46,7 @@ template <class T> T take(const word*& next) {
 }
 
 template <auto Handler, class... Parameters> int intercept_as(const released_call& call) {
-  const word* next = call.words.data();
+  [[maybe_unused]] const word* next = call.words.data();
   const call_target target{call.real, call.runtime, call.per_thread_stream};
   // Braces evaluate from left to right.
   return handled_call<Handler, Parameters...>{target, take<Parameters>(next)...}.run();
