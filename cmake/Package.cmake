@@ -12,6 +12,13 @@ write_basic_package_version_file(${package}/DebugPrintConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
 configure_file(cmake/debug_print.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/debug_print.pc @ONLY)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
+# Where CMake looks in the environment that holds a wheel; see pyproject.toml.
+if(SKBUILD)
+  set(signpost ${PROJECT_BINARY_DIR}/signpost/DebugPrintConfig.cmake)
+  file(WRITE ${signpost} [[include("${CMAKE_CURRENT_LIST_DIR}/../../../libexec/debug-print/lib/cmake/DebugPrint/DebugPrintConfig.cmake")]])
+  install(FILES ${signpost} ${package}/DebugPrintConfigVersion.cmake
+    DESTINATION ../../share/cmake/DebugPrint)
+endif()
 install(FILES LICENSE DESTINATION share/doc/debug-print RENAME copyright)
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -11,8 +11,11 @@ _LIBRARY = "libdebug_print.so.1"
 
 
 def _installed(part: str) -> Path | None:
-    """The package is in the prefix's lib/python, its lib/pythonX.Y/site-packages, or the prefix."""
-    prefixes = list(Path(__file__).absolute().parents)[1:5]
+    """The package is in an install's lib/python; or in an environment's site-packages or top."""
+    above = Path(__file__).absolute().parents[1:5]
+    prefixes = [folder / "libexec/debug-print" for folder in above]
+    if above[0].name == "python":
+        prefixes[:0] = above[2:3]
     return next((prefix / part for prefix in prefixes if (prefix / part).exists()), None)
 
 

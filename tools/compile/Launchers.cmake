@@ -12,14 +12,17 @@ endforeach()
 
 # Links rather than scripts, so that a compiler cache sees the launcher change. A wheel can hold no
 # link, so there a script bears the launcher's digest.
+function(debug_print_install_script folder name target)
+  install(CODE "set(target ${target})
+    file(SHA256 [[$<TARGET_FILE:debug-print>]] digest)
+    configure_file([[${PROJECT_SOURCE_DIR}/cmake/stand_in.sh.in]]
+      \"\${CMAKE_INSTALL_PREFIX}/${folder}/${name}\" @ONLY)")
+endfunction()
 function(debug_print_stand_in folder name target)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
   if(SKBUILD)
-    install(CODE "set(target ${target})
-      file(SHA256 [[$<TARGET_FILE:debug-print>]] digest)
-      configure_file([[${PROJECT_SOURCE_DIR}/cmake/stand_in.sh.in]]
-        \"\${CMAKE_INSTALL_PREFIX}/${folder}/${name}\" @ONLY)")
+    debug_print_install_script(${folder} ${name} ${target})
   else()
     install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
   endif()
@@ -28,3 +31,10 @@ debug_print_stand_in(bin debug-print-nvcc debug-print)
 debug_print_stand_in(bin debug-print-g++ debug-print)
 debug_print_stand_in(lib/debug_print/host g++ ../../../bin/debug-print)
 debug_print_stand_in(lib/debug_print/host gcc ../../../bin/debug-print)
+
+# The environment's own bin; see pyproject.toml.
+if(SKBUILD)
+  foreach(name debug-print debug-print-nvcc debug-print-g++)
+    debug_print_install_script(../../bin ${name} ../libexec/debug-print/bin/debug-print)
+  endforeach()
+endif()

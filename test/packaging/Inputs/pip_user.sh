@@ -13,7 +13,7 @@ PATH=$prefix/bin:$(dirname "$(command -v nvcc)"):/usr/bin:/bin
 debug-print doctor
 # CHECK: ok install debug-print {{.*}}/é env
 
-debug-print-nvcc -arch=sm_90 "$prefix/share/debug-print/demo.cu" -o demo
+debug-print-nvcc -arch=sm_90 "$prefix/libexec/debug-print/share/debug-print/demo.cu" -o demo
 CUDA_VISIBLE_DEVICES=none ./demo
 # CHECK: name=values, {{.*}} at=demo.cu
 # CHECK-NEXT: 1.0000, 2.0000, 3.0000
