@@ -109,10 +109,8 @@ void dump(session& s, host_request& request, const entrance& from, bool is_swept
   s.print_now(std::move(r));
 }
 
-constexpr u64 above_all_magnitudes = ~u64{0};
-
 // Returns the site's floor; see sweep_state.
-u64 sweep(session& s, host_request& request, const entrance& from, bool allows_infinity) {
+const u64* sweep(session& s, host_request& request, const entrance& from, bool allows_infinity) {
   trigger_rule trigger = s.options().trigger;
   if (allows_infinity)
     trigger.bound = trigger_rule{}.bound;
@@ -130,9 +128,7 @@ u64 sweep(session& s, host_request& request, const entrance& from, bool allows_i
   }
   if (is_due)
     dump(s, request, from, true);
-  if (s.sites().retire(request.header.site))
-    return above_all_magnitudes;
-  return trigger.active ? trigger.bound + 1 : 0;
+  return s.sites().set_floor(request.header.site, trigger.active ? trigger.bound + 1 : 0);
 }
 
 // Runs `work` on the session, unless debug_print is off or this thread is inside it.
@@ -170,11 +166,11 @@ void debug_print_dump_v1(host_request* request) noexcept {
 
 void debug_print_sweep_v1(host_request* request, bool allows_infinity,
                           sweep_state* state) noexcept {
-  u64 floor = session::is_off() ? above_all_magnitudes : 0;
+  const u64* floor = session::is_off() ? &above_all_magnitudes : &sweep_state::lowest;
   enter(*request, [&](session& s, const entrance& from) {
     floor = sweep(s, *request, from, allows_infinity);
   });
-  std::atomic_ref(state->floor).store(floor, std::memory_order_relaxed);
+  std::atomic_ref(state->floor).store(floor, std::memory_order_release);
 }
 
 void debug_print_register_v1(const module_facts* facts) noexcept {

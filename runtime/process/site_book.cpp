@@ -48,9 +48,11 @@ void site_book::change_options(const std::function<void()>& change) {
   const name_filter* const before = names_;
   change();
   follow_names();
-  if (names_ != before)
-    for (auto& [id, site] : sites_)
+  for (auto& [id, site] : sites_) {
+    std::atomic_ref(site.floor) = 0;
+    if (names_ != before)
       apply_names(site);
+  }
 }
 
 void site_book::add(const known_site& known) {
@@ -149,14 +151,14 @@ std::optional<u32> site_book::admit_host_pass(const host_request& request, bool 
   return std::nullopt;
 }
 
-bool site_book::retire(u64 id) {
+const u64* site_book::set_floor(u64 id, u64 floor) {
   const std::scoped_lock lock(mutex_);
   const auto found = sites_.find(id);
   if (found == sites_.end())
-    return false;
+    return &sweep_state::lowest;
   entry& site = found->second;
-  site.retired = site.muted || site.withheld != 0;
-  return site.retired;
+  std::atomic_ref(site.floor) = site.muted || site.withheld != 0 ? above_all_magnitudes : floor;
+  return &site.floor;
 }
 
 bool site_book::has_room(u64 id, moment when, u32 step, u64 records) const {
@@ -184,7 +186,7 @@ std::vector<std::string> site_book::closing_report() const {
   const std::vector<const entry*> sorted = in_source_order();
   std::vector<std::string> lines;
   for (const entry* site : sorted)
-    if (site->withheld != 0 && !site->retired)
+    if (site->withheld != 0 && site->floor != above_all_magnitudes)
       lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} ({}:{})", options_.limit,
                                   counted(site->withheld, "record"), site->name,
                                   base_name(site->file), site->line));

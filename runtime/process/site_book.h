@@ -17,6 +17,8 @@
 
 namespace debug_print::runtime {
 
+inline constexpr u64 above_all_magnitudes = ~u64{0};
+
 // Thread-safe.
 class site_book {
 public:
@@ -46,8 +48,9 @@ public:
   // Counts a pass of host code through a site. Returns its number if the record is wanted.
   std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
 
-  // Whether a wildcard's site in host code is muted or past its limit. If so, it calls no more.
-  bool retire(u64 id);
+  // Sets the floor of a wildcard's site in host code; see sweep_state. One that is muted or past its
+  // limit calls no more.
+  const u64* set_floor(u64 id, u64 floor);
 
   // Whether this many more records of host code at that moment would be within the limit.
   bool has_room(u64 id, moment when, u32 step, u64 records) const;
@@ -68,7 +71,7 @@ private:
     bool wanted = false;
     bool muted = false; // if neither, the title decides at run time
     bool reached = false;
-    bool retired = false; // so what it withholds is not counted
+    u64 floor = 0; // once it is above all magnitudes, what the site withholds is not counted
     u64 printed = 0;
     u64 withheld = 0; // on the host; a launch reports its own
     std::string expression = {};

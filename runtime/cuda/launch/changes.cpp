@@ -44,10 +44,16 @@ void change_options(session& s, const option_changes& changes, bool in_capture) 
       after.crumbs_on_host != before.crumbs_on_host || after.last != before.last)
     throw std::invalid_argument("DEBUG_PRINT_HANG, DEBUG_PRINT_SIGNAL, DEBUG_PRINT_CRUMBS and "
                                 "DEBUG_PRINT_LAST can be set only in the environment");
+  const bool has_other_bound =
+      after.trigger.active != before.trigger.active || after.trigger.bound != before.trigger.bound;
+  if (has_other_bound && before.trigger.active && s.launches().has_graphs())
+    warn_once("DEBUG_PRINT_TRIGGER has changed: until a kernel of its file is launched or captured "
+              "again, a kernel in an earlier graph shows no scalar that the old trigger lets pass");
   apply(s, in_capture, [&] {
     s.change_options(chosen);
-    if (after.names != before.names)
-      forget_kernels(); // each knows whether the names rule it out
+    // Each knows whether the names rule it out, and its module holds the trigger's bound.
+    if (after.names != before.names || has_other_bound)
+      forget_kernels();
   });
 }
 

@@ -81,9 +81,11 @@ enum sweep_flags : u32 {
   spells_infinity = 2, // so an infinite value is meant
 };
 
-// Host code calls the runtime from such a site only for a magnitude whose bits are at least `floor`.
+// Host code calls the runtime from such a site only for a magnitude whose bits are at least `*floor`.
+// The runtime points that at a word of its own, which it clears when the options change.
 struct sweep_state {
-  u64 floor;
+  static constexpr u64 lowest = 0;
+  const u64* floor = &lowest;
 };
 
 struct module_facts {

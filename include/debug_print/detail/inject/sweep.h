@@ -156,13 +156,13 @@ DEBUG_PRINT_COLD_FN void send_swept(u64 id, const char* name_and_file, u64 facts
     return;
   const swept_site where{id, name_and_file, facts};
   const T& value = *static_cast<const T*>(untyped(frame.value));
-  if (!has_trigger()) {
+  if (!has_trigger())
     frame.others.names = {};
-  } else if constexpr (is_numbers<T>) {
+  if constexpr (is_numbers<T>) {
     trigger_rule rule = this_channel()->options.trigger;
     if (where.has(spells_infinity))
       rule.bound = trigger_rule{}.bound;
-    if (!offends(value, rule) || (rule.stops_at_first && !is_first_offender()))
+    if (rule.active && (!offends(value, rule) || (rule.stops_at_first && !is_first_offender())))
       return;
   }
   dump_here(where.request_for(!is_numbers<T>), options(local{}, option_for(frame.others)), value);
@@ -216,8 +216,8 @@ template <u64 Id, class T> DEBUG_PRINT_FN bool is_suspect_now([[maybe_unused]] c
   else
     return __builtin_expect(!has_trigger(), 0);
 #else
-  return __builtin_expect(
-      loudness_of(value) >= __atomic_load_n(&state_of_site<Id>.floor, __ATOMIC_RELAXED), 0);
+  const u64* const floor = __atomic_load_n(&state_of_site<Id>.floor, __ATOMIC_ACQUIRE);
+  return __builtin_expect(loudness_of(value) >= __atomic_load_n(floor, __ATOMIC_RELAXED), 0);
 #endif
 }
 
