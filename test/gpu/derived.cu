@@ -3,8 +3,8 @@
 // RUN: %cuda %s -o %t
 // GPU: env DEBUG_PRINT_FORMAT=json %t values | %python %source/test/support/expected.py 14
 // GPU: env DEBUG_PRINT_TRACE=%t.trace %t values > %t.expected
-// GPU: debug-print show %t.trace --format=json | cat %t.expected - \
-// GPU:   | %python %source/test/support/expected.py 14
+// GPU: debug-print show %t.trace --format=json >> %t.expected
+// GPU: cat %t.expected | %python %source/test/support/expected.py 14
 // GPU: %t | FileCheck %s
 // GPU: env DEBUG_PRINT_TRIGGER=nan,all %t alarms | FileCheck %s --check-prefix=ALARM \
 // GPU:   --implicit-check-not=name=

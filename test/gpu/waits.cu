@@ -42,7 +42,7 @@ __global__ void phases(const int* data) {
   [[debug_print(both)]];
   // CHECK-NEXT: both = {full=[{phase=0}, {phase=1}], count=5}
   [[debug_print::dtype(mbarrier), debug_print::shape(1), debug_print(data)]];
-  // CHECK-NEXT: data (1) {{.*}}not read: only the block that has a barrier
+  // CHECK-NEXT: name=data, {{.*}}not read: only the block that has a barrier
 
   [[debug_print]] alignas(16) __shared__ int tile[4];
   alignas(8) __shared__ char room[8];

@@ -21,7 +21,7 @@ def run(*command):
     result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert result.returncode == 0 and not result.stderr, (
         command,
-        result.stdout[-3000:],
+        re.findall("=====.*", result.stdout)[:40] or result.stdout[-3000:],
         result.stderr,
     )
     return result.stdout

@@ -37,7 +37,7 @@ struct tensor_traits<T, only_if<is_named<T>("kittens::st")>>
     : detail::kittens_traits<storage::embedded> {
   DEBUG_PRINT_FN static auto view(const T& tile) {
     if constexpr (T::swizzle)
-      return swizzled_tile<T::swizzle_bytes>(tile.data, dims(T::rows, T::cols));
+      return with_tma_swizzle<T::swizzle_bytes>(tile.data, dims(T::rows, T::cols));
     else
       return strided(tile.data, dims(T::rows, T::cols));
   }

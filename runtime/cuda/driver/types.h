@@ -49,6 +49,7 @@ constexpr int capture_active = 1;
 constexpr int multiprocessor_count = 16;
 constexpr int pageable_memory_access = 88;
 constexpr int stack_limit = 0;
+constexpr int heap_limit = 2;
 constexpr int max_threads_per_block = 0;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;

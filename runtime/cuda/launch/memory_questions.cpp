@@ -10,12 +10,23 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
+// Where the heap of a kernel's malloc may lie. CUDA does not count it as allocated, and keeps one of the
+// default size among its own addresses.
+address_range device_heap() {
+  constexpr size_t default_bytes = 8 << 20;
+  size_t bytes = 0;
+  api().cuCtxGetLimit(&bytes, cu::heap_limit);
+  return bytes > default_bytes ? all_addresses : address_range{0x2'0000'0000, 0x2'ffff'ffff};
+}
+
 address_range look_up(session& s, context_handle context, u64 address) {
   try {
     const context_scope inside(context);
     const relaxed_capture_scope relaxed;
     if (const std::optional<address_range> readable = readable_around(address))
       return *readable;
+    if (const address_range heap = device_heap(); heap.holds(address))
+      return heap;
     s.launches().note_stray(address, distance_from_allocations(address));
     return {address, 0};
   } catch (const std::exception&) {

@@ -6,7 +6,7 @@ import sys
 lines = iter(sys.stdin)
 for line in lines:
     header = re.match(r"name=(.*), addr=.*, shape=(.*), stride=", line)
-    if not header:
+    if not header or "not read" in line:
         print(line.split("  (")[0].rstrip())
         continue
     text = next(lines)

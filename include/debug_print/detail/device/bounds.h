@@ -105,6 +105,9 @@ DEBUG_PRINT_DEVICE_FN bool is_in_allocated_space(u64 address) {
   asm("{ .reg .pred p; isspacep.global p, %1; selp.u32 %0, 1, 0, p; }"
       : "=r"(is_global)
       : "l"(address));
+#if __CUDA_ARCH__ >= 700
+  asm("{ .reg .pred p; isspacep.param p, %1; @p mov.u32 %0, 0; }" : "+r"(is_global) : "l"(address));
+#endif
   return is_global != 0 && space_of(bit_copy<const void*>(address)) == memory_space::global;
 }
 

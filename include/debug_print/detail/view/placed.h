@@ -177,7 +177,7 @@ namespace debug_print {
 
 // A view for tensor_traits: a tile as debug_print::swizzle(Bytes) reads it.
 template <index_t Bytes, class Element, int Rank>
-DEBUG_PRINT_FN auto swizzled_tile(Element* base, const dims<Rank>& shape) {
+DEBUG_PRINT_FN auto with_tma_swizzle(Element* base, const dims<Rank>& shape) {
   return detail::swizzled_view<Bytes, sizeof(Element) * 8, true>(strided(base, shape));
 }
 
