@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Regex.h"
 
 namespace debug_print::plugin::ptx {
 namespace {
@@ -66,6 +67,22 @@ std::string withoutLinesThatName(StringRef Body, const llvm::StringSet<> &Names)
   return Kept;
 }
 
+// Where it shares functions, ptxas knows of shared memory only the alignment that is declared, and would
+// no longer join neighbouring loads.
+std::string withSharedArraysAligned(StringRef Code) {
+  static const llvm::Regex Array(R"(\.shared \.align [1248] (\.b8 [^[;]+\[([0-9]*)\];))");
+  std::string Result;
+  for (const StringRef Line : llvm::split(Code, '\n')) {
+    llvm::SmallVector<StringRef, 3> Parts;
+    unsigned Bytes = 0;
+    const bool IsWhole =
+        Line.contains(".shared .align") && Array.match(Line, &Parts) &&
+        (Parts[2].empty() || (llvm::to_integer(Parts[2], Bytes) && Bytes % 16 == 0));
+    Result += (IsWhole ? Array.sub(R"(.shared .align 16 \1)", Line) : Line.str()) + "\n";
+  }
+  return Result;
+}
+
 } // namespace
 
 std::optional<std::string> withTwinsApart(StringRef Joined,
@@ -100,7 +117,7 @@ std::optional<std::string> withTwinsApart(StringRef Joined,
     if (isAdded(S) && Moved.contains(S.Name) && !Kept.contains(S.Name))
       Gone.insert(S.Name);
   }
-  const std::string Image = Assemble(Apart);
+  const std::string Image = Assemble(withSharedArraysAligned(Apart));
   if (Image.empty())
     return std::nullopt;
 
