@@ -2,6 +2,7 @@
 add_library(debug_print_core STATIC
   channel/arbiter.cpp
   channel/decode.cpp
+  channel/forms.cpp
   channel/gather.cpp
   channel/inbox.cpp
   channel/narrow.cpp

@@ -90,6 +90,10 @@ void inbox::receive(arrival&& message) {
     return;
   }
   const u32 serial = message.launch;
+  if (!forms_.restore(message.bytes)) {
+    to_.warn("lost a record, since the one that it repeats was not read");
+    return;
+  }
   receive_record(launch, std::move(message));
   if ((serial & unannounced_serial) != 0)
     launches_.erase(serial);

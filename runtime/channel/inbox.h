@@ -4,6 +4,7 @@
 
 #include "channel/arbiter.h"
 #include "channel/decode.h"
+#include "channel/forms.h"
 #include "channel/ring_reader.h"
 #include "core/options.h"
 
@@ -103,6 +104,7 @@ private:
   selection selection_;
   recipient& to_;
   ring_reader reader_;
+  known_forms forms_;
   decoder decoder_;
   std::map<u32, open_launch> launches_;
   u64 reported_drops_ = 0;

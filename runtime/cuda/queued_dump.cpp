@@ -19,17 +19,33 @@ bool is_empty(const host_request& request) {
                              [](const axis& a) { return a.extent <= 0; });
 }
 
+bool is_copied_verbatim(const host_request& request, const element_counts& counts) {
+  return counts.dense && request.read == nullptr && !needs_recipe(request) &&
+         request.layout.item_bits >= 8;
+}
+
 u32 blocks_for(const host_request& request, const option_values& options, u32 multiprocessors) {
   record_header header = request.header;
   auto axes = std::to_array(request.axes);
   const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
-  const bool only_copies = counts.dense && request.read == nullptr && !needs_recipe(request) &&
-                           request.layout.item_bits >= 8 && !options.trigger.active;
+  const bool only_copies = is_copied_verbatim(request, counts) && !options.trigger.active;
   return detail::blocks_for(counts.selected, only_copies, multiprocessors * dump_blocks_per_sm);
+}
+
+u32 quads_in_order(const host_request& request) {
+  record_header header = request.header;
+  auto axes = std::to_array(request.axes);
+  const element_counts all = select_elements(header, axes.data(), selection(), 0);
+  const u64 bytes = all.kept * header.item_bytes;
+  return is_copied_verbatim(request, all) && bytes % sizeof(quad) == 0 &&
+                 header.address % sizeof(u32) == 0
+             ? static_cast<u32>(bytes / sizeof(quad))
+             : 0;
 }
 
 strided_dump package(const host_request& request) {
   strided_dump dump{};
+  dump.quads_in_order = quads_in_order(request);
   dump.header = request.header;
   dump.header.flags |= has_pass;
   dump.header.summaries = 0; // see host_request::has_recipe

@@ -128,6 +128,51 @@ DEBUG_PRINT_DEVICE_FN u32 blocks_for_job(const scan_job& job, const settings& op
   return smaller(blocks_for(elements, only_copies, nctaid_x()), nctaid_x());
 }
 
+// A team that has only elements to copy needs no record, and starts at once. False for any other.
+DEBUG_PRINT_DEVICE_FN bool copy_at_once(outgoing_record& d, channel& ch, const strided_dump& dump,
+                                        launch_label label) {
+  const selection& options = ch.options.elements;
+  const u64 elements = quotient(u64{dump.quads_in_order} * sizeof(quad), dump.header.item_bytes);
+  const bool is_whole = !ch.options.trigger.active & !options.sliced & options.reads_elements &
+                        (elements <= options.threshold);
+  u32 text_bytes = 0;
+  for (const u16 size : dump.header.text_bytes)
+    text_bytes += size;
+  d.items_start = ((sizeof(record_header) + (dump.header.rank * sizeof(axis))) / sizeof(quad)) +
+                  divide_up<u32>(text_bytes, sizeof(quad));
+  const u32 team = (tid_x() / 32 * nctaid_x()) + ctaid_x();
+  if (elements == 0 || !is_whole || team * block_quads < d.items_start)
+    return false;
+  d.items_end = d.items_start + dump.quads_in_order;
+  d.start(ch.records, label.serial, d.items_end, true);
+  d.set_run(d.items_start, dump.quads_in_order, dump.header.address);
+  d.id = grid_key(dump.header.site, label, dump.header.when);
+  d.front_quads = static_cast<u16>(d.items_start);
+  DEBUG_PRINT_ROLLED
+  for (u32 i = team; choose_chunk(d, i) && send_chunk<run_alone>(d);)
+    i += dump_threads / 32 * nctaid_x();
+  return true;
+}
+
+DEBUG_PRINT_DEVICE_FN void send_dump(channel& ch, launch_slot* launch, stream_words* words,
+                                     const strided_dump& dump) {
+  outgoing_record_of_rank<max_rank> record;
+  if (copy_at_once(record.front, ch, dump,
+                   launch != nullptr ? launch->plan.label : dump.header.launch))
+    return;
+  start_from(record, dump, ch, launch);
+  record.front.search = words != nullptr ? &words->search : nullptr;
+  text* const texts = record.front.texts;
+  const char* next = dump.texts;
+  for (int i = 0; i < text_slots; next += texts[i++].size)
+    texts[i] = {next, dump.header.text_bytes[i]};
+  record.front.view = dump.recipe != 0 ? bit_copy<const void*>(dump.recipe) : &dump.layout;
+  if (dump.recipe != 0)
+    send_from_grid<recipe_reader>(record.front, nctaid_x());
+  else
+    send_from_grid<scanning_reader>(record.front, nctaid_x());
+}
+
 } // namespace
 
 // One warp, before a launch. A captured launch has a counter of its replays.
@@ -143,7 +188,8 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
       label.replay = static_cast<u32>(machine::add(counter, 1));
   }
   const bool filters_launches = ch->options.launches.active;
-  const bool filters_passes = ch->options.hits.active | ch->options.trigger.active;
+  const bool filters_records = ch->options.hits.active | ch->options.trigger.active |
+                               ch->options.elements.sliced | !ch->options.elements.reads_elements;
   const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
   if (index == max_launches)
     return;
@@ -157,7 +203,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
     slot.plan.label = label;
     slot.muted = filters_launches && (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
-    slot.is_unfiltered = !filters_passes && !plan.blocks.active && !plan.threads.active;
+    slot.is_unfiltered = !filters_records && !plan.blocks.active && !plan.threads.active;
     if (plan.crumbs.places != 0)
       open_flight(ch->deck, slot, index, plan, label);
     ch->tokens[index] = plan.token;
@@ -228,18 +274,7 @@ debug_print_dump(channel* ch, u64 token, stream_words* words,
       return;
     launch = &ch->slots[index];
   }
-  outgoing_record_of_rank<max_rank> record;
-  start_from(record, dump, *ch, launch);
-  record.front.search = words != nullptr ? &words->search : nullptr;
-  text* const texts = record.front.texts;
-  const char* next = dump.texts;
-  for (int i = 0; i < text_slots; next += texts[i++].size)
-    texts[i] = {next, dump.header.text_bytes[i]};
-  record.front.view = dump.recipe != 0 ? bit_copy<const void*>(dump.recipe) : &dump.layout;
-  if (dump.recipe != 0)
-    send_from_grid<recipe_reader>(record.front, nctaid_x());
-  else
-    send_from_grid<scanning_reader>(record.front, nctaid_x());
+  send_dump(*ch, launch, words, dump);
   if (words != nullptr)
     end_unannounced(*ch, *words, dump.header.launch);
 }

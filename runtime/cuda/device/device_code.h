@@ -43,6 +43,7 @@ struct strided_dump {
   axis axes[max_rank];
   linear_layout layout; // with no parts if the axes' strides tell all
   u64 recipe;           // the address of a device_recipe that is read instead, or zero
+  u32 quads_in_order; // of all the elements, if they lie in memory as whole quads of a record; else zero
   char texts[text_capacity];
 };
 

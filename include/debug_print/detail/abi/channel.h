@@ -128,7 +128,7 @@ struct memory_answers {
 struct launch_slot {
   launch_plan plan;
   bool muted;         // by DEBUG_PRINT_LAUNCH
-  bool is_unfiltered; // nor does any option bear on which thread dumps, or at which pass
+  bool is_unfiltered; // nor does any option bear on which thread dumps, when, or which elements
   u64 trouble;
   seating room;
   u32 job_count;
@@ -168,7 +168,7 @@ struct channel {
   announcement announcements[max_launches];
   u64 tokens[max_launches];           // of the slots' plans
   u64 muted_sites[muted_buckets];     // ids that DEBUG_PRINT_NAME rules out, at id % muted_buckets
-  u64 described_sites[muted_buckets]; // in the same way, ids whose text the host has
+  u64 described_sites[muted_buckets]; // in the same way, the sites and forms that the host has had
   launch_slot slots[max_launches];
 };
 

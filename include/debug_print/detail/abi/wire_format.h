@@ -35,6 +35,8 @@ enum class record_kind : u8 {
   coordinates, // where the elements of this thread's next fragment belong
   tally,       // the header is a site_tally
   launch_end,  // the header is a launch_report
+  form,   // a tensor's record, which later ones repeat; its `offender` is the key that they give
+  repeat, // the header is a repeat_header
 };
 
 enum class moment : u8 { statement, init, exit, write, sync, argument, wait };
@@ -189,6 +191,16 @@ struct alignas(16) axis {
   i64 step;
   i64 count;
   i64 kept;
+};
+
+// Stands for all that precedes the elements in a record of that form.
+struct alignas(16) repeat_header {
+  record_kind kind;
+  u32 block_threads;
+  u64 form;
+  launch_label launch;
+  u64 address;
+  u64 padding = 0;
 };
 
 struct alignas(16) site_tally {

@@ -16,6 +16,9 @@ DEBUG_PRINT_FN u64 peek(const u64* from) {
   return value;
 }
 
+// Starts to bring a word into that cache, so that loads which follow each other wait only once.
+DEBUG_PRINT_FN void prefetch(const void* from) { asm volatile("prefetch.L1 [%0];" : : "l"(from)); }
+
 DEBUG_PRINT_FN u64 load(const u64* from) { return *static_cast<const volatile u64*>(from); }
 
 DEBUG_PRINT_FN void store(u64* to, u64 value) { *static_cast<volatile u64*>(to) = value; }

@@ -8,6 +8,10 @@ namespace debug_print::detail {
 
 constexpr u64 unnamed_message = ~u64{0};
 
+DEBUG_PRINT_FN u32 lanes_below(u32 lanes) {
+  return __builtin_popcount(lanes & ((1U << machine::lane()) - 1));
+}
+
 // Quads [first, end) of a message.
 struct quad_range {
   u32 first;

@@ -182,6 +182,18 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
   const u32 text_start = d.text_start;
   const u32 end = chunk.clamp(d.items_start);
   u32 index = chunk.first + chunk.rank;
+  // A lone writer has several loads under way. The first chunk holds the header and the axes.
+  if (chunk.writers == 1 && index == 0) {
+    DEBUG_PRINT_ROLLED
+    while (index + 3 <= text_start) {
+      const quad* const from = reinterpret_cast<const quad*>(&d.header) + index;
+      const quad parts[] = {machine::load_quad(from), machine::load_quad(from + 1),
+                            machine::load_quad(from + 2)};
+      DEBUG_PRINT_UNROLLED
+      for (const quad& part : parts)
+        chunk.put(index++, part);
+    }
+  }
   DEBUG_PRINT_ROLLED
   for (; index < smaller(end, text_start); index += chunk.writers)
     chunk.put(index, reinterpret_cast<const quad*>(&d.header)[index]);

@@ -14,6 +14,7 @@ struct room_wait {
   u32 pulse = 0;
   u32 since = 0; // when the pulse last changed; zero before the first look
   u32 nap = 256;
+  bool has_tried = false;
 
   DEBUG_PRINT_FN void sleep() {
     machine::pause(nap);
@@ -24,13 +25,15 @@ struct room_wait {
 // A position, not_yet or no_room. Room is claimed before a position is taken, so a producer that
 // gives up leaves no hole.
 DEBUG_PRINT_FN u64 try_reserve(ring& r, u32 bytes, bool may_wait, room_wait& wait) {
+  // A first try nearly always finds room, so its claim does not wait for this load.
   const u64 tail = machine::load(&r.tail);
-  const u64 last_start = tail + r.capacity - bytes;
-  if (machine::load(&r.claimed) <= last_start) {
-    if (machine::add(&r.claimed, bytes) <= last_start)
+  const u64 room = r.capacity - bytes;
+  if (!wait.has_tried || machine::load(&r.claimed) <= tail + room) {
+    if (machine::add(&r.claimed, bytes) <= tail + room)
       return machine::add(&r.head, bytes);
     machine::add(&r.claimed, u64{0} - bytes);
   }
+  wait.has_tried = true;
 
   // Reads across the bus are rationed, or waiting threads would starve the writing ones.
   const u64 now = machine::nanoseconds();

@@ -4,6 +4,7 @@
 
 #include "bounds.h"
 #include "module_state.h"
+#include "repeat.h"
 #include "warp_send.h"
 
 #ifdef __CUDA_ARCH__
@@ -28,6 +29,9 @@ DEBUG_PRINT_DEVICE_FN bool warp_has_lost(const channel& ch, u64 election, gather
 DEBUG_PRINT_COLD_FN u64 admit_lanes(outgoing_record& d, u32 rank, u32 lanes, u64 site, u32 line,
                                     u32 step, moment when, gather_scope gather, bool chosen) {
   channel& ch = *this_channel();
+  machine::prefetch(&ch.options.limit);
+  machine::prefetch(&ch.slots[static_cast<u32>(grid_id()) % max_launches].is_unfiltered);
+  machine::prefetch(&ch.muted_sites[site % muted_buckets]);
   const bool has_trigger = ch.options.trigger.active;
   ticket own;
   admit(ch,
@@ -43,12 +47,6 @@ DEBUG_PRINT_COLD_FN u64 admit_lanes(outgoing_record& d, u32 rank, u32 lanes, u64
     d.sender = own;
   }
   return admitted | (u64{own.may_dump_later} << 32);
-}
-
-// Holds the site's id once a record has taken its text to the host. Whoever sees it there takes a
-// later position than that record.
-DEBUG_PRINT_DEVICE_FN u64* described_word(const record_header& header) {
-  return &this_channel()->described_sites[header.site % muted_buckets];
 }
 
 DEBUG_PRINT_DEVICE_FN void add_sender(outgoing_record& d) {
@@ -70,7 +68,7 @@ DEBUG_PRINT_DEVICE_FN void add_sender(outgoing_record& d) {
   header.flags |= t.counted_pass ? has_pass : 0;
   if (header.space == memory_space::none && (header.flags & has_address) != 0)
     locate(header);
-  if (machine::peek(described_word(header)) == header.site)
+  if (machine::peek(described_word(header.site)) == header.site)
     d.texts[site_text].size = 0;
 }
 
@@ -102,8 +100,12 @@ DEBUG_PRINT_DEVICE_FN bool is_in_common_memory(const record_header& header) {
 template <class Source> DEBUG_PRINT_COLD_FN void send_records(outgoing_record& d, u32 lanes) {
   machine::keep_in_memory(&d);
   const bool sends = d.total_quads != 0;
-  if (send_together<Source>(d, lanes) && sends && d.header.text_bytes[site_text] != 0)
-    machine::store(described_word(d.header), d.header.site);
+  if (!send_together<Source>(d, lanes) || !sends)
+    return;
+  if (d.header.text_bytes[site_text] != 0)
+    machine::store(described_word(d.header.site), d.header.site);
+  if (d.header.kind == record_kind::form)
+    machine::store(described_word(d.header.offender), d.header.offender);
 }
 
 // Counts an offender that a trigger has found. False if it is beyond the limit.

@@ -18,10 +18,6 @@ DEBUG_PRINT_FN void lend_quads(void* object, u32 count, u32 lanes, u32 owner) {
   machine::keep_in_memory(object);
 }
 
-DEBUG_PRINT_FN u32 lanes_below(u32 lanes) {
-  return __builtin_popcount(lanes & ((1U << machine::lane()) - 1));
-}
-
 struct shared_room {
   u32 takers;   // the lanes that it is for; none if no lane asked
   u64 position; // of this lane's chunk; or not_yet or no_room, in all lanes alike

@@ -96,8 +96,12 @@ DEBUG_PRINT_COLD_FN void merge_lanes(summary& own) {
   }
 }
 
+DEBUG_PRINT_DEVICE_FN u64 grid_key(u64 site, const launch_label& launch, moment when) {
+  return mix(mix(site, launch.serial), u64(when));
+}
+
 DEBUG_PRINT_DEVICE_FN u64 grid_key(const record_header& header) {
-  return mix(mix(header.site, header.launch.serial), u64(header.when));
+  return grid_key(header.site, header.launch, header.when);
 }
 
 // Null if the slot's table is full.

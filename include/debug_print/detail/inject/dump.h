@@ -156,6 +156,47 @@ send_tensor_memory(object_record<typename sent_part<T>::type, Options>& record, 
   send_object(record, lanes, r, options, lane);
 }
 
+// Whether a site's records differ only in their address and elements, and those can go as whole quads.
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool can_repeat() {
+  using view_type = object_view<T, Options>;
+  if constexpr (!is_same<route_for<T, Options, view_type>, bytes_route<view_type>> ||
+                gather_for<T, Options>() != gather_scope::none || has_option<Options, when_tag> ||
+                has_option<Options, beside_option> ||
+                (has_option<Options, title_tag> && !has_option<Options, literal_title>))
+    return false;
+  else if constexpr (is_copied<T, Options>())
+    return sizeof(T) <= sizeof(quad);
+  else
+    return sizeof(T) % sizeof(quad) == 0;
+}
+
+// Tells apart all that such records have in common.
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN u64 form_of(const request& r, [[maybe_unused]] const Options& options) {
+  constexpr text type = spelling_of<T>();
+  constexpr u64 viewed_as = mix(hash_text(type.data, type.size, sizeof(T)),
+                                u64(items<object_view<T, Options>>::traits::type));
+  u64 form = mix(mix(r.where.id, viewed_as), (u64{r.line} << 32) | r.step);
+  form = mix(form, u64(r.when) | (r.argument << 8) | (u32{r.arguments} << 16) |
+                       (u32{r.unwritten} << 24) | (u64{r.cautions} << 32));
+  if constexpr (has_option<Options, literal_title>)
+    form = mix(form, reinterpret_cast<u64>(options.title().data));
+  return form;
+}
+
+template <class T, class Options>
+DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lanes,
+                                            const T& object) {
+  constexpr bool copied = is_copied<T, Options>();
+  [[maybe_unused]] conditional<copied, snapshot<T>, none> copy;
+  const void* elements = untyped(__builtin_addressof(object));
+  if constexpr (copied)
+    elements = untyped(__builtin_addressof(copy.of(object)));
+  return repeat_record(form, r.where.id, r.where.line, r.step, r.when, lanes,
+                       reinterpret_cast<u64>(elements), divide_up<u32>(sizeof(T), sizeof(quad)),
+                       !copied);
+}
+
 // The lanes that arrive together go through all of this together, and so leave together, as
 // warp-level code after the site expects.
 DEBUG_PRINT_ANY_SIDE
@@ -165,11 +206,21 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
   object_record<sent, Options> record;
   [[maybe_unused]] const ticket& t = record.front.sender;
   const u32 together = machine::active_lanes();
+  [[maybe_unused]] u64 new_form = 0;
+  if constexpr (can_repeat<sent, Options>()) {
+    const u64 form = form_of<T, Options>(r, options);
+    const repetition repeated = try_repeat<T, Options>(form, r, together, object);
+    if (repeated == repetition::done)
+      return is_first_thread();
+    new_form = repeated == repetition::needs_form ? form : 0;
+  }
   const u64 outcome = admit_lanes(record.front, items<object_view<sent, Options>>::rank, together,
                                   r.where.id, r.where.line, r.step, r.when,
                                   gather_for<T, Options>(), has_option<Options, when_tag>);
   const arrivals lanes{together, static_cast<u32>(outcome)};
   if (lanes.admitted != 0) {
+    if constexpr (can_repeat<sent, Options>())
+      record.front.header.offender = new_form;
     if constexpr (has_option<Options, coords_tag>) {
       if (t.gather != gather_scope::none)
         send_coordinates(t, lanes, r, options.coordinates());

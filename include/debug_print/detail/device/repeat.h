@@ -1,0 +1,106 @@
+// The short way to the ring, for a leader whose record is like one that the host has already had.
+//
+// One warp alone runs an instruction in about eight cycles, so a record's cost is the length of its
+// code. Here nothing is described, and all state is in registers.
+#ifndef DEBUG_PRINT_DETAIL_DEVICE_REPEAT_H
+#define DEBUG_PRINT_DETAIL_DEVICE_REPEAT_H
+
+#include "message.h"
+#include "thread.h"
+
+#ifdef __CUDA_ARCH__
+namespace debug_print::detail {
+
+enum class repetition : u8 {
+  done,       // the leader's pass is counted, and sent if it is within the limit
+  needs_form, // the leader is here, and must send a record_kind::form
+  unsuited,
+};
+
+// Holds the id of a site or a form once a record has taken it to the host. Whoever sees it there takes a
+// later position than that record.
+DEBUG_PRINT_DEVICE_FN u64* described_word(u64 id) {
+  return &this_channel()->described_sites[id % muted_buckets];
+}
+
+// Counts the leader's pass, and takes room for it. Leaves no_room in `position` if nothing is to be sent.
+DEBUG_PRINT_DEVICE_FN repetition admit_repeat(channel& ch, const visit& v, u64 form, u32 quads,
+                                              u64& position) {
+  const auto index = static_cast<u32>(grid_id()) % max_launches;
+  launch_slot& launch = ch.slots[index];
+  machine::prefetch(&launch.sites[key_of(v) % max_sites]);
+  machine::prefetch(&ch.options.limit);
+  const u64 expected = machine::peek(&ch.announcements[index].expected);
+  const u64 described = machine::peek(described_word(form));
+  const bool is_unfiltered = launch.is_unfiltered;
+  const bool fits = quads <= ch.records.chunk_quads;
+  if (is_muted(ch, launch, v.where) || expected != grid_id() || !is_unfiltered || !fits)
+    return repetition::unsuited;
+  if (described != form)
+    return repetition::needs_form;
+  ticket t{};
+  t.election = election_of(v);
+  if (!admit_leader(ch.options, launch, v, t))
+    return repetition::unsuited;
+  if (t.launch != nullptr) {
+    position = reserve(ch.records, chunk_bytes(quads), !ch.records.drop_when_full);
+    if (position == no_room)
+      count_drop(ch.records);
+  }
+  return repetition::done;
+}
+
+// All of `lanes` call this, with `quads` of elements at `address`. Unless they are `is_shared`, there is
+// one, which only its own lane can read.
+DEBUG_PRINT_COLD_FN repetition repeat_record(u64 form, u64 site, u32 line, u32 step, moment when,
+                                             u32 lanes, u64 address, u32 quads, bool is_shared) {
+  const bool leads = is_first_thread();
+  // A form has one memory space.
+  const bool is_suited =
+      !is_shared || (address % sizeof(u32) == 0 &&
+                     space_of(bit_copy<const void*>(address)) == memory_space::shared);
+  if (machine::lanes_where(lanes, leads && is_suited) == 0)
+    return repetition::unsuited;
+  channel& ch = *this_channel();
+  constexpr u32 front_quads = sizeof(repeat_header) / sizeof(quad);
+  const quad_range whole{0, front_quads + quads};
+  u64 position = no_room;
+  repetition result{};
+  if (leads)
+    result = admit_repeat(ch, {{site, {}, line}, when, step, gather_scope::none, false}, form,
+                          whole.end, position);
+  result = static_cast<repetition>(machine::from_lane(lanes, static_cast<u32>(result), 0));
+  position = machine::wide_from_lane(lanes, position, 0);
+  if (position == no_room)
+    return result;
+
+  // The helpers see what the leader has written, and copy what lies where the leader looks.
+  machine::reconverge(lanes);
+  address = machine::wide_from_lane(lanes, address, 0);
+  const open_chunk chunk(ch.records, whole, position, lanes_below(lanes),
+                         __builtin_popcount(lanes));
+  if (leads) {
+    const launch_label label = ch.slots[static_cast<u32>(grid_id()) % max_launches].plan.label;
+    const repeat_header header{record_kind::repeat, this_thread(0).block_threads, form, label,
+                               address};
+    DEBUG_PRINT_UNROLLED
+    for (u32 i = 0; i < front_quads; ++i)
+      chunk.put(i, bit_copy<quad>(reinterpret_cast<const u8*>(&header)[i * sizeof(quad)]));
+    message m;
+    m.start(ch.records, label.serial, whole.end, true);
+    label_chunk(m, chunk, position);
+  }
+  DEBUG_PRINT_ROLLED
+  for (u32 i = chunk.rank; i < quads; i += chunk.writers)
+    chunk.put(front_quads + i, machine::load_words(bit_copy<const quad*>(address) + i));
+  machine::reconverge(lanes);
+  if (leads)
+    machine::publish(chunk.header(), ch.records.salt ^ position);
+  machine::reconverge(lanes);
+  return result;
+}
+
+} // namespace debug_print::detail
+#endif
+
+#endif
