@@ -11,14 +11,17 @@ bool can_dump(session& s, const annotated_kernel& kernel, u32 number, stream_han
   // A replay has a number of its own, which the device counts.
   const activity state = s.choices().state();
   const bool is_picked = state == activity::dumping && s.options().launches.passes(number);
-  if (!kernel.is_muted && state != activity::disabled &&
-      (is_picked || s.options().follows_launches() || capturing_graph(stream) != nullptr))
+  const bool may_dump =
+      !kernel.is_muted && state != activity::disabled &&
+      (is_picked || s.options().follows_launches() || capturing_graph(stream) != nullptr);
+  // A replay that is filtered out runs the plain code too, and so reaches no site.
+  if (may_dump && !(s.options().launches.active && capturing_graph(stream) != nullptr))
     return true;
   std::call_once(kernel.first_filtered_launch, [&] {
     for (const u64 site : kernel.sites)
       s.sites().mark_reached(site);
   });
-  return false;
+  return may_dump;
 }
 
 // A function that is called by pointer or from another file has one symbol, which holds its sites.
