@@ -143,6 +143,7 @@ DEBUG_PRINT_DEVICE_FN bool copy_at_once(outgoing_record& d, channel& ch, const s
   const u32 team = (tid_x() / 32 * nctaid_x()) + ctaid_x();
   if (elements == 0 || !is_whole || team * block_quads < d.items_start)
     return false;
+  d.teams = dump_threads / 32 * nctaid_x();
   d.items_end = d.items_start + dump.quads_in_order;
   d.start(ch.records, label.serial, d.items_end, true);
   d.set_run(d.items_start, dump.quads_in_order, dump.header.address);
@@ -150,7 +151,7 @@ DEBUG_PRINT_DEVICE_FN bool copy_at_once(outgoing_record& d, channel& ch, const s
   d.front_quads = static_cast<u16>(d.items_start);
   DEBUG_PRINT_ROLLED
   for (u32 i = team; choose_chunk(d, i) && send_chunk<run_alone>(d);)
-    i += dump_threads / 32 * nctaid_x();
+    i += d.teams;
   return true;
 }
 

@@ -85,6 +85,22 @@ struct open_chunk : quad_range {
   }
 };
 
+// Writes this lane's share of the quads from `i` to `end`. Its first lies at `from`.
+DEBUG_PRINT_FN void copy_quads(const open_chunk& chunk, u32 i, u32 end, const quad* from) {
+  // A writer is bound by the latency of its loads, so it has two under way.
+  if (reinterpret_cast<u64>(from) % sizeof(quad) == 0) {
+    DEBUG_PRINT_ROLLED
+    for (; i + chunk.writers < end; i += 2 * chunk.writers, from += u64{2} * chunk.writers) {
+      const quad pair[] = {machine::load_quad(from), machine::load_quad(from + chunk.writers)};
+      chunk.put(i, pair[0]);
+      chunk.put(i + chunk.writers, pair[1]);
+    }
+  }
+  DEBUG_PRINT_ROLLED
+  for (; i < end; i += chunk.writers, from += chunk.writers)
+    chunk.put(i, machine::load_words(from));
+}
+
 // Writes the part of the chunk that is in the message's run.
 DEBUG_PRINT_COLD_FN void copy_run(const message& m, const open_chunk& whole) {
   machine::keep_in_memory(&m);
@@ -99,20 +115,7 @@ DEBUG_PRINT_COLD_FN void copy_run(const message& m, const open_chunk& whole) {
   const auto* from = bit_copy<const quad*>(m.run_address) + (start - m.run.first);
   if (chunk.rank < head)
     chunk.put(start, machine::load_words(from));
-  u32 i = start + head;
-  from += head;
-  // A writer is bound by the latency of its loads, so it has two under way.
-  if (m.run_address % sizeof(quad) == 0) {
-    DEBUG_PRINT_ROLLED
-    for (; i + chunk.writers < end; i += 2 * chunk.writers, from += u64{2} * chunk.writers) {
-      const quad pair[] = {machine::load_quad(from), machine::load_quad(from + chunk.writers)};
-      chunk.put(i, pair[0]);
-      chunk.put(i + chunk.writers, pair[1]);
-    }
-  }
-  DEBUG_PRINT_ROLLED
-  for (; i < end; i += chunk.writers, from += chunk.writers)
-    chunk.put(i, machine::load_words(from));
+  copy_quads(chunk, start + head, end, from + head);
 }
 
 // All of the chunk's header but its stamp, from one lane.

@@ -90,9 +90,8 @@ DEBUG_PRINT_COLD_FN repetition repeat_record(u64 form, u64 site, u32 line, u32 s
     m.start(ch.records, label.serial, whole.end, true);
     label_chunk(m, chunk, position);
   }
-  DEBUG_PRINT_ROLLED
-  for (u32 i = chunk.rank; i < quads; i += chunk.writers)
-    chunk.put(front_quads + i, machine::load_words(bit_copy<const quad*>(address) + i));
+  copy_quads(chunk, front_quads + chunk.rank, whole.end,
+             bit_copy<const quad*>(address) + chunk.rank);
   machine::reconverge(lanes);
   if (leads)
     machine::publish(chunk.header(), ch.records.salt ^ position);

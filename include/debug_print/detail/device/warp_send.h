@@ -19,17 +19,15 @@ DEBUG_PRINT_FN void lend_quads(void* object, u32 count, u32 lanes, u32 owner) {
 }
 
 struct shared_room {
-  u32 takers;   // the lanes that it is for; none if no lane asked
+  u32 takers;   // the lanes that it is for
   u64 position; // of this lane's chunk; or not_yet or no_room, in all lanes alike
 };
 
-// One try for room, for the last of `lanes` that asks for any bytes and for all that ask alike. A warp
+// One try for room, for the last of `lanes` that asks for any bytes, as one must, and for all that ask alike. A warp
 // that sends many records then competes as one. If `is_helped`, all get the one asker's position.
 DEBUG_PRINT_FN shared_room reserve_together(ring& r, u32 lanes, u32 bytes, bool may_wait,
                                             bool is_helped, room_wait& wait) {
   const u32 asking = machine::lanes_where(lanes, bytes != 0);
-  if (asking == 0)
-    return {0, not_yet};
   const u32 speaker = machine::last_of(asking);
   u32 takers = 1U << speaker;
   if (asking != takers) {
@@ -80,8 +78,6 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
     const shared_room room =
         reserve_together(*m.to, lanes, sends && part.size() != 0 ? chunk_bytes(part.size()) : 0,
                          may_wait, is_helped, wait);
-    if (room.takers == 0)
-      return is_whole;
     const bool takes_part = is_helped || (room.takers >> machine::lane() & 1) != 0;
     const u64 position = takes_part ? room.position : not_yet;
     const u32 team = is_helped ? lanes : 1U << machine::lane();
@@ -107,6 +103,8 @@ template <class Source> DEBUG_PRINT_FN bool send_together(message& m, u32 lanes)
     } else if (sends && position != not_yet) {
       machine::publish(chunk.header(), m.to->salt ^ position);
     }
+    if (machine::lanes_where(lanes, sends && first < m.total_quads) == 0)
+      return is_whole;
     if (room.position == not_yet)
       wait.sleep();
     else

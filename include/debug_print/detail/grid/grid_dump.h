@@ -83,17 +83,21 @@ DEBUG_PRINT_DEVICE_FN void summarize(Reader /*overload*/, outgoing_record& d, u3
 
 // Gives every lane the statistics of the whole team.
 DEBUG_PRINT_COLD_FN void merge_lanes(summary& own) {
+  const u32 lanes = warp_team::mask();
+  summary all = own;
   DEBUG_PRINT_ROLLED
   for (u32 distance = warp_team::lanes() / 2; distance > 0; distance /= 2) {
     summary other;
-    DEBUG_PRINT_ROLLED
+    DEBUG_PRINT_UNROLLED
     for (u32 at = 0; at < sizeof own; at += sizeof(u64)) {
-      const u64 word = warp_team::from_lane(bit_copy<u64>(reinterpret_cast<const u8*>(&own)[at]),
-                                            warp_team::lane() ^ distance);
+      const u64 word =
+          machine::wide_from_lane(lanes, bit_copy<u64>(reinterpret_cast<const u8*>(&all)[at]),
+                                  warp_team::lane() ^ distance);
       __builtin_memcpy(reinterpret_cast<u8*>(&other) + at, &word, sizeof word);
     }
-    own.merge(other);
+    all.merge(other);
   }
+  own = all;
 }
 
 DEBUG_PRINT_DEVICE_FN u64 grid_key(u64 site, const launch_label& launch, moment when) {
@@ -136,10 +140,13 @@ DEBUG_PRINT_COLD_FN bool agree_on_offender(outgoing_record& d) {
 // Finds the chunk with this number: those of the front come first, then those of the elements.
 DEBUG_PRINT_COLD_FN bool choose_chunk(outgoing_record& d, u32 number) {
   machine::keep_in_memory(&d);
-  // Short chunks spread a small tensor over enough teams to fill the bus.
+  // Short chunks spread a tensor over enough teams to fill the bus. But the bus idles between a team's
+  // chunks, so up to a point each gets just one.
+  const u32 quads = d.items_end - d.items_start;
   u32 length = block_quads;
   DEBUG_PRINT_ROLLED
-  while (length < d.to->chunk_quads && (d.items_end - d.items_start) / 512 >= length)
+  while (length < d.to->chunk_quads &&
+         (quads / 512 >= length || (length < 16 * block_quads && quads >= length * d.teams)))
     length *= 2;
   const u32 front_chunks = divide_up(d.items_start, length);
   const bool in_front = number < front_chunks;
@@ -166,9 +173,11 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record&
     d.team = 0;
     d.teams = 1;
   }
-  if (d.counts.kept < d.counts.selected && facts_of(d.header.type).is_real())
-    d.header.summaries = static_cast<u16>(
-        smaller<u64>(smaller<u32>(d.teams, 0xffff), (d.counts.selected / 4096) + 1));
+  // In a large grid, the last teams send the kept elements and take no share of the statistics.
+  const bool has_summaries = d.counts.kept < d.counts.selected && facts_of(d.header.type).is_real();
+  if (has_summaries)
+    d.header.summaries = static_cast<u16>(smaller<u64>(
+        smaller<u32>(d.teams - (d.teams / 256), 0xffff), (d.counts.selected / 4096) + 1));
 
   constexpr u32 summary_quads = sizeof(summary) / sizeof(quad);
   lay_out(d, Reader::verbatim(d));
@@ -178,7 +187,8 @@ template <class Reader> DEBUG_PRINT_COLD_FN void send_from_grid(outgoing_record&
   if (d.header.item_bytes == facts_of(d.header.type).bytes())
     d.front_quads = static_cast<u16>(d.items_start);
   DEBUG_PRINT_ROLLED
-  for (u32 i = d.team; choose_chunk(d, i) && send_chunk<record_source<Reader>>(d);)
+  for (u32 i = has_summaries ? d.teams - 1 - d.team : d.team;
+       choose_chunk(d, i) && send_chunk<record_source<Reader>>(d);)
     i += d.teams;
   if (d.team >= d.header.summaries)
     return;
