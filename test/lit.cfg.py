@@ -123,4 +123,6 @@ config.test_format = gpu_format.GpuAwareTest(
     gpus=len(capability),
     prebuilt="clang" not in paths,
     only_gpu=lit_config.params.get("only") == "gpu",
+    compiler=compiler,
+    builds_all=features["slow"],
 )

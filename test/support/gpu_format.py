@@ -1,9 +1,12 @@
 """lit's shell tests, with a second kind of line for the commands that need a GPU.
 
 RUN lines build, and GPU lines run what was built. With no GPU, a test that has GPU lines is built
-and then counted as skipped. In a bundle, only the GPU lines run, on what was built elsewhere.
+and then counted as skipped; the everyday run shares those builds out between the two compilers. In a
+bundle, only the GPU lines run, on what was built elsewhere.
 """
 
+import re
+import zlib
 from pathlib import Path
 
 import lit.formats
@@ -27,9 +30,20 @@ def receipt_of(test):
     return Path(lit.TestRunner.getTempPaths(test)[1] + ".tmp.built")
 
 
+def is_left_to_other_compiler(test, compiler):
+    source = Path(test.getSourcePath())
+    if source.parent.name not in ("gpu", "examples"):
+        return False
+    if re.search(r"(REQUIRES|UNSUPPORTED):.*\b(clang|nvcc)\b", source.read_text()):
+        return False
+    return compiler != ("clang", "nvcc")[zlib.crc32(source.name.encode()) % 2]
+
+
 class GpuAwareTest(lit.formats.ShTest):
-    def __init__(self, gpus, prebuilt, only_gpu):
+    def __init__(self, gpus, prebuilt, only_gpu, compiler, builds_all):
         super().__init__()
+        self.compiler = compiler
+        self.builds_all = builds_all or only_gpu or gpus
         self.gpus = gpus
         self.prebuilt = prebuilt
         self.only_gpu = only_gpu
@@ -56,6 +70,8 @@ class GpuAwareTest(lit.formats.ShTest):
         commands = gpu_commands(test)
         if not self.prebuilt:
             receipt_of(test).unlink(missing_ok=True)
+            if commands and not self.builds_all and is_left_to_other_compiler(test, self.compiler):
+                return lit.Test.Result(lit.Test.UNSUPPORTED, "the other compiler builds it")
             built = super().execute(test, lit_config)
             if built.code != lit.Test.PASS or not commands:
                 return built
