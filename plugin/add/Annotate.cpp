@@ -45,6 +45,20 @@ bool suitsWildcard(const Tokens &T, const Function &F, const Variable &V, const 
          !T.is(controlKeywordOf(T, T.previous(Block)), tok::kw_switch);
 }
 
+// Whether an #else, #elif or #endif lies between the line and the token, so that the line may not be compiled.
+bool conditionalEndsBefore(const Tokens &T, Index Token, unsigned Line) {
+  const clang::SourceManager &Sources = T.preprocessor().getSourceManager();
+  const auto [File, Offset] = Sources.getDecomposedExpansionLoc(T.loc(Token));
+  StringRef Before = Sources.getBufferData(File).take_front(Offset).rsplit('\n').first;
+  for (unsigned Own = lineOf(T, Token); Own > Line; --Own) {
+    StringRef Text;
+    std::tie(Before, Text) = Before.rsplit('\n');
+    if (Text = Text.ltrim(); Text.consume_front("#") && Text.ltrim().starts_with("e"))
+      return true;
+  }
+  return false;
+}
+
 class Annotator {
 public:
   Annotator(const Tokens &T, Reporter &Report, Edits &Changes)
@@ -125,6 +139,8 @@ private:
     for (Index I = F.Body + 1; I <= T.match(F.Body); ++I) {
       if (lineOf(T, I) < Line)
         continue;
+      if (conditionalEndsBefore(T, I, Line))
+        break;
       if (T.is(I, tok::r_brace) && classifyBrace(T, T.match(I)) == Brace::Code)
         return Statement{{I, I + 1}};
       const std::optional<Statement> S = statementAt(T, skipLabels(T, I));

@@ -98,6 +98,9 @@ std::string Writer::extents(Span S, const Place &At) const {
 }
 
 std::string Writer::getter(Span S, const Place &At) const {
+  // In host code, nvcc cannot return one lambda from another.
+  if (T.is(S.Begin, tok::l_square) && T.is(S.last(), tok::r_brace))
+    return injected("holding(" + extents(S, At) + ")");
   return formatv("{0}() -> decltype(auto) {{ return {1}({2}); }", captures(S, At),
                  injected("coordinates"), extents(S, At));
 }

@@ -18,19 +18,35 @@
 constexpr int rows = 6;
 constexpr int columns = 512;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a word
-#define READER(format)                                                                             \
-  __global__ void read_##format(const char* name,                                                  \
-                                [[using debug_print: shape(rows, columns),                         \
-                                  dtype(format)]] [[debug_print(name)]] const void* blocks) {      \
-    [[using debug_print: shape(rows, columns), dtype(format)]] [[debug_print(name, blocks)]];      \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-READER(q4_0)
-READER(q8_0)
-READER(q4_K)
-READER(q6_K)
-READER(mxfp4)
+__global__ void read_q4_0(const char* name,
+                          [[using debug_print: shape(rows, columns),
+                            dtype(q4_0)]] [[debug_print(name)]] const void* blocks) {
+  [[using debug_print: shape(rows, columns), dtype(q4_0)]] [[debug_print(name, blocks)]];
+}
+
+__global__ void read_q8_0(const char* name,
+                          [[using debug_print: shape(rows, columns),
+                            dtype(q8_0)]] [[debug_print(name)]] const void* blocks) {
+  [[using debug_print: shape(rows, columns), dtype(q8_0)]] [[debug_print(name, blocks)]];
+}
+
+__global__ void read_q4_K(const char* name,
+                          [[using debug_print: shape(rows, columns),
+                            dtype(q4_K)]] [[debug_print(name)]] const void* blocks) {
+  [[using debug_print: shape(rows, columns), dtype(q4_K)]] [[debug_print(name, blocks)]];
+}
+
+__global__ void read_q6_K(const char* name,
+                          [[using debug_print: shape(rows, columns),
+                            dtype(q6_K)]] [[debug_print(name)]] const void* blocks) {
+  [[using debug_print: shape(rows, columns), dtype(q6_K)]] [[debug_print(name, blocks)]];
+}
+
+__global__ void read_mxfp4(const char* name,
+                           [[using debug_print: shape(rows, columns),
+                             dtype(mxfp4)]] [[debug_print(name)]] const void* blocks) {
+  [[using debug_print: shape(rows, columns), dtype(mxfp4)]] [[debug_print(name, blocks)]];
+}
 
 namespace {
 

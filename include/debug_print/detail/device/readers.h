@@ -95,8 +95,11 @@ template <class View> struct view_reader {
   DEBUG_PRINT_DEVICE_FN static u32 item_bytes(const outgoing_record& d) {
     return supports<source, static_element> ? source::max_item_bytes() : d.header.item_bytes;
   }
-  DEBUG_PRINT_DEVICE_FN static int strided_bits(const outgoing_record& d) {
-    return source::strided ? source::leaf_bits(*static_cast<const View*>(d.view)) : 0;
+  DEBUG_PRINT_DEVICE_FN static int strided_bits([[maybe_unused]] const outgoing_record& d) {
+    if constexpr (source::strided)
+      return source::leaf_bits(*static_cast<const View*>(d.view));
+    else
+      return 0;
   }
 
   DEBUG_PRINT_DEVICE_FN u32 seek(const outgoing_record& d, u64 position, bool among_kept) {

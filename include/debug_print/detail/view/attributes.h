@@ -170,6 +170,15 @@ template <i64 Bytes> struct swizzle : swizzle_tag {
   static constexpr i64 swizzle_bytes = Bytes;
 };
 
+// Gives a lambda that is written in the annotation itself.
+template <class Lambda> struct held_lambda {
+  Lambda held;
+  DEBUG_PRINT_FN constexpr const Lambda& operator()() const { return held; }
+};
+template <class Lambda> DEBUG_PRINT_FN constexpr auto holding(const Lambda& lambda) {
+  return held_lambda<Lambda>{lambda};
+}
+
 // Holds a function that gives the user's, so that no pointer to a function has to be kept.
 struct layout_tag {};
 template <class Get> struct layout_option : layout_tag {
