@@ -78,9 +78,11 @@ std::optional<Issued> parseInstruction(const Assembly &A, StringRef Text) {
   // bar.red has a result ahead of its number, and a predicate at the end.
   const bool Reduces = Opcode.contains(".red");
   const StringRef Operands = Reduces ? Rest.split(',').second : Rest;
-  return Issued{Operands.count(',') > (Reduces ? 1U : 0U) ? Issued::NamedBarrier
-                                                          : Issued::BlockBarrier,
-                None, A.operand(Operands.split(',').first)};
+  const StringRef Number = Operands.split(',').first;
+  unsigned Literal = 0;
+  const bool IsNamed = Operands.count(',') > (Reduces ? 1U : 0U) ||
+                       (llvm::to_integer(Number.trim(), Literal) && Literal != 0);
+  return Issued{IsNamed ? Issued::NamedBarrier : Issued::BlockBarrier, None, A.operand(Number)};
 }
 
 struct Call {

@@ -13,7 +13,7 @@ struct Issued {
     Wait,         // for a phase of an mbarrier
     Poll,         // asks for one, and comes back either way
     PipelineWait, // for a stage of a library's pipeline
-    NamedBarrier, // for a given number of threads
+    NamedBarrier, // for a given number of threads, or other than that of __syncthreads
     BlockBarrier, // in PTX, for all the block's threads, which may come to it at different places
     Copy,         // into shared memory, which completes on an mbarrier
     Touch,        // any other use of an mbarrier

@@ -38,7 +38,7 @@ void note_cautions(record& r, const record_header& header) {
     r.address.reset();
   }
   if ((header.cautions & is_fragment) != 0 && header.gather == gather_scope::none)
-    add_remark(r, "one thread's fragment");
+    add_remark(r, fragment_remark);
   const bool has_other_writers = r.space == memory_space::shared ||
                                  (r.when == moment::wait && r.space > memory_space::shared &&
                                   r.space != memory_space::constant);

@@ -167,7 +167,7 @@ std::vector<record> join(std::vector<fragment> fragments, thread_group group) {
     return apart;
   }
   if (!first.has_elements) {
-    add_remark(first, "one thread's fragment");
+    add_remark(first, fragment_remark);
     return {std::move(first)};
   }
   if (const std::optional<placement> p = place(fragments))

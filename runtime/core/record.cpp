@@ -161,7 +161,9 @@ std::string_view explain(view_status status) {
     return "the type does not say whether a column of tensor memory holds one element or two; "
            "dump a debug_print::tensor_memory of its address";
   case view_status::unchecked:
-    return "too many of this launch's views lie outside any allocation for this one to be checked";
+    return "it lies outside the allocations of the launch's arguments, and could not be checked: "
+           "the "
+           "host did not answer, or too many views have strayed";
   }
   return "";
 }

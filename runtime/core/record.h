@@ -135,6 +135,7 @@ inline schema_piece piece_at(std::string_view schema, size_t at) {
 
 constexpr std::string_view torn_remark = "may be torn (nothing holds its writers back here; dump "
                                          "it in a statement where it is complete)";
+constexpr std::string_view fragment_remark = "one thread's fragment";
 
 void add_remark(record& r, std::string_view remark);
 

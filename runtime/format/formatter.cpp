@@ -58,10 +58,14 @@ void formatter::write_line(text_buffer& out, const record& r, origin_labels labe
 }
 
 void formatter::write_tensor(text_buffer& out, const record& r, origin_labels labels) const {
-  if (options_.format == text_format::compact)
+  if (options_.format == text_format::compact) {
     write_fixed_fields(out, r);
-  else
+    for (const std::string_view caution : {fragment_remark, torn_remark})
+      if (r.remark.find(caution) != std::string::npos)
+        out.print(", {}", caution.substr(0, caution.find(" (")));
+  } else {
     write_header(out, r, labels);
+  }
   if (r.status != view_status::ok)
     out.print(", not read: {}", explain(r.status));
   if (!r.has_elements || options_.format == text_format::meta)

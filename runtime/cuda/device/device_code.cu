@@ -190,7 +190,8 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
   }
   const bool filters_launches = ch->options.launches.active;
   const bool filters_records = ch->options.hits.active | ch->options.trigger.active |
-                               ch->options.elements.sliced | !ch->options.elements.reads_elements;
+                               ch->options.elements.sliced | ch->options.elements.wants_banks |
+                               !ch->options.elements.reads_elements;
   const u32 index = machine::from_lane(~0U, tid_x() == 0 ? claim_slot(*ch, expected) : 0, 0);
   if (index == max_launches)
     return;

@@ -30,9 +30,7 @@ void launch_by_deprecated_call(intercepted_call& call, function_handle kernel);
 void launch_on_several_devices(intercepted_call& call, launch_on_one_device* launches,
                                unsigned count);
 void expose_kernel(intercepted_call& call, void** kernel);
-inline void expose_function(intercepted_call& call, function_handle* function) {
-  expose_kernel(call, reinterpret_cast<void**>(function));
-}
+void expose_function(intercepted_call& call, function_handle* function);
 void expose_kernel_of_stub(intercepted_call& call, void** kernel, const void* stub);
 
 // graph_nodes.cpp

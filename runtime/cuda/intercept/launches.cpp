@@ -111,9 +111,15 @@ void launch_on_several_devices(intercepted_call& call, launch_on_one_device* lau
 }
 
 // So that a launch that we miss is at least reported: by its own sites, or at the exit.
+void expose_function(intercepted_call& call, function_handle* function) {
+  if (call.forward() == cu::success && call.wake_for(*function))
+    await(find_kernel(call.owner(), *function, nullptr));
+}
+
 void expose_kernel(intercepted_call& call, void** kernel) {
-  if (call.forward() == cu::success && call.wake_for(*kernel))
-    await(find_kernel(call.owner(), *kernel, nullptr));
+  if (call.forward() == cu::success)
+    note_library_kernel(*kernel);
+  expose_function(call, reinterpret_cast<function_handle*>(kernel));
 }
 
 void expose_kernel_of_stub(intercepted_call& call, void** /*kernel*/, const void* stub) {

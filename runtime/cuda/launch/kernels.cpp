@@ -19,6 +19,7 @@ struct kernel_cache {
   std::map<std::pair<u64, module_handle>, std::shared_ptr<const module_table>> modules;
   std::map<std::pair<u64, const void*>, std::shared_ptr<const annotated_kernel>> kernels;
   std::set<std::pair<u64, const void*>> plain; // what was met while the runtime was dormant
+  std::set<const void*> library_kernels;       // handles that have been CUkernels
   std::map<std::string, launch_count> counts;
 };
 
@@ -57,6 +58,11 @@ bool is_host_stub(const void* name, const runtime_api* runtime) {
   return runtime != nullptr && dladdr(name, &object) != 0;
 }
 
+bool was_library_kernel(const void* handle) {
+  const std::scoped_lock lock(cache().mutex);
+  return cache().library_kernels.contains(handle);
+}
+
 function_handle function_for(const void* name, const runtime_api* runtime) {
   function_handle function = nullptr;
   if (is_host_stub(name, runtime)) {
@@ -66,6 +72,9 @@ function_handle function_for(const void* name, const runtime_api* runtime) {
     return static_cast<function_handle>(found);
   }
   // The driver's launches take a function or a kernel, and only the former has a module.
+  // compute-sanitizer reports a call that fails, so the likelier comes first.
+  if (was_library_kernel(name) && api().cuKernelGetFunction(&function, name) == cu::success)
+    return function;
   module_handle module = nullptr;
   if (runtime == nullptr &&
       api().cuFuncGetModule(&module, bit_copy<function_handle>(name)) == cu::success)
@@ -279,6 +288,11 @@ void await_launch(const annotated_kernel& kernel) {
       report_unseen_kernels();
   });
   kernel.count->is_awaited = true;
+}
+
+void note_library_kernel(const void* handle) {
+  const std::scoped_lock lock(cache().mutex);
+  cache().library_kernels.insert(handle);
 }
 
 void trust_look_ups() { came_late = false; }

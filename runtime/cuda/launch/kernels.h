@@ -53,6 +53,9 @@ void await_launch(const annotated_kernel& kernel);
 // For when the pointers to the driver's functions that the program holds are known to be hooks.
 void trust_look_ups();
 
+// Says that a handle is a CUkernel, and not a CUfunction.
+void note_library_kernel(const void* handle);
+
 // For when an address or a handle may have come to mean another kernel.
 void forget_kernels();
 

@@ -22,7 +22,7 @@ DEBUG_PRINT_DEVICE_FN const range* listed_around(const launch_plan& plan, u64 ad
   return nullptr;
 }
 
-// All memory, if no answer comes in time.
+// As readable_around(). With no answer in time, nothing is certain.
 DEBUG_PRINT_DEVICE_FN range ask_host(memory_question& asked, u64 address) {
   constexpr u64 patience = 1000000000;
   const u64 number = machine::load(&asked.number) + 1;
@@ -32,7 +32,7 @@ DEBUG_PRINT_DEVICE_FN range ask_host(memory_question& asked, u64 address) {
   for (const u64 start = machine::nanoseconds(); machine::load(&asked.answered) != number;
        machine::pause(4000))
     if (machine::nanoseconds() - start > patience)
-      return {0, ~u64{0}};
+      return {0, 0};
   machine::fence(); // the number is read before the answer
   return {machine::load(&asked.first), machine::load(&asked.last)};
 }
@@ -55,6 +55,8 @@ DEBUG_PRINT_DEVICE_FN range readable_around(launch_slot& launch, u64 address) {
       const range memory{machine::load(&answers.found[i].first),
                          machine::load(&answers.found[i].last)};
       if (memory.first == address || holds(memory, address))
+        return memory;
+      if (memory.first == 0 && memory.last == 0) // the host does not answer
         return memory;
       has_strayed = has_strayed || memory.last == 0;
     }

@@ -21,6 +21,7 @@ struct outgoing_record : message {
   u32 team;    // among those of a grid
   u32 teams;
   offender_search* search; // of a grid that has no slot
+  u64 form;                // if later records are to repeat this one; see repeat.h
   quad item;
   // From here on is what a lane needs to help another with its elements.
   alignas(quad) element_counts counts;
@@ -175,16 +176,6 @@ DEBUG_PRINT_DEVICE_FN void shift_in(quad& q, u64 item, u32 bits) {
   q.high = bits == 64 ? item : (q.high >> bits) | (item << (64 - bits));
 }
 
-// Eight bytes from `first` on, with zeros for those outside the text. `first` may have wrapped below zero.
-DEBUG_PRINT_DEVICE_FN u64 word_of(text words, u32 first) {
-  const char* const from = words.data + static_cast<int>(first);
-  u64 word = 0;
-  DEBUG_PRINT_UNROLLED
-  for (u32 i = 0; i < 8; ++i)
-    word |= first + i < words.size ? u64{static_cast<u8>(from[i])} << (8 * i) : 0;
-  return word;
-}
-
 // Writes the header, the axes and the texts, as far as they are in the chunk.
 DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& whole) {
   machine::keep_in_memory(&d);
@@ -212,14 +203,18 @@ DEBUG_PRINT_COLD_FN void copy_front(const outgoing_record& d, const open_chunk& 
   DEBUG_PRINT_ROLLED
   for (; index < end; index += chunk.writers) {
     quad result{};
-    const u32 at = (index - text_start) * sizeof(quad);
+    u32 at = (index - text_start) * sizeof(quad);
+    const u32 quad_end = at + sizeof(quad);
     DEBUG_PRINT_ROLLED
     for (; slot < text_slots; slot_start += d.header.text_bytes[slot++]) {
-      const text words{d.texts[slot].data, d.header.text_bytes[slot]};
-      if (words.size != 0)
-        result = {result.low | word_of(words, at - slot_start),
-                  result.high | word_of(words, at + 8 - slot_start)};
-      if (slot_start + words.size >= at + sizeof(quad))
+      const u32 stop = smaller(slot_start + d.header.text_bytes[slot], quad_end);
+      const char* const words = d.texts[slot].data;
+      _Pragma("unroll 2") for (; at < stop; ++at) {
+        const u64 placed = u64{static_cast<u8>(words[at - slot_start])} << (8 * (at % 8));
+        result = {result.low | (at % 16 < 8 ? placed : 0),
+                  result.high | (at % 16 < 8 ? 0 : placed)};
+      }
+      if (at == quad_end)
         break;
     }
     chunk.put(index, result);

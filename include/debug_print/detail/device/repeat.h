@@ -50,53 +50,59 @@ DEBUG_PRINT_DEVICE_FN repetition admit_repeat(channel& ch, const visit& v, u64 f
   return repetition::done;
 }
 
-// All of `lanes` call this, with `quads` of elements at `address`. Unless they are `is_shared`, there is
-// one, which only its own lane can read.
-DEBUG_PRINT_COLD_FN repetition repeat_record(u64 form, u64 site, u32 line, u32 step, moment when,
+constexpr u32 repeat_quads = sizeof(repeat_header) / sizeof(quad);
+
+struct open_repeat {
+  u64 position; // no_room if there is nothing to write
+  repetition result;
+};
+
+// All of `lanes` call this, for `quads` of elements at the leader's `address`. It writes what precedes
+// them. A form has one memory space: shared memory, or else a copy of registers.
+DEBUG_PRINT_COLD_FN open_repeat start_repeat(u64 form, u64 site, u32 line, u32 step, moment when,
                                              u32 lanes, u64 address, u32 quads, bool is_shared) {
   const bool leads = is_first_thread();
-  // A form has one memory space.
   const bool is_suited =
       !is_shared || (address % sizeof(u32) == 0 &&
                      space_of(bit_copy<const void*>(address)) == memory_space::shared);
   if (machine::lanes_where(lanes, leads && is_suited) == 0)
-    return repetition::unsuited;
+    return {no_room, repetition::unsuited};
   channel& ch = *this_channel();
-  constexpr u32 front_quads = sizeof(repeat_header) / sizeof(quad);
-  const quad_range whole{0, front_quads + quads};
+  const quad_range whole{0, repeat_quads + quads};
   u64 position = no_room;
   repetition result{};
   if (leads)
     result = admit_repeat(ch, {{site, {}, line}, when, step, gather_scope::none, false}, form,
                           whole.end, position);
-  result = static_cast<repetition>(machine::from_lane(lanes, static_cast<u32>(result), 0));
-  position = machine::wide_from_lane(lanes, position, 0);
-  if (position == no_room)
-    return result;
-
-  // The helpers see what the leader has written, and copy what lies where the leader looks.
-  machine::reconverge(lanes);
-  address = machine::wide_from_lane(lanes, address, 0);
-  const open_chunk chunk(ch.records, whole, position, lanes_below(lanes),
-                         __builtin_popcount(lanes));
-  if (leads) {
+  if (position != no_room) {
+    const open_chunk chunk(ch.records, whole, position, 0, 1);
     const launch_label label = ch.slots[static_cast<u32>(grid_id()) % max_launches].plan.label;
     const repeat_header header{record_kind::repeat, this_thread(0).block_threads, form, label,
                                address};
     DEBUG_PRINT_UNROLLED
-    for (u32 i = 0; i < front_quads; ++i)
+    for (u32 i = 0; i < repeat_quads; ++i)
       chunk.put(i, bit_copy<quad>(reinterpret_cast<const u8*>(&header)[i * sizeof(quad)]));
     message m;
     m.start(ch.records, label.serial, whole.end, true);
     label_chunk(m, chunk, position);
   }
-  copy_quads(chunk, front_quads + chunk.rank, whole.end,
-             bit_copy<const quad*>(address) + chunk.rank);
+  // The helpers see what the leader has written.
   machine::reconverge(lanes);
-  if (leads)
-    machine::publish(chunk.header(), ch.records.salt ^ position);
+  return {machine::wide_from_lane(lanes, position, 0),
+          static_cast<repetition>(machine::from_lane(lanes, static_cast<u32>(result), 0))};
+}
+
+// All of `lanes` call this after start_repeat(). Items::copy writes the elements, from what is at `source`.
+template <class Items>
+DEBUG_PRINT_COLD_FN void finish_repeat(u64 position, u32 lanes, void* source, u32 quads) {
+  const ring& records = this_channel()->records;
+  const open_chunk chunk(records, {0, repeat_quads + quads}, position, lanes_below(lanes),
+                         __builtin_popcount(lanes));
+  Items::copy(chunk, repeat_quads, source, lanes);
   machine::reconverge(lanes);
-  return result;
+  if (chunk.rank == 0)
+    machine::publish(chunk.header(), records.salt ^ position);
+  machine::reconverge(lanes);
 }
 
 } // namespace debug_print::detail

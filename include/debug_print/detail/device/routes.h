@@ -25,8 +25,6 @@ template <dtype Checked> DEBUG_PRINT_COLD_FN void send_own_bytes(outgoing_record
   machine::keep_in_memory(&d);
   if (d.sender.launch != nullptr) {
     keep_all(d, true, d.header.address);
-    if (d.header.offender != 0)
-      d.header.kind = record_kind::form;
     d.is_shared = d.run.size() != 0 && is_in_common_memory(d.header);
     if (this_channel()->options.trigger.active)
       check_items<Checked, items_in_order>(d);

@@ -29,6 +29,10 @@ DEBUG_PRINT_COLD_FN void keep_all(outgoing_record& d, bool in_order, u64 address
     header.status = view_status::null;
   const bool reads = header.status == view_status::ok && reads_elements;
   header.flags |= reads ? has_elements : 0;
+  if (d.form != 0 && reads) {
+    header.kind = record_kind::form;
+    header.offender = d.form;
+  }
   d.counts.kept = reads ? count : 0;
   lay_out_parts(d, in_order, address);
 }
@@ -98,6 +102,13 @@ struct items_in_order : record_front {
     return load_item(d.run_address + (u64{position} * bytes), bytes);
   }
 
+  // For finish_repeat(). A copy of registers is one quad, which its own lane writes.
+  DEBUG_PRINT_DEVICE_FN static void copy(const open_chunk& chunk, u32 first, void* items,
+                                         u32 lanes) {
+    const u64 address = machine::wide_from_lane(lanes, reinterpret_cast<u64>(items), 0);
+    copy_quads(chunk, first + chunk.rank, chunk.end, bit_copy<const quad*>(address) + chunk.rank);
+  }
+
   DEBUG_PRINT_DEVICE_FN static void write_rest(const message& m, const open_chunk& chunk) {
     const auto& d = static_cast<const outgoing_record&>(m);
     DEBUG_PRINT_ROLLED
@@ -128,16 +139,31 @@ template <class Tensor> struct items_of_tensor : record_front {
   }
 
   DEBUG_PRINT_DEVICE_FN static void write_rest(const message& m, const open_chunk& chunk) {
+    const auto& d = static_cast<const outgoing_record&>(m);
+    write(chunk, d.run.first, d.view);
+  }
+
+  // For finish_repeat().
+  DEBUG_PRINT_DEVICE_FN static void copy(const open_chunk& chunk, u32 first, void* handle,
+                                         u32 lanes) {
+    lend_quads(handle, divide_up(sizeof(Tensor), sizeof(quad)), lanes, 0);
+    write(chunk, first, handle);
+  }
+
+private:
+  static constexpr u32 last_position = items_in<Tensor> - 1;
+
+  // The items start at the quad `first`.
+  DEBUG_PRINT_DEVICE_FN static void write(const open_chunk& chunk, u32 first, const void* tensor) {
     constexpr u32 bytes = source::max_item_bytes();
     constexpr u32 per_quad = sizeof(quad) / bytes;
-    const auto& d = static_cast<const outgoing_record&>(m);
-    const view_type view = natural_view(*static_cast<const Tensor*>(d.view));
+    const view_type view = natural_view(*static_cast<const Tensor*>(tensor));
     const bool as_bank = tensor_traits<Tensor>::kept == storage::elsewhere && sends_banks(view);
     DEBUG_PRINT_ROLLED
-    for (u32 i = chunk.clamp(d.run.end) + chunk.rank; i < chunk.end; i += chunk.writers) {
+    for (u32 i = chunk.clamp(first) + chunk.rank; i < chunk.end; i += chunk.writers) {
       quad result{};
       _Pragma("unroll 4") for (u32 j = 0; j < per_quad; ++j) {
-        const u32 position = ((i - d.run.first) * per_quad) + j;
+        const u32 position = ((i - first) * per_quad) + j;
         const quad item = item_at(view, smaller(position, last_position), as_bank);
         if constexpr (per_quad == 1)
           result = item;
@@ -147,9 +173,6 @@ template <class Tensor> struct items_of_tensor : record_front {
       chunk.put(i, result);
     }
   }
-
-private:
-  static constexpr u32 last_position = items_in<Tensor> - 1;
 
   DEBUG_PRINT_DEVICE_FN static quad item_at(const view_type& view, u32 position, bool as_bank) {
     record_header unused{};

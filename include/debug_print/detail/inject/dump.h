@@ -156,18 +156,23 @@ send_tensor_memory(object_record<typename sent_part<T>::type, Options>& record, 
   send_object(record, lanes, r, options, lane);
 }
 
-// Whether a site's records differ only in their address and elements, and those can go as whole quads.
+// Whether a site's records differ only in their address and their elements.
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool can_repeat() {
   using view_type = object_view<T, Options>;
-  if constexpr (!is_same<route_for<T, Options, view_type>, bytes_route<view_type>> ||
-                gather_for<T, Options>() != gather_scope::none || has_option<Options, when_tag> ||
+  using route = route_for<T, Options, view_type>;
+  if constexpr (gather_for<T, Options>() != gather_scope::none || has_option<Options, when_tag> ||
                 has_option<Options, beside_option> ||
                 (has_option<Options, title_tag> && !has_option<Options, literal_title>))
     return false;
-  else if constexpr (is_copied<T, Options>())
-    return sizeof(T) <= sizeof(quad);
+  else if constexpr (is_same<route, bytes_route<view_type>>)
+    return is_copied<T, Options>() ? sizeof(T) <= sizeof(quad) : sizeof(T) % sizeof(quad) == 0;
+  else if constexpr (!is_same<route, on_chip_route<bare<T>, view_type>> ||
+                     storage_of<T>() != storage::elsewhere)
+    return false;
+  else if constexpr (record_texts<view_type>::has_notation)
+    return values_size<typename view_type::notation_type> == 0;
   else
-    return sizeof(T) % sizeof(quad) == 0;
+    return true;
 }
 
 // Tells apart all that such records have in common.
@@ -187,14 +192,26 @@ DEBUG_PRINT_DEVICE_FN u64 form_of(const request& r, [[maybe_unused]] const Optio
 template <class T, class Options>
 DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lanes,
                                             const T& object) {
-  constexpr bool copied = is_copied<T, Options>();
-  [[maybe_unused]] conditional<copied, snapshot<T>, none> copy;
-  const void* elements = untyped(__builtin_addressof(object));
-  if constexpr (copied)
-    elements = untyped(__builtin_addressof(copy.of(object)));
-  return repeat_record(form, r.where.id, r.where.line, r.step, r.when, lanes,
-                       reinterpret_cast<u64>(elements), divide_up<u32>(sizeof(T), sizeof(quad)),
-                       !copied);
+  constexpr bool is_handle = has_traits<T>;
+  constexpr bool is_in_registers = is_copied<T, Options>();
+  [[maybe_unused]] conditional<is_handle || is_in_registers, snapshot<bare<T>>, none> copy;
+  const void* source = untyped(__builtin_addressof(object));
+  if constexpr (is_handle || is_in_registers)
+    source = __builtin_addressof(copy.of(*static_cast<const bare<T>*>(source)));
+  auto address = reinterpret_cast<u64>(source);
+  u32 quads = divide_up<u32>(sizeof(T), sizeof(quad));
+  if constexpr (is_handle) {
+    const auto view = natural_view(*static_cast<const bare<T>*>(source));
+    address = view.status == view_status::ok ? reinterpret_cast<u64>(view.address) : 0;
+    quads = divide_up<u32>(items_in<bare<T>> * items<bare<decltype(view)>>::max_item_bytes(),
+                           sizeof(quad));
+  }
+  const open_repeat opened = start_repeat(form, r.where.id, r.where.line, r.step, r.when, lanes,
+                                          address, quads, !is_in_registers);
+  if (opened.position != no_room)
+    finish_repeat<conditional<is_handle, items_of_tensor<bare<T>>, items_in_order>>(
+        opened.position, lanes, const_cast<void*>(source), quads);
+  return opened.result;
 }
 
 // The lanes that arrive together go through all of this together, and so leave together, as
@@ -220,7 +237,7 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
   const arrivals lanes{together, static_cast<u32>(outcome)};
   if (lanes.admitted != 0) {
     if constexpr (can_repeat<sent, Options>())
-      record.front.header.offender = new_form;
+      record.front.form = new_form;
     if constexpr (has_option<Options, coords_tag>) {
       if (t.gather != gather_scope::none)
         send_coordinates(t, lanes, r, options.coordinates());
