@@ -38,6 +38,8 @@ def watch(machine: Machine) -> Iterator[Row]:
         )
         yield Row.slower(f'{work}, `watch(trigger="nan")`', times[f"watch_{size}"], plain, 1.3)
         yield Row.slower(f"{work}, hooks with `torch.isnan().any()`", times[f"hooks_{size}"], plain)
+        replays = times[f"graph_watch_{size}"], times[f"graph_plain_{size}"]
+        yield Row.slower(f"{work}, watched in a CUDA graph", *replays, 1.3)
 
 
 ROWS = [print_tensor, watch]

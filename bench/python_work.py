@@ -3,8 +3,10 @@
 import statistics
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import debug_print
@@ -63,22 +65,31 @@ def gpt2(*sizes: str) -> None:
         "hooks": lambda: isnan_hooks(model),
     }
 
-    def seconds_each(ids: Any) -> float:
+    def seconds_each(work: Callable[[], object]) -> float:
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(4):
-            model(ids)
+            work()
         torch.cuda.synchronize()
         return (time.perf_counter() - start) / 4
 
     with torch.no_grad():
         for size in sizes:
             ids = torch.randint(50257, tuple(map(int, size.split("x"))), device="cuda")
-            times: dict[str, list[float]] = {name: [] for name in ways}
+            forward = partial(model, ids)
+            forward()
+            # The hooks wait for the GPU, which a capture forbids.
+            graphs = {name: torch.cuda.CUDAGraph() for name in ("plain", "watch")}
+            for name, graph in graphs.items():
+                with ways[name](), torch.cuda.graph(graph):
+                    forward()
+            times: dict[str, list[float]] = defaultdict(list)
             for _ in range(7):
                 for name, way in ways.items():
                     with way():
-                        times[name].append(seconds_each(ids))
+                        times[name].append(seconds_each(forward))
+                for name, graph in graphs.items():
+                    times[f"graph_{name}"].append(seconds_each(graph.replay))
             for name, values in times.items():
                 report(f"{name}_{size}", statistics.median(values))
         assert watch.first_offender() is None
