@@ -142,10 +142,12 @@ std::string end(StringRef Guard) {
   return open() + guarded(Guard) + "\t@%dp_on membar.gl;\n" + storeLane(lane_has_ended) + "\t}\n\t";
 }
 
+// The seat's offset tells the lane sooner than a special register does.
 std::string arrive(unsigned Place, StringRef First, StringRef Second) {
   return open() + guarded("") + storeLane(first_place + (2 * Place)) + findOwnSeat() +
          formatv(R"(
-	activemask.b32 %dp_a; mov.u32 %dp_b, %lanemask_lt; and.b32 %dp_a, %dp_a, %dp_b;
+	bfe.u32 %dp_b, %dp_seat, 1, 5; shl.b32 %dp_b, -1, %dp_b; not.b32 %dp_b, %dp_b;
+	activemask.b32 %dp_a; and.b32 %dp_a, %dp_a, %dp_b;
 	setp.eq.and.u32 %dp_p, %dp_a, 0, %dp_on;
 	mov.b64 %dp_wide, {0}; mov.b64 {{%dp_a, %dp_b}, %dp_wide; {1}
 	mov.u32 %dp_c, {2}; mov.u32 %dp_barrier, 0;
