@@ -65,7 +65,8 @@ def _dump_interface(
         return _dlpack.dump_unread(site, b"unknown", shape=shape)
     size = int(typestr[2:])
     # The interface has no words for the types of ml_dtypes.
-    own_name = x.dtype.name if hasattr(x, "dtype") and (typestr[1] == "V" or size == 1) else None
+    is_vague = typestr[1] == "V" or size == 1
+    own_name = getattr(getattr(x, "dtype", None), "name", None) if is_vague else None
     dtype = own_name if own_name in _dlpack.DTYPES else _dtype_of(typestr[1], size)
     byte_strides = interface.get("strides")
     strides = _in_elements(byte_strides, shape, size) if byte_strides else None

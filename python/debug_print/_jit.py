@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import gc
+import sys
 from collections.abc import Iterable
 from typing import AnyStr
 
@@ -39,6 +40,8 @@ def attach() -> None:
     pointers = (ctypes.c_void_p * len(functions))(*map(ctypes.addressof, functions))
     library.debug_print_adopt_v1.restype = None
     library.debug_print_adopt_v1(pointers, ctypes.c_size_t(len(functions)))
+    # CuPy would go on with the key of a plain build, and load that from its cache.
+    getattr(sys.modules.get("cupy.cuda.compiler"), "_empty_file_preprocess_cache", {}).clear()
 
 
 def instrument(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from . import _arrays, _calls, _dlpack
-from ._calls import DISABLED, DUMPING, Site, flush_stdout, site_at
+from ._calls import DISABLED, DUMPING, OFF, Site, flush_stdout, site_at
 from ._containers import join, leaves
 
 # By the exact type, once one such tensor has been seen.
@@ -48,6 +49,14 @@ def _dump_leaves(x: Any, name: str, print_ptr: bool, file: str, line: int) -> No
             _dlpack.dump_unread(site, b"unprintable")
 
 
+def _stage_tracers(jax: Any, x: Any, name: str, print_ptr: bool, caller: FrameType) -> None:
+    """jax.jit traces once, maybe while nothing is dumped, and its later runs must still print."""
+    for path, value in leaves(x):
+        if isinstance(value, jax.core.Tracer):
+            site = site_at(join(name, path), caller.f_code.co_filename, caller.f_lineno or 0)
+            _arrays.dump(value, site, print_ptr)
+
+
 def print_tensor(x: object, name: str | bool = "", print_ptr: bool | str = False) -> None:
     """Dumps `x` under `name`, with the caller's file and line.
 
@@ -68,6 +77,8 @@ def print_tensor(x: object, name: str | bool = "", print_ptr: bool | str = False
         return compiled.add_to_graph(x, name, print_ptr)
     state = _calls.activity.value
     if state != DUMPING and (state >= DISABLED or not _calls.may_dump()):
+        if (jax := sys.modules.get("jax")) and _calls.activity.value != OFF:
+            _stage_tracers(jax, x, name, print_ptr, sys._getframe(1))
         return
     caller = sys._getframe(1)
     file, line = caller.f_code.co_filename, caller.f_lineno or 0

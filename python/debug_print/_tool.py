@@ -19,6 +19,8 @@ def _arguments(flags: Mapping[str, Any]) -> Iterator[str]:
         flag = "--" + key.replace("_", "-")
         if isinstance(given, Mapping):
             given = [f"{old}={new}" for old, new in given.items()]
+        elif isinstance(given, list) and not given:  # with no flag, a filter would keep everything
+            raise ValueError(f"{key}=[] is empty")
         for value in given if isinstance(given, list) else [given]:
             if value is not None and value is not False:
                 is_sequence = isinstance(value, range | slice | tuple)

@@ -8,6 +8,7 @@ import ctypes
 import dataclasses
 import os
 import unittest
+import unittest.mock
 
 import numpy as np
 from debug_print import load, options, print_tensor
@@ -30,6 +31,7 @@ class OlderDLPack:
 
 
 class InterfaceOverBytes:
+    dtype = "a library's own"
     __array_interface__ = {"shape": (2,), "typestr": "|u1", "data": b"abc", "offset": 1}
 
 
@@ -161,6 +163,13 @@ class Loading(Case):
         os.replace(self.write(a=RAMP + 2, b=RAMP + 3), path)
         self.assertRaisesRegex(ValueError, "has changed", lambda: before["b"].values)
 
+    def test_values_past_the_largest_copy_are_mapped(self):
+        path = self.write(a=RAMP)
+        with unittest.mock.patch("debug_print._trace._LARGEST_COPY", RAMP.nbytes - 1):
+            values = load(path)["a"].values
+        self.assertEqual((type(values), values.flags.writeable), (np.memmap, False))
+        np.testing.assert_array_equal(values, RAMP)
+
     def test_memory_does_not_grow_with_the_trace(self):
         path = self.new_path()
         with options(trace=path):
@@ -181,6 +190,7 @@ class Loading(Case):
         self.assertRaisesRegex(ValueError, "absent", load, f"{self.folder}/absent")
         self.assertRaisesRegex(ValueError, "is not a trace", load, __file__)
         self.assertRaisesRegex(ValueError, "--nmae is not a flag", load, path, nmae="a")
+        self.assertRaisesRegex(ValueError, r"^name=\[\] is empty", load, path, name=[])
 
 
 unittest.main()

@@ -61,6 +61,19 @@ class Libraries(Case):
         self.expect(records, [*traced, ("x.shard[0]", RAMP[:1]), ("x.shard[1]", RAMP[1:])])
         self.assertEqual(records[0].line, place)
 
+    def test_jax_jit_that_is_traced_while_nothing_is_dumped(self):
+        @jax.jit
+        def work(x):
+            print_tensor({"traced": x * 2})
+
+        with self.records() as records:
+            with options(enabled=False):
+                work(RAMP)
+                jax.effects_barrier()
+            work(RAMP + 1)
+            jax.effects_barrier()
+        self.expect(records, {"traced": RAMP * 2 + 2})
+
     @on_gpu
     def test_jax_results_that_are_pending_and_then_donated(self):
         slow = jax.jit(lambda x: (x @ x @ x @ x)[:2, :3] * 0 + x[:2, :3] + 1)

@@ -187,6 +187,14 @@ class Watch(Case):
                 model(batch())
         self.assertEqual([r.name for r in records], ["inner.output"])
 
+    def test_a_scripted_module_is_named(self):
+        model = faulty()
+        model.inner = torch.jit.script(model.inner)
+        with self.assertWarnsRegex(RuntimeWarning, "only the inputs and outputs of inner"):
+            with self.records() as records, watch(model, "nan"):
+                model(batch())
+        self.assertEqual([r.name for r in records], ["inner.output"])
+
     def test_wrong_arguments(self):
         model, raises = network(), self.assertRaisesRegex
         raises(TypeError, "^model must", watch, print)

@@ -114,6 +114,8 @@ def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _is_compiled(module: torch.nn.Module) -> bool:
+    if isinstance(module, torch.jit.ScriptModule):
+        return len(module._modules) != 0
     return "_orig_mod" in module._modules or module._compiled_call_impl is not None
 
 
@@ -151,7 +153,7 @@ class Watcher:
         if compiled:
             warnings.warn(
                 f"debug_print.watch sees only the inputs and outputs of {compiled[0] or 'the model'}"
-                f"{' and its like' if compiled[1:] else ''}, which torch.compile has compiled",
+                f"{' and its like' if compiled[1:] else ''}, which PyTorch has compiled",
                 RuntimeWarning,
                 stacklevel=6,
             )
