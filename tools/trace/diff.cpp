@@ -24,6 +24,7 @@ struct totals {
   u64 only_in_a = 0;
   u64 only_in_b = 0;
   u64 pairs_with_elements = 0;
+  u64 unread_pairs = 0;
   u64 pairs_of_nan = 0; // with nothing else on either side
 
   void add(const pair_result& r) {
@@ -38,6 +39,7 @@ struct totals {
     differing_elements += r.found.differing;
     max_error = std::max(max_error, r.found.max_error);
     max_relative_l2 = std::max(max_relative_l2, r.found.relative_l2);
+    unread_pairs += r.is_unread ? 1 : 0;
     pairs_with_elements += r.found.elements != 0 ? 1 : 0;
     pairs_of_nan += r.found.elements != 0 && r.found.both_nan == r.found.elements ? 1 : 0;
   }
@@ -68,6 +70,8 @@ public:
       return different;
     if (all_.pairs == 0)
       refuse("there is nothing to compare");
+    if (all_.unread_pairs == all_.pairs)
+      refuse("there is nothing to compare: no record was read; debug-print show says why");
     if (compared_.outcome().records_are_missing)
       refuse(fmt::format("{} in {}, but records are missing",
                          is_auto_ ? "only noise" : "no difference", counted(all_.pairs, "pair")));
@@ -95,6 +99,8 @@ public:
         status = r.which.in_a != 0 ? "only in A" : "only in B";
       else if (r.differs)
         status = "differs";
+      else if (r.is_unread)
+        status = "not read";
       out.print("{:<9}  {}\n", status, compared_.text_of(r));
       out.flush_if_large();
     }
@@ -117,9 +123,9 @@ public:
     std::vector<std::string> notes = compared_.outcome().problems;
     std::ranges::transform(notes, notes.begin(), json_string);
     out.print(R"(,"counts":{{"pairs":{},"differing":{},"only_in_a":{},"only_in_b":{},)"
-              R"("all_nan":{}}},"notes":[{}],"pairs":[)",
+              R"("all_nan":{},"not_read":{}}},"notes":[{}],"pairs":[)",
               all_.pairs, all_.differing_pairs, all_.only_in_a, all_.only_in_b, all_.pairs_of_nan,
-              fmt::join(notes, ","));
+              all_.unread_pairs, fmt::join(notes, ","));
     std::string_view separator = "\n";
     for (const pair_result& r : compared_.results()) {
       out.print("{}{{{},{}}}", std::exchange(separator, ",\n"), compared_.text_of(r),
@@ -138,6 +144,8 @@ private:
       words += ", but nothing but NaN was compared";
     else if (all_.pairs_of_nan != 0)
       words += fmt::format(", but nothing but NaN was compared in {} of them", all_.pairs_of_nan);
+    if (all_.unread_pairs != 0)
+      words += fmt::format("; in {} of them neither side was read", all_.unread_pairs);
     if (all_.max_error != 0 && is_auto_)
       words += fmt::format("; the largest relative L2 error is {:.3g}", all_.max_relative_l2);
     else if (all_.max_error != 0)

@@ -79,6 +79,13 @@ def record(path, tensors, **environment):
     return path
 
 
+def python(program, **environment):
+    """Runs a program that uses the Python module as `dp`."""
+    package = os.path.join(os.path.dirname(LIBRARY), "python")
+    command = [sys.executable, "-B", "-c", "import debug_print as dp, numpy as np\n" + program]
+    subprocess.run(command, env={**os.environ, "PYTHONPATH": package, **environment}, check=True)
+
+
 def tool(*args, status=0):
     """Returns stdout and stderr together."""
     done = subprocess.run(

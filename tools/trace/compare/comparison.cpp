@@ -47,6 +47,7 @@ struct pair_in_hand {
     r.has_obstacle = !pair.obstacle.empty() || !values.obstacle().empty();
     if (r.has_obstacle)
       return r;
+    r.is_unread = pair.a->status != view_status::ok && pair.a->status != view_status::null;
     r.found =
         measure(values, options.is_auto, [&](double from, double to) { check.advance(from, to); });
     r.type = rounding::of(values);

@@ -19,13 +19,14 @@ struct entry {
   u32 number; // the launch's; for a host record, the pass
   u32 replay; // from 1; 0 outside graphs
   u32 turn;
+  u32 step; // from 1; 0 if none was named
   u32 host_thread;
   program_order order;
   record_location where;
 };
 
 using group = std::span<entry>;
-using group_key = std::array<u64, 6>;
+using group_key = std::array<u64, 7>;
 
 template <class T> u64 hash_of(const T& numbers) {
   return trace::checksum_of({reinterpret_cast<const char*>(&numbers), sizeof numbers});
@@ -66,7 +67,9 @@ public:
   name_list names;
   std::set<int> ranks;
   std::set<u64> shared_sites; // those that several host threads reached
+  std::set<u32> processes;
   bool has_replays = false;
+  bool has_steps = false;
 
 private:
   u64 note_host_site(const stored_record& s) {
@@ -85,6 +88,7 @@ private:
     e.elements = r.has_elements ? r.selected_count() : 0;
     e.replay = is_replayed(r) ? *r.launch->replay + 1 : 0;
     e.turn = turn;
+    e.step = r.step ? *r.step + 1 : 0;
     e.order = order;
     e.where = s.where;
     if (is_from_kernel(r)) {
@@ -98,7 +102,9 @@ private:
     }
     entries.add(e);
     ranks.insert(order.rank);
+    processes.insert(s.process.process);
     has_replays = has_replays || e.replay != 0;
+    has_steps = has_steps || e.step != 0;
     if (r.has_elements)
       names.add(name, e.elements);
   }
@@ -116,6 +122,7 @@ public:
 
   match_list run() {
     consider_renames();
+    const size_t count = a_.entries.items().size();
     if (!options_.concat_axis && !(a_.shared_sites.empty() && b_.shared_sites.empty()))
       stage([&](const entry& e) { return key(e, e.kernel, 0, counts_turns() ? 0 : e.replay); },
             &run_matcher::pair_across_threads);
@@ -128,6 +135,11 @@ public:
     // A graph's launches take other numbers after a longer warm-up.
     if (a_.has_replays && b_.has_replays)
       stage([&](const entry& e) { return key(e, 0, e.replay == 0 ? e.number : 0, e.replay); });
+    if (count != 0 && a_.entries.items().size() == count && a_.processes == b_.processes) {
+      stage([&](const entry& e) { return group_key{e.name, e.place}; });
+      if (a_.entries.items().size() != count)
+        remark("one process wrote A and B, and its counts ran on, so records are paired in order");
+    }
     finish();
     return std::move(matches_);
   }
@@ -138,8 +150,12 @@ private:
   // Launch numbers mean nothing between an eager run and a graph, whose replays all share one.
   bool counts_turns() const { return a_.has_replays != b_.has_replays; }
 
+  // Within a step only the order counts, since a run may have been resumed, or traced from some step on.
   group_key key(const entry& e, u64 kernel, u32 number, u32 replay) const {
-    return {e.name, e.place, by_rank_ ? static_cast<u64>(e.order.rank) : 0, kernel, number, replay};
+    const u64 rank = by_rank_ ? static_cast<u64>(e.order.rank) : 0;
+    if (e.step != 0 && a_.has_steps && b_.has_steps)
+      return {e.name, e.place, rank, kernel, 0, 0, e.step};
+    return {e.name, e.place, rank, kernel, number, replay};
   }
 
   // `pair` leaves in its groups what it has not paired.
@@ -214,6 +230,10 @@ private:
         matches_.add(shards[0], shards[1], *order);
         continue;
       }
+      for (const size_t side : {0U, 1U})
+        if (lone_name_.empty() && !shards[side].empty() &&
+            shards[side].size() < (side == 0 ? a_ : b_).ranks.size())
+          lone_name_ = (side == 0 ? a_ : b_).traces.load(shards[side][0]).name;
       // Each rank holds as much as the other side does: these are copies, not shards.
       for (size_t i = 0; i < std::max(shards[0].size(), shards[1].size()); ++i) {
         const auto copy = [i](match_list::locations all) {
@@ -327,6 +347,8 @@ private:
     if (has_unpaired && by_rank_ && a_.ranks.size() != b_.ranks.size())
       remark("A has {} and B has {}; --concat AXIS joins the ranks' shards",
              counted(a_.ranks.size(), "rank"), b_.ranks.size());
+    if (!lone_name_.empty())
+      remark("not every rank has {}; it is compared for those that do", lone_name_);
     if (!threaded_name_.empty())
       remark("several host threads dump {}, so its records are paired by their values, and their "
              "order is not checked",
@@ -347,6 +369,7 @@ private:
   bool by_rank_;
   match_list matches_;
   std::string threaded_name_;
+  std::string lone_name_; // of the first whole tensor that a rank lacks
   bool has_crowded_site_ = false;
 };
 
