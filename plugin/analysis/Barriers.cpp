@@ -62,16 +62,73 @@ bool dependsOnThread(const Tokens &T, Span Value, int Depth = 0) {
   return false;
 }
 
-// The branch around a token, if it is one that only some of the threads take.
-Index roleAt(const Tokens &T, Index I) {
-  std::optional<Statement> Inner = statementAt(T, I);
-  for (; Inner; Inner = enclosingStatement(T, *Inner)) {
-    const std::optional<Statement> Outer = enclosingStatement(T, *Inner);
-    const Index If = Outer ? skipAttributes(T, Outer->Range.Begin) : None;
-    if (T.is(If, tok::kw_if) && T.is(If + 1, tok::l_paren) && dependsOnThread(T, T.inside(If + 1)))
-      return Inner->Range.Begin;
+// The branch around a token. Nothing proves that all threads take the same one.
+struct Branch {
+  Index Start = None;
+  bool MayStayApart = false; // so that its threads may meet others that are past it
+};
+
+Branch branchAt(const Tokens &T, Index I) {
+  Branch Found;
+  for (std::optional<Statement> S = statementAt(T, I); S; S = enclosingStatement(T, *S)) {
+    const Index Head = skipAttributes(T, skipLabels(T, S->Range.Begin));
+    if (!T.is(Head, tok::kw_if, tok::kw_switch) || !T.is(Head + 1, tok::l_paren) ||
+        I < T.next(Head + 1))
+      continue;
+    Index Start = T.next(Head + 1);
+    if (const Index Else = endOfStatement(T, Start); T.is(Head, tok::kw_if) && Else < I)
+      Start = Else;
+    for (Index J = Start; T.is(Head, tok::kw_switch) && J < I; ++J)
+      Start = T.is(J, tok::kw_case, tok::kw_default) ? J : Start;
+    Found.Start = Found.Start != None ? Found.Start : Start;
+    Found.MayStayApart = Found.MayStayApart || dependsOnThread(T, T.inside(Head + 1)) ||
+                         mentions(T, S->Range, "return") || mentions(T, S->Range, "goto");
   }
-  return None;
+  return Found;
+}
+
+bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
+                StringRef Callee = {}, int Depth = 0);
+
+// The same question for each call of the function.
+bool callerHasPartner(const Tokens &T, Instructions &Code, Span Function, int Depth) {
+  const Index Body = T.match(Function.last());
+  Index Parameters = Function.Begin;
+  while (Parameters < Body && !(isCall(T, Parameters) && bodyAfter(T, Parameters) == Body))
+    Parameters = T.next(Parameters);
+  if (Parameters >= Body || Depth == MaxDepth ||
+      !hasCudaAttribute(T, {Function.Begin, Body}, "device"))
+    return false;
+  const StringRef Name = T.word(calleeOf(T, Parameters));
+  return llvm::any_of(T.occurrences(Name, {Function.End, T.end()}), [&](Index Use) {
+    const Index Paren = std::max(skipAngles(T, Use + 1, Context::Expression), Use + 1);
+    return isCall(T, Paren) && !outermostFunction(T, Use).empty() &&
+           llvm::is_contained(Code.definitionsFor(Paren), Parameters) &&
+           hasPartner(T, Code, Use, {}, Name, Depth + 1);
+  });
+}
+
+// `Callee` is the function that has the barrier, if `Own` is a call of it.
+bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
+                StringRef Callee, int Depth) {
+  const Span Function = outermostFunction(T, Own);
+  const Span Body = T.inside(T.match(Function.last()));
+  const Branch Role = branchAt(T, Own);
+  // A barrier that all threads pass ahead of their branches is met by nothing in them.
+  const auto IsPartner = [&](Index I) {
+    const Branch Other = branchAt(T, I);
+    return Other.Start != Role.Start && (Other.Start != None || (I > Own && Role.MayStayApart)) &&
+           (Role.Start != None || (I < Own && Other.MayStayApart)) &&
+           llvm::none_of(Found, [&](const Barrier &F) { return F.Call.contains(I); });
+  };
+  for (const Issued &I : Code.in(Body))
+    if (I.Kind == Issued::BlockBarrier && I.At != Own && IsPartner(I.At))
+      return true;
+  for (Index I = Body.Begin; I < Body.End; ++I)
+    if (isCall(T, I) && T.word(calleeOf(T, I)) != Callee && IsPartner(I) &&
+        holdsBarrier(T, Code, I))
+      return true;
+  return callerHasPartner(T, Code, Function, Depth);
 }
 
 std::vector<Barrier> findLibraryBarriers(const Tokens &T, Span Scope) {
@@ -130,23 +187,7 @@ std::vector<Barrier> findBarriers(const Tokens &T, Instructions &Code, Span Scop
 
 bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
                        llvm::ArrayRef<Barrier> Found) {
-  const Span Function = outermostFunction(T, B.Call.Begin);
-  const Span Body = T.inside(T.match(Function.last()));
-  const Index Role = roleAt(T, B.Call.Begin);
-  // A barrier that all threads pass ahead of their branches is met by nothing in them.
-  const auto IsPartner = [&](Index I) {
-    const Index Other = roleAt(T, I);
-    return Other != Role && (Other != None || I > B.Call.Begin) &&
-           (Role != None || I < B.Call.Begin) &&
-           llvm::none_of(Found, [&](const Barrier &F) { return F.Call.contains(I); });
-  };
-  for (const Issued &I : Code.in(Body))
-    if (I.Kind == Issued::BlockBarrier && IsPartner(I.At))
-      return true;
-  for (Index I = Body.Begin; I < Body.End; ++I)
-    if (isCall(T, I) && IsPartner(I) && holdsBarrier(T, Code, I))
-      return true;
-  return false;
+  return hasPartner(T, Code, B.Call.Begin, Found);
 }
 
 } // namespace debug_print::plugin

@@ -17,7 +17,7 @@ struct Barrier {
 std::vector<Barrier> findBarriers(const Tokens &T, Instructions &Code, Span Scope);
 
 // Whether some warps may meet this barrier with one of their own that is not among `Found`, in another
-// branch. One more barrier here would then have no partner.
+// branch of the function or of a caller. One more barrier here would then have no partner.
 bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
                        llvm::ArrayRef<Barrier> Found);
 

@@ -101,6 +101,31 @@ __global__ void specialized() {
   }
 }
 
+// The condition need not show that it depends on the thread.
+__global__ void by_case(const int* roles) {
+  [[debug_print]] __shared__ float tile[16];
+  switch (*roles) {
+  case 0: lib::some_threads(true); break;
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  default: __syncthreads();
+  }
+}
+
+__device__ void consume() {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  __syncthreads();
+}
+__device__ void in_step() {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: debug_print_watch_tile.sync(
+  __syncthreads();
+}
+__global__ void by_function(bool loads) {
+  in_step();
+  if (loads) lib::some_threads(true); else consume();
+}
+
 // In host code, a method of this name changes no default.
 // RUN: debug-print instrument %s -- %stub_cuda -std=c++17 -w --cuda-host-only | grep -v '^ *//' \
 // RUN:   | FileCheck %s --check-prefix=HOST
