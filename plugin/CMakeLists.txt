@@ -11,7 +11,7 @@ add_library(debug_print_instrumenter STATIC
   add/Functions.cpp
   add/Survey.cpp
   add/Sweep.cpp
-  add/Waits.cpp
+  add/AddedWaits.cpp
   analysis/Addresses.cpp
   analysis/Barriers.cpp
   analysis/Callees.cpp
@@ -63,7 +63,7 @@ add_library(debug_print_ptx STATIC
   ptx/Crumbs.cpp
   ptx/Importer.cpp
   ptx/Module.cpp
-  ptx/Reach.cpp
+  ptx/CallTree.cpp
   ptx/Registers.cpp
   ptx/Stack.cpp
   ptx/Table.cpp

@@ -1,8 +1,8 @@
 #include "Instrumenter.h"
 
+#include "add/AddedWaits.h"
 #include "add/Annotate.h"
 #include "add/Sweep.h"
-#include "add/Waits.h"
 #include "analysis/Search.h"
 #include "emit/Names.h"
 #include "emit/Structs.h"
@@ -169,11 +169,14 @@ private:
         Language.CUDA &&
         (Found.IncludesHeader || PP.getIdentifierInfo("__CUDACC_RDC__")->hasMacroDefinition() ||
          llvm::any_of(Starts, [&](Index I) { return mayRunOnDevice(T, I); }));
+    const bool HasHostSites =
+        llvm::any_of(Starts, [&](Index I) { return !Language.CUDA || !mayRunOnDevice(T, I); });
     std::string Code = llvm::formatv(
-        "#define DEBUG_PRINT_PLUGIN_INTERFACE {0}\n{1}{2}"
+        "#define DEBUG_PRINT_PLUGIN_INTERFACE {0}\n{1}{2}{3}"
         "#include <debug_print/debug_print.h>\n",
         DEBUG_PRINT_INTERFACE, Result.HasDeviceSites ? "#define DEBUG_PRINT_HAS_TWINS\n" : "",
-        Result.HasDeviceSites && !IsDeviceOnly ? "#define DEBUG_PRINT_HAS_ANCHOR\n" : "");
+        Result.HasDeviceSites && !IsDeviceOnly ? "#define DEBUG_PRINT_HAS_ANCHOR\n" : "",
+        HasHostSites ? "#define DEBUG_PRINT_HAS_HOST_SITES\n" : "");
     if (!U.Sites.empty())
       Code += "DEBUG_PRINT_REGISTER(\n" + llvm::join(U.Sites, ",\n") + ")\n";
     Code = Ours.adapt(Code);

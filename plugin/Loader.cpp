@@ -23,9 +23,9 @@ namespace {
 unsigned long runningClangMajor() {
   if (void *FullVersion = dlsym(RTLD_DEFAULT, "_ZN5clang19getClangFullVersionB5cxx11Ev")) {
     const std::string Text = reinterpret_cast<std::string (*)()>(FullVersion)();
-    const std::string Marker = "clang version ";
-    if (const size_t At = Text.find(Marker); At != std::string::npos)
-      return std::strtoul(Text.c_str() + At + Marker.size(), nullptr, 10);
+    const std::string Prefix = "clang version ";
+    if (const size_t At = Text.find(Prefix); At != std::string::npos)
+      return std::strtoul(Text.c_str() + At + Prefix.size(), nullptr, 10);
   }
   unsigned Major = 0;
   if (void *Version = dlsym(RTLD_DEFAULT, "LLVMGetVersion"))

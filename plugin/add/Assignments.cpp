@@ -82,8 +82,10 @@ std::optional<Assignment> assignmentIn(const Tokens &T, const Statement &S) {
          quirksOf(T, T.word(I)) != 0))
       return std::nullopt;
   // float4 (x) = y, and a pointer to a function or an array.
-  if (T.is(Whole.Begin + 1, tok::l_paren) && T.is(Whole.Begin + 2, tok::star, tok::amp) &&
-      T.is(Whole.Begin, tok::identifier))
+  if (T.is(Whole.Begin, tok::identifier) && T.is(Whole.Begin + 1, tok::l_paren) &&
+      (T.is(Whole.Begin + 2, tok::star, tok::amp) ||
+       (T.is(Whole.Begin + 2, tok::identifier) && T.is(Whole.Begin + 3, tok::r_paren) &&
+        !lookUpLocal(T, Whole.Begin) && !lookUpLocal(T, Whole.Begin + 2))))
     return std::nullopt;
   Found.Root = rootOf(T, Found.Target);
   return Found.Root != None ? std::optional(Found) : std::nullopt;

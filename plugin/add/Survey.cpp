@@ -90,6 +90,8 @@ StringRef reasonNotToRead(const Tokens &T, const Variable &V) {
     return "a constant";
   if (!isAutomatic(T, D) || Has("thread_local") || Has("__thread"))
     return "static";
+  if (Has("register"))
+    return "in a register";
   if (Has("volatile") && !D.IsPointer)
     return "volatile";
   if (variableLengthRank(T, D) != 0)

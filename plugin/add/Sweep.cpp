@@ -127,7 +127,7 @@ private:
   }
 
   void visitBody(Index Open) {
-    const std::optional<Place> At = W.places().after(Open);
+    const std::optional<Place> At = W.places().entryOf(Open);
     for (const Site &Init : Declared[Open])
       if (At && isAllowed(Open))
         add({*At,
@@ -194,6 +194,7 @@ private:
     if (const auto Found = Watched.find(V); IsWhole && Found != Watched.end())
       noteFirstValue(*V, Found->second, S);
     if (A.Root == None || !matches(A.Root, true) || (IsWhole && isAnnotated(*V)) ||
+        (V != nullptr && mentions(T, V->Decl.Specifiers, "register")) ||
         !T.pragmasBefore(S.Range.Begin).empty())
       return;
     const unsigned Flags =

@@ -150,7 +150,7 @@ bool canReadAhead(const Tokens &T, Span Argument, Span Call, Index Paren) {
     const StringRef Name = T.word(I);
     if (T.is(I, tok::kw_sizeof) ||
         (T.is(I - 1, tok::period, tok::arrow) && T.is(I + 1, tok::l_paren) && T.closes(I + 2) &&
-         (isObserver(Name) || Name == "data" || Name == "get")))
+         (isObserver(Name) || Name == "data")))
       I = T.next(I + 1) - 1;
     else if (T.is(I, tok::plusplus, tok::minusminus, tok::kw_new, tok::kw_co_await, tok::l_brace) ||
              isAssignment(T, I) || !isPlainOperand(T, I) ||

@@ -32,8 +32,27 @@ bool mayBeDiscarded(const Tokens &T, Index I, Index Body) {
   return false;
 }
 
-// The fields that a member function may name without `this`.
-llvm::StringSet<> fieldsInReach(const Tokens &T, Span Function) {
+void addMembers(const Tokens &T, Index Class, llvm::StringSet<> &Names, int Depth = 0) {
+  constexpr int MaxDepth = 8;
+  for (const Declarator &Field : fieldsOf(T, Class))
+    Names.insert(T.word(Field.Name));
+  const Span Head{startOfDeclaration(T, Class), Class};
+  for (Index I = Class + 1; I < T.match(Class); I = T.next(I)) {
+    if (!T.is(I, tok::identifier) || !T.is(I + 1, tok::l_paren))
+      continue;
+    const Span Ahead{startOfDeclaration(T, I), I};
+    if (parametersOf(T, Ahead.Begin) == I + 1 && !mentions(T, Head, T.word(I)) &&
+        !mentions(T, Ahead, "static") && !mentions(T, Ahead, "friend"))
+      Names.insert(T.word(I));
+  }
+  if (const Index Colon = T.find(Head, tok::colon); Colon != None && Depth < MaxDepth)
+    for (const Index Base : classesNamedIn(T, {Colon + 1, Class}))
+      if (Base < Class)
+        addMembers(T, Base, Names, Depth + 1);
+}
+
+// The fields and methods that a member function may name without `this`.
+llvm::StringSet<> membersInReach(const Tokens &T, Span Function) {
   const Index Open = T.parent(Function.Begin);
   const Index Name = calleeOf(T, parametersOf(T, Function.Begin));
   std::vector<Index> Classes;
@@ -43,8 +62,7 @@ llvm::StringSet<> fieldsInReach(const Tokens &T, Span Function) {
     Classes = classesNamedIn(T, {Class, Class + 1});
   llvm::StringSet<> Names;
   for (const Index Class : Classes)
-    for (const Declarator &Field : fieldsOf(T, Class))
-      Names.insert(T.word(Field.Name));
+    addMembers(T, Class, Names);
   return Names;
 }
 
@@ -52,7 +70,7 @@ class Closure {
 public:
   Closure(Unit &U, Index Body)
       : U(U), T(U.T), Body(Body), List(capturesOf(T, Body)), Function(outermostFunction(T, Body)),
-        Fields(fieldsInReach(T, Function)) {
+        Members(membersInReach(T, Function)) {
     for (const Index I : llvm::seq(Body, T.match(Body)))
       if (const StringRef Name = capturedBy(I); !Name.empty() && !isInAttribute(T, I))
         FirstUses.insert({Name, I});
@@ -79,7 +97,7 @@ private:
         isUnevaluated(T, I, List) || isAttributeName(I))
       return "";
     const std::optional<Local> Variable = lookUpLocal(T, I);
-    const bool IsMember = !Variable && (T.is(I, tok::kw_this) || Fields.contains(T.word(I)));
+    const bool IsMember = !Variable && (T.is(I, tok::kw_this) || Members.contains(T.word(I)));
     if (!IsMember && (!Variable || Variable->Decl.Name > List || !isCapturable(Variable->Decl)))
       return "";
     const StringRef Name = IsMember ? "this" : T.word(I);
@@ -159,7 +177,7 @@ private:
       if (S->InBlock && T.parent(S->Range.Begin) == Body)
         Beside.Begin = S->Range.Begin;
     const std::optional<Place> At =
-        Beside.Begin == Body ? W.places().after(Body) : W.ahead(Beside.Begin);
+        Beside.Begin == Body ? W.places().entryOf(Body) : W.ahead(Beside.Begin);
     if (!At)
       return false;
     const auto TextOf = [&](Index I) { return W.places().text({I, I + 1}, *At); };
@@ -181,7 +199,7 @@ private:
   Index Body;
   Index List;
   Span Function;
-  llvm::StringSet<> Fields;
+  llvm::StringSet<> Members;
   llvm::MapVector<StringRef, Index> FirstUses; // in the plain program
   llvm::MapVector<StringRef, Index> Copied;    // for an annotation alone
 };

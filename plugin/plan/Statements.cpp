@@ -170,7 +170,11 @@ void instrumentCall(Unit &U, const Annotation &A, const Statement &S) {
     const Span Whole = Argument;
     Argument.End -= T.is(Argument.last(), tok::ellipsis) ? 1 : 0;
     const bool IsConstant = mayHaveToBeConstant(T, U.Functions, Argument, Paren);
-    if (!isName(T, Argument) && !IsConstant && !mayRefuseReference(T, Argument) &&
+    // In a.next(k).put(k), the first call may change the name.
+    const Span Callee{Call.Begin, Paren};
+    const bool IsSteadyName = isName(T, Argument) && (T.find(Callee, tok::l_paren) == None ||
+                                                      !mentions(T, Callee, T.word(Argument.Begin)));
+    if (!IsSteadyName && !IsConstant && !mayRefuseReference(T, Argument) &&
         W.wrap(
             Argument, A.Start, "passed", [&](const Place &At) { return LogInPlace(Argument, At); },
             [](const Place &) { return ")"; }))

@@ -314,7 +314,7 @@ bool instrumentControlVariables(Unit &U, llvm::ArrayRef<Subject> Variables, Span
 bool instrumentParameters(Unit &U, llvm::ArrayRef<Subject> Variables, Index Paren) {
   const Tokens &T = U.T;
   const Index Body = bodyAfter(T, Paren);
-  const std::optional<Place> At = Places(T, Variables.front().Attributes.Start).after(Body);
+  const std::optional<Place> At = Places(T, Variables.front().Attributes.Start).entryOf(Body);
   if (!At)
     return false;
   const Anchor Entry{*At, Role::Leading, {Body, T.next(Body) + 1}};

@@ -9,7 +9,7 @@ namespace {
 using namespace detail; // NOLINT(google-build-using-namespace)
 using llvm::formatv;
 
-// Two registers last through a body: %dp_seat is the offset of the lane's word in its seat, and %dp_ledger
+// Two registers last through a body: %dp_trail is the offset of the lane's word in its trail, and %dp_ledger
 // that of the first ledger of its cluster. Each may be no_offset.
 std::string open() {
   return formatv("\n\t{{ .reg .b64 %dp_pool, %dp_at, %dp_wide; .reg .pred %dp_on, %dp_p;\n"
@@ -19,20 +19,20 @@ std::string open() {
 }
 
 std::string guarded(StringRef Guard) {
-  return formatv("\tsetp.ne{0}.u32 %dp_on, %dp_seat, -1{1};\n", Guard.empty() ? "" : ".and",
+  return formatv("\tsetp.ne{0}.u32 %dp_on, %dp_trail, -1{1};\n", Guard.empty() ? "" : ".and",
                  Guard.empty() ? "" : ", " + Guard.str());
 }
 
 std::string storeLane(unsigned Code) {
-  return formatv("\tcvt.u64.u32 %dp_at, %dp_seat; add.u64 %dp_at, %dp_at, %dp_pool;\n"
+  return formatv("\tcvt.u64.u32 %dp_at, %dp_trail; add.u64 %dp_at, %dp_at, %dp_pool;\n"
                  "\t@%dp_on st.volatile.global.u16 [%dp_at], {0};\n",
                  Code);
 }
 
-std::string findOwnSeat() {
-  return formatv("\tand.b32 %dp_c, %dp_seat, -{0}; cvt.u64.u32 %dp_at, %dp_c;"
+std::string findOwnTrail() {
+  return formatv("\tand.b32 %dp_c, %dp_trail, -{0}; cvt.u64.u32 %dp_at, %dp_c;"
                  " add.u64 %dp_at, %dp_at, %dp_pool;\n",
-                 seat_alignment);
+                 trail_alignment);
 }
 
 // As announced_launch() does.
@@ -52,10 +52,10 @@ $L__next_slot:
 	add.u32 %dp_a, %dp_a, 1; setp.lt.u32 %dp_p, %dp_a, {1}; @%dp_p bra.uni $L__next_slot;
 	ld.volatile.global.u64 %dp_wide, [%dp_channel+{5}]; setp.ge.u64 %dp_p, %dp_wide, %dp_best;
 	ld.const.u64 %dp_wide, [{0}+{6}]; setp.ne.or.u64 %dp_p, %dp_wide, 0, %dp_p;
-	@%dp_p bra.uni $L__seated;
+	@%dp_p bra.uni $L__trail_found;
 $L__has_slot:
 	add.u64 %dp_slot, %dp_slot, {7};
-	ld.global.ca.v4.u32 {{%dp_seats, %dp_ledgers, %dp_blocks, %dp_bytes}, [%dp_slot];
+	ld.global.ca.v4.u32 {{%dp_trails, %dp_ledgers, %dp_blocks, %dp_bytes}, [%dp_slot];
 )",
                  symbols::state, max_launches, sizeof(announcement),
                  offsetof(channel, announcements), sizeof(launch_slot),
@@ -100,31 +100,31 @@ std::string findEntry() {
 
 } // namespace
 
-std::string findSeat(bool HasLedger, bool HasClusters) {
-  return "\n\t.reg .b32 %dp_seat, %dp_ledger; mov.u32 %dp_seat, -1; mov.u32 %dp_ledger, -1;" +
+std::string findTrail(bool HasLedger, bool HasClusters) {
+  return "\n\t.reg .b32 %dp_trail, %dp_ledger; mov.u32 %dp_trail, -1; mov.u32 %dp_ledger, -1;" +
          open() + R"(
 	.reg .b64 %dp_channel, %dp_grid, %dp_best, %dp_marker, %dp_slot;
-	.reg .b32 %dp_seats, %dp_ledgers, %dp_blocks, %dp_bytes, %dp_own_ledger, %dp_block, %dp_thread;
-	setp.eq.u64 %dp_p, %dp_pool, 0; @%dp_p bra.uni $L__seated;
+	.reg .b32 %dp_trails, %dp_ledgers, %dp_blocks, %dp_bytes, %dp_own_ledger, %dp_block, %dp_thread;
+	setp.eq.u64 %dp_p, %dp_pool, 0; @%dp_p bra.uni $L__trail_found;
 	mov.u32 %dp_own_ledger, -1;)" +
          findSlot() + (HasLedger ? findLedger(HasClusters) : "") + linear("ctaid") + R"(
-	cvt.u64.u32 %dp_at, %dp_blocks; setp.ge.u64 %dp_p, %dp_wide, %dp_at; @%dp_p bra.uni $L__seated;
+	cvt.u64.u32 %dp_at, %dp_blocks; setp.ge.u64 %dp_p, %dp_wide, %dp_at; @%dp_p bra.uni $L__trail_found;
 	cvt.u32.u64 %dp_block, %dp_wide;
 )" + linear("tid") +
          R"(
 	cvt.u32.u64 %dp_thread, %dp_wide;
 	mov.u32 %dp_a, %ntid.y; mul.lo.u32 %dp_b, %dp_b, %dp_a; mov.u32 %dp_a, %ntid.z;
 	mad.lo.u32 %dp_a, %dp_a, %dp_b, 31; shr.u32 %dp_a, %dp_a, 5; shr.u32 %dp_b, %dp_thread, 5;
-	mad.lo.u32 %dp_a, %dp_block, %dp_a, %dp_b; mad.lo.u32 %dp_a, %dp_a, %dp_bytes, %dp_seats;
-	and.b32 %dp_b, %dp_thread, 31; mad.lo.u32 %dp_seat, %dp_b, 2, %dp_a;
+	mad.lo.u32 %dp_a, %dp_block, %dp_a, %dp_b; mad.lo.u32 %dp_a, %dp_a, %dp_bytes, %dp_trails;
+	and.b32 %dp_b, %dp_thread, 31; mad.lo.u32 %dp_trail, %dp_b, 2, %dp_a;
 )";
 }
 
 // The tag comes last, so that the host does not take what an earlier launch has left for this one's.
 std::string begin(unsigned Places) {
-  std::string Code = guarded("") + storeLane(lane_has_begun) + findOwnSeat() +
+  std::string Code = guarded("") + storeLane(lane_has_begun) + findOwnTrail() +
                      "\tsetp.eq.u32 %dp_p, %dp_b, 0; mov.u32 %dp_a, 0;\n";
-  for (size_t At = offsetof(seat, place); At < seat_bytes_for(Places); At += sizeof(quad))
+  for (size_t At = offsetof(trail, place); At < trail_bytes_for(Places); At += sizeof(quad))
     Code += formatv(
         "\t@%dp_p st.volatile.global.v4.u32 [%dp_at+{0}], {{%dp_a, %dp_a, %dp_a, %dp_a};\n", At);
   return Code + formatv(R"(
@@ -133,7 +133,8 @@ std::string begin(unsigned Places) {
 	or.b32 %dp_b, %dp_block, %dp_thread; setp.eq.u32 %dp_p, %dp_b, 0;
 	@%dp_p st.volatile.global.u64 [%dp_wide], 1;
 )",
-                        offsetof(seating, tag), offsetof(seating, has_started), offsetof(seat, tag))
+                        offsetof(trail_area, tag), offsetof(trail_area, has_started),
+                        offsetof(trail, tag))
                     .str();
 }
 
@@ -142,11 +143,11 @@ std::string end(StringRef Guard) {
   return open() + guarded(Guard) + "\t@%dp_on membar.gl;\n" + storeLane(lane_has_ended) + "\t}\n\t";
 }
 
-// The seat's offset tells the lane sooner than a special register does.
+// The trail's offset tells the lane sooner than a special register does.
 std::string arrive(unsigned Place, StringRef First, StringRef Second) {
-  return open() + guarded("") + storeLane(first_place + (2 * Place)) + findOwnSeat() +
+  return open() + guarded("") + storeLane(first_place + (2 * Place)) + findOwnTrail() +
          formatv(R"(
-	bfe.u32 %dp_b, %dp_seat, 1, 5; shl.b32 %dp_b, -1, %dp_b; not.b32 %dp_b, %dp_b;
+	bfe.u32 %dp_b, %dp_trail, 1, 5; shl.b32 %dp_b, -1, %dp_b; not.b32 %dp_b, %dp_b;
 	activemask.b32 %dp_a; and.b32 %dp_a, %dp_a, %dp_b;
 	setp.eq.and.u32 %dp_p, %dp_a, 0, %dp_on;
 	mov.b64 %dp_wide, {0}; mov.b64 {{%dp_a, %dp_b}, %dp_wide; {1}
@@ -155,7 +156,7 @@ std::string arrive(unsigned Place, StringRef First, StringRef Second) {
 	@%dp_p red.global.add.u32 [%dp_at+{4}], 1; }
 	)",
                  First, Second.empty() ? "" : "cvt.u32.u64 %dp_b, " + Second.str() + ";", Place,
-                 offsetof(seat, place), sizeof(seat) + (4 * std::min(Place, max_counters - 1)))
+                 offsetof(trail, place), sizeof(trail) + (4 * std::min(Place, max_counters - 1)))
              .str();
 }
 
@@ -177,14 +178,14 @@ std::string onBarrier(StringRef Address, StringRef Guard, StringRef Effect, bool
 }
 
 std::string poll(StringRef Answer, StringRef Parity) {
-  return findOwnSeat() +
+  return findOwnTrail() +
          formatv("\tmov.u32 %dp_a, {0}; and.b32 %dp_a, %dp_a, 1; or.b32 %dp_b, %dp_own, {1};\n"
                  "\tmad.lo.u32 %dp_a, %dp_a, {2}, %dp_b; setp.eq.and.u32 %dp_p, 0, 0, !{3};\n"
                  "\tand.pred %dp_p, %dp_p, %dp_on; @%dp_p st.volatile.global.u32 [%dp_at+{4}], "
                  "%dp_a;\n",
                  Parity.empty() ? "0" : Parity,
                  polled_has_failed | (Parity.empty() ? 0 : polled_has_parity), polled_parity_bit,
-                 Answer, offsetof(seat, polled))
+                 Answer, offsetof(trail, polled))
              .str();
 }
 

@@ -1,4 +1,4 @@
-// The PTX of each step by which a warp keeps its seat and its block's ledger up to date. Only findSeat
+// The PTX of each step by which a warp keeps its trail and its block's ledger up to date. Only findTrail
 // loads from memory that is not constant, and no step waits for another thread.
 #ifndef DEBUG_PRINT_PLUGIN_PTX_CRUMBCODE_H
 #define DEBUG_PRINT_PLUGIN_PTX_CRUMBCODE_H
@@ -11,15 +11,15 @@ namespace debug_print::plugin::ptx::crumb_code {
 
 using llvm::StringRef;
 
-// A body starts with findSeat, then in a kernel `begin`, and then Seated.
-std::string findSeat(bool HasLedger, bool HasClusters);
+// A body starts with findTrail, then in a kernel `begin`, and then TrailFound.
+std::string findTrail(bool HasLedger, bool HasClusters);
 std::string begin(unsigned Places);
-constexpr const char *Seated = "$L__seated: }\n";
+constexpr const char *TrailFound = "$L__trail_found: }\n";
 
 // A guard is a predicate, perhaps negated, or empty.
 std::string end(StringRef Guard);
 
-// The values are 64-bit operands. If there is a second, each has 32 bits of the seat.
+// The values are 64-bit operands. If there is a second, each has 32 bits of the trail.
 std::string arrive(unsigned Place, StringRef First, StringRef Second);
 std::string pass(unsigned Place);
 

@@ -1,8 +1,8 @@
 #include "ptx/Crumbs.h"
 
 #include "ptx/Bodies.h"
+#include "ptx/CallTree.h"
 #include "ptx/CrumbCode.h"
-#include "ptx/Reach.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -75,9 +75,9 @@ public:
       if (IsKernel || Name == "exit")
         for (const Instruction &I : findAll(Code, Name))
           Added.emplace(I.Begin, crumb_code::end(I.Guard));
-    std::string Result = crumb_code::findSeat(HasLedger, HasClusters);
+    std::string Result = crumb_code::findTrail(HasLedger, HasClusters);
     Result += IsKernel ? crumb_code::begin(Places.Listed.size()) : "";
-    Result += crumb_code::Seated;
+    Result += crumb_code::TrailFound;
     size_t Copied = 0;
     for (const auto &[At, Text] : Added)
       Result += Body.slice(std::exchange(Copied, At), At).str() + Text;
@@ -218,7 +218,7 @@ Crumbs::Crumbs(Module &Traced, bool IsRelocatable)
 }
 
 CrumbedKernel Crumbs::kernel(StringRef Body) const {
-  const Reach From(Body, Traced);
+  const CallTree From(Body, Traced);
   const auto Holds = [&](StringRef Text) {
     return Body.contains(Text) || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
              return StringRef(Traced.find(Name)->Body).contains(Text);

@@ -21,11 +21,11 @@ bool hasOwnSites(StringRef Body) { return Body.contains(DEBUG_PRINT_AT_SITE); }
 
 detail::stack_growth stackGrowth(StringRef Body, const llvm::StringSet<> &Addressed,
                                  const Module &Traced, const Module &Plain) {
-  Reach From(Body, Traced);
+  CallTree From(Body, Traced);
   if (From.CallsIndirectly)
     for (const StringRef Name : Addressed.keys()) {
       From.Callees.insert(Name);
-      const Reach Further(Traced.find(Name)->Body, Traced);
+      const CallTree Further(Traced.find(Name)->Body, Traced);
       From.Callees.insert_range(Further.Callees.keys());
     }
 
@@ -34,7 +34,7 @@ detail::stack_growth stackGrowth(StringRef Body, const llvm::StringSet<> &Addres
     const StringRef Code = Traced.find(Name)->Body;
     const unsigned Frame = localBytes(Code) + MostSavedBytes;
     Growth.extra_bytes += Frame;
-    const Reach Further(Code, Traced);
+    const CallTree Further(Code, Traced);
     if (!Further.Callees.contains(Name) && !(Further.CallsIndirectly && Addressed.contains(Name)))
       continue;
     const Statement *Own = Plain.find(Name);

@@ -2,10 +2,10 @@
 
 #include "ptx/Bodies.h"
 #include "ptx/Bypass.h"
+#include "ptx/CallTree.h"
 #include "ptx/Contraction.h"
 #include "ptx/Crumbs.h"
 #include "ptx/Importer.h"
-#include "ptx/Reach.h"
 #include "ptx/Registers.h"
 #include "ptx/Stack.h"
 #include "ptx/Table.h"
@@ -73,9 +73,9 @@ std::string parameterKernels(const Statement &Kernel, unsigned Flags, Importer &
 
 class Joiner {
 public:
-  Joiner(const Module &Plain, const Module &Traced, const Module &Measured, const Crumbs &Trail,
-         const Build &How)
-      : Plain(Plain), Traced(Traced), Measured(Measured), Trail(Trail), How(How),
+  Joiner(const Module &Plain, const Module &Traced, const Module &Measured,
+         const Crumbs &Breadcrumbs, const Build &How)
+      : Plain(Plain), Traced(Traced), Measured(Measured), Breadcrumbs(Breadcrumbs), How(How),
         // A relocatable callee is compiled with no regard to a kernel's limit on registers.
         Imports(Traced, Plain, How.IsRelocatable), Addressed(addressesTaken(Traced)) {
     for (const Statement &S : Plain.Statements)
@@ -107,14 +107,14 @@ private:
       const Statement *Own = Plain.find(S.Name);
       if (S.Kind != Statement::Function || !S.HasBody || Own == nullptr || !Own->HasBody ||
           !(Addressed.contains(S.Name) || (How.IsRelocatable && S.isExported())) ||
-          !Reach(S.Body, Traced).HasSites)
+          !CallTree(S.Body, Traced).HasSites)
         continue;
       Replaced.emplace(Own, *Own).first->second.Body = fused(Own->Body, Imports.adapt(S.Body));
       HasSitesInPlace = true;
     }
   }
 
-  bool callsOut(const Reach &From, const Module &Within) const {
+  bool callsOut(const CallTree &From, const Module &Within) const {
     return From.CallsIndirectly || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
              const Statement *Own = Plain.find(Name);
              return Replaced.count(Own) != 0 || (How.IsRelocatable && !Within.find(Name)->HasBody);
@@ -123,13 +123,13 @@ private:
 
   // With setmaxnreg, the bounds fix the count. The linker refuses a limit below a callee's needs.
   bool needsLimit(const Statement &Kernel) const {
-    const Reach From(Kernel.Body, Traced);
+    const CallTree From(Kernel.Body, Traced);
     if (!(From.HasSites || (From.CallsIndirectly && HasSitesInPlace)) ||
         StringRef(Kernel.Body).contains("setmaxnreg."))
       return false;
     if (!How.IsRelocatable)
       return true;
-    const Reach Left(withOwnCallsInlined(Kernel.Body, Traced), Traced);
+    const CallTree Left(withOwnCallsInlined(Kernel.Body, Traced), Traced);
     return Left.Callees.empty() && !Left.CallsIndirectly;
   }
 
@@ -141,12 +141,12 @@ private:
   void addKernel(const Statement &Kernel) {
     const Statement &Own = *Plain.find(Kernel.Name);
     const std::string Body = cutAt(Kernel.Body, DEBUG_PRINT_AT_PARAMETERS);
-    const Reach From(Body, Traced);
+    const CallTree From(Body, Traced);
     unsigned Flags = 0;
     for (const uint64_t Found : numbersAt(Kernel.Body, DEBUG_PRINT_AT_FLAGS))
       Flags |= Found;
     const std::string Code = addParameterKernels(Kernel, Flags);
-    if (callsOut(From, Traced) || callsOut(Reach(Own.Body, Plain), Plain))
+    if (callsOut(From, Traced) || callsOut(CallTree(Own.Body, Plain), Plain))
       Flags |= detail::calls_out;
     if (From.ChecksViews)
       Flags |= detail::checks_views;
@@ -158,7 +158,7 @@ private:
     // What the plain build would have had does not count for a function that holds sites in place.
     if (Limits.contains(Kernel.Name) && (&Plain != &Measured || From.CallsIndirectly))
       Replaced.emplace(&Own, Own).first->second.Head = limited(Own);
-    const CrumbedKernel Crumbed = From.HasSites ? Trail.kernel(Body) : CrumbedKernel();
+    const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body) : CrumbedKernel();
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
           forbidsCalls(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
@@ -170,15 +170,16 @@ private:
   }
 
   // A callee of the plain code could have shared memory of its own. A kernel that forbids calls is too
-  // large to have twice, and its blocks usually all start at once.
+  // large to have twice, and its blocks usually all start at once. No thread can sleep before sm_70.
   std::string bypassed(const Statement &Own, StringRef Body, const std::string &Adapted) const {
-    const Reach From(Own.Body, Plain);
+    const CallTree From(Own.Body, Plain);
     if (forbidsCalls(Body) || &Plain != &Measured || From.CallsIndirectly ||
+        StringRef(Traced.target()).compare_numeric("sm_70") < 0 ||
         llvm::any_of(From.Callees.keys(),
                      [&](StringRef Name) { return Plain.find(Name)->HasBody; }))
       return Adapted;
     const std::optional<std::set<uint64_t>> Elections = electionsOf(Body, Traced);
-    return Elections && !callsOut(Reach(Body, Traced), Traced)
+    return Elections && !callsOut(CallTree(Body, Traced), Traced)
                ? withBypass(Own.Body, Adapted, *Elections)
                : Adapted;
   }
@@ -229,7 +230,7 @@ private:
     // A function whose address is taken saves the registers that it uses. Else ptxas spills the
     // caller's, even in its loops. But it would count as a target of the plain code's indirect calls.
     if (llvm::none_of(Plain.Statements, [&](const Statement &S) {
-          return S.Kind == Statement::Kernel && Reach(S.Body, Plain).CallsIndirectly;
+          return S.Kind == Statement::Kernel && CallTree(S.Body, Plain).CallsIndirectly;
         }))
       llvm::append_range(Names, Imports.entryPoints());
     return Names;
@@ -279,7 +280,7 @@ private:
   const Module &Plain;
   const Module &Traced;
   const Module &Measured; // the plain compilation, even where `Plain` stands in for it
-  const Crumbs &Trail;
+  const Crumbs &Breadcrumbs;
   const Build &How;
   Importer Imports;
   llvm::StringSet<> Addressed;
@@ -298,12 +299,12 @@ std::string addTwins(StringRef PlainText, StringRef TracedText, const Build &How
   Module Traced(TracedText);
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
-  const Crumbs Trail(Traced, How.IsRelocatable);
+  const Crumbs Breadcrumbs(Traced, How.IsRelocatable);
   if (!disagreeOnStatics(Plain, Traced))
-    return Joiner(Plain, Traced, Plain, Trail, How).run();
+    return Joiner(Plain, Traced, Plain, Breadcrumbs, How).run();
   // The traced code then stands in for the plain, with a state that is never bound.
   const Module Unbound(renamed(TracedText, symbols::state, "debug_print_unbound"));
-  return Joiner(Unbound, Traced, Plain, Trail, How).run();
+  return Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run();
 }
 
 } // namespace debug_print::plugin::ptx

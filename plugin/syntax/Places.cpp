@@ -102,6 +102,21 @@ std::optional<Place> Places::before(Index I) const { return best(I, false); }
 
 std::optional<Place> Places::after(Index I) const { return best(I, true); }
 
+std::optional<Place> Places::entryOf(Index Brace) const {
+  Index First = Brace + 1;
+  while (T.is(First, tok::kw___label__))
+    First = T.find({First, T.match(Brace)}, tok::semi) + 1;
+  const auto SetsArithmetic = [&](const Pragma &P) {
+    const char *const Start = SM.getCharacterData(P.Loc);
+    const StringRef Line(Start, std::strcspn(Start, "\n"));
+    return Line.contains("STDC ") || Line.contains("clang fp ") || Line.contains("float_control");
+  };
+  if (llvm::none_of(T.pragmasBefore(First), SetsArithmetic))
+    return after(First - 1);
+  // Any other pragma belongs to the statement.
+  return llvm::all_of(T.pragmasBefore(First), SetsArithmetic) ? before(First) : std::nullopt;
+}
+
 std::optional<Extent> Places::around(Span S) const {
   std::vector<Extent> All;
   collect(T.loc(S.Begin), T.loc(S.last()), false, All);

@@ -42,6 +42,9 @@ public:
   std::optional<Place> after(Index I) const;
   std::optional<Extent> around(Span S) const;
 
+  // Where a block's first statement may stand: after what has to open the block.
+  std::optional<Place> entryOf(Index Brace) const;
+
   // The span's text as it would have to be written at `At`, if its source has such a form.
   std::optional<std::string> sourceText(Span S, const Place &At) const;
 

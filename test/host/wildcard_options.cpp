@@ -1,6 +1,6 @@
 // A wildcard's site that a trigger or a name has quietened follows a change of the options.
 // RUN: env DEBUG_PRINT_ADD='halve:h*' %cxx %s -o %t
-// RUN: env DEBUG_PRINT_TRIGGER='abs>10' %t | FileCheck %s --match-full-lines --implicit-check-not=half
+// RUN: %t | FileCheck %s --match-full-lines --implicit-check-not=half
 #include <debug_print/c_api.h>
 
 static float halve(float whole) {
@@ -9,7 +9,8 @@ static float halve(float whole) {
 }
 
 int main() {
-  // CHECK: half = 20.0000 {{.*}}
+  debug_print_set_option("DEBUG_PRINT_TRIGGER", "abs>10");
+  // CHECK: half = 20.0000 ({{.*}} init)
   halve(2);
   halve(40);
   debug_print_set_option("DEBUG_PRINT_TRIGGER", nullptr);

@@ -2,6 +2,7 @@
 // RUN: env DEBUG_PRINT_ADD='*:*' %cxx -fsanitize=address -fopenmp-simd %s -o %t
 // RUN: %t 2>&1 | FileCheck %s --implicit-check-not='{{never|AddressSanitizer}}'
 // RUN: env DEBUG_PRINT_TRIGGER=nonfinite %t 2>&1 | FileCheck %s --check-prefix=INF
+// RUN: env DEBUG_PRINT_TRIGGER=nonfinite DEBUG_PRINT_LAST=1 %t 2>&1 | FileCheck %s --check-prefix=LAST
 // RUN: env DEBUG_PRINT_TRIGGER=nan DEBUG_PRINT_STOP=1 not %t 2>&1 | FileCheck %s --check-prefix=NAN
 // RUN: env DEBUG_PRINT_ADD=x DEBUG_PRINT=0 %t 2>&1 | FileCheck %s --check-prefix=OFF --implicit-check-not=debug_print
 #include <array>
@@ -113,6 +114,44 @@ end:
 // CHECK: control gives 2117
 // OFF: control gives 2117
 
+struct partial {
+  float sum, spare;
+  explicit partial(float first) : sum(first) {}
+};
+
+struct borrowed {
+  const float& value;
+};
+
+struct constants {
+  static const int one = 1;
+};
+
+int atomicAdd(int* to, int value) { return *to += value; }
+
+int openings(int steps, borrowed never_followed) {
+  __label__ out;
+  const partial never_whole(1);
+  typedef int number;
+  number(parenthesised) = 1;
+  atomicAdd(&steps, constants::one);
+  if (never_whole.sum > 0)
+    goto out;
+  (void)never_followed;
+out:
+  return steps + parenthesised;
+}
+// CHECK: steps = 4 (
+// CHECK: constants::one = 1 (
+
+float unfused(float factor) {
+#ifdef __clang__
+#pragma clang fp contract(off)
+#endif
+  return factor * factor + 1;
+}
+// CHECK: factor = 6.0000 (
+
 void softmax(float* out, const float* in, int n) {
   float best = -INFINITY;
   float total = 0;
@@ -120,6 +159,7 @@ void softmax(float* out, const float* in, int n) {
     const float weight = std::exp(in[i]);
     // INF-NOT: best =
     // INF: weight = inf (wildcards.cpp:[[#@LINE-2]] init) with={i=700, total=700.0000, best=-inf, n=1000}
+    // LAST: weight = inf
     total += weight;
     out[i] = weight;
   }
@@ -136,6 +176,7 @@ int main() {
   std::vector<float> scores(1000);
   kinds(0.5F, scores.data()[scores.size()]);
   std::printf("control gives %d\n", control(0));
+  unfused(static_cast<float>(openings(4, {*std::vector<float>(1).data()})));
   scores[700] = 100;
   softmax(scores.data(), scores.data(), 1000);
 }

@@ -27,6 +27,20 @@ struct owner {
   }
 };
 
+struct heir : owner {
+  long method() const { return field; }
+  void inherit(long b) const {
+    print_words([=] {
+      [[debug_print(b)]];
+      return field + b;
+    });
+    print_words([=] {
+      [[debug_print(b)]];
+      return method() + b;
+    });
+  }
+};
+
 void closures(long a, long b, long c) {
   // CHECK: b = 2
   // CHECK-NEXT: holds 1 2.
@@ -53,6 +67,8 @@ void closures(long a, long b, long c) {
   });
   // CHECK-NEXT: holds 1 -1 2.
   owner().run(a, b);
+  // CHECK-COUNT-2: holds -1 2.
+  heir().inherit(b);
 }
 
 } // namespace

@@ -66,6 +66,7 @@ struct launch_plan {
   u32 parameter_flags; // the kernel_flags by which there are launches around the kernel's own
   bool trust_views;    // some arguments point to memory that a capture has yet to allocate
   crumb_needs crumbs;
+  u32 head_start; // nanoseconds for which later blocks wait for the first to win its elections
   u32 allocation_count;
   range allocations[max_allocations]; // those that the arguments point into
 };
@@ -129,8 +130,9 @@ struct launch_slot {
   launch_plan plan;
   bool muted;         // by DEBUG_PRINT_LAUNCH
   bool is_unfiltered; // nor does any option bear on which thread dumps, when, or which elements
+  u64 head_start_end; // on the device's clock
   u64 trouble;
-  seating room;
+  trail_area room;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];
   memory_answers answers;

@@ -46,7 +46,7 @@ constexpr u32 polled_has_parity = 1U << 25;
 constexpr u32 polled_has_failed = 1U << 26;
 
 // A warp's own memory. A counter of passes for each place follows.
-struct seat {
+struct trail {
   u16 lanes[32];
   u32 place; // of the latest breadcrumb, which the values belong to
   u32 polled;
@@ -55,11 +55,11 @@ struct seat {
   u32 ledger;    // the offset of its block's
 };
 
-constexpr u32 seat_alignment = sizeof(seat::lanes); // so that a lane's address gives the seat's
+constexpr u32 trail_alignment = sizeof(trail::lanes); // so that a lane's address gives the trail's
 
-DEBUG_PRINT_FN constexpr u32 seat_bytes_for(u32 places) {
-  return divide_up<u32>(sizeof(seat) + (4 * smaller(places, max_counters)), seat_alignment) *
-         seat_alignment;
+DEBUG_PRINT_FN constexpr u32 trail_bytes_for(u32 places) {
+  return divide_up<u32>(sizeof(trail) + (4 * smaller(places, max_counters)), trail_alignment) *
+         trail_alignment;
 }
 
 // What a block has done to the mbarriers whose addresses lead here. Each part names its barrier, so one
@@ -81,16 +81,16 @@ constexpr u32 pool_chunks = 64;
 // What the host asks for a launch.
 struct crumb_needs {
   u32 places; // the host's number for the kernel's list of them; zero if launches are not followed
-  u32 seat_bytes; // zero if the kernel leaves no breadcrumbs
+  u32 trail_bytes; // zero if the kernel leaves no breadcrumbs
   u32 has_ledger;
 };
 
 // What the first marker has found for it. The offsets are in the pool.
-struct alignas(16) seating {
-  u32 seats;
+struct alignas(16) trail_area {
+  u32 trails;
   u32 ledgers; // or no_offset
   u32 blocks;  // the first of the grid, which have room
-  u32 seat_bytes;
+  u32 trail_bytes;
   u64* has_started;
   u32 tag;
   u64 chunks; // a bit for each that it holds
@@ -104,7 +104,7 @@ struct flight {
   u32 grid[3];
   u32 block[3];
   crumb_needs needs;
-  seating room;
+  trail_area room;
 };
 
 struct flight_deck {

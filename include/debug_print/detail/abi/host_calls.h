@@ -93,6 +93,7 @@ struct module_facts {
   u32 site_count;
   const void* cuda_runtime; // a function of the CUDA runtime, if this is CUDA code
   bool launches_wrapped;    // linked with the wrappers that a static CUDA runtime needs
+  bool has_host_sites = false;
 };
 
 } // namespace debug_print::detail

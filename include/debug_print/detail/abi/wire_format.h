@@ -119,6 +119,7 @@ enum record_cautions : u8 {
   may_be_torn = 1,        // nothing holds back those who write the memory
   is_fragment = 2,        // unless gathered, they are one thread's part of the tensor
   from_tensor_memory = 4, // the address is that of a copy
+  means_infinity = 8,     // the source spells one, so it is no overflow
 };
 
 enum text_slot : u8 {

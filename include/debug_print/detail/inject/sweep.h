@@ -29,7 +29,9 @@ template <class T> DEBUG_PRINT_FN constexpr bool compute_is_swept() {
     return false;
   } else if constexpr (sizeof(T) <= max_swept_struct_bytes && __is_trivially_copyable(T) &&
                        !__is_empty(T)) {
-    return is_composite<T>;
+    // A constructor may leave fields unset, and a reference among them may dangle.
+    return is_composite<T> && (is_aggregate<T> || supports<T, own_description>) &&
+           (__is_standard_layout(T) || __is_trivially_assignable(T&, const T&));
   } else {
     return false;
   }
@@ -110,7 +112,8 @@ struct swept_site {
             record_kind::tensor,
             0,
             0,
-            unwritten};
+            unwritten,
+            has(spells_infinity) ? u16{means_infinity} : u16{0}};
   }
 };
 
@@ -235,7 +238,7 @@ DEBUG_PRINT_FN void surround(surroundings& to, text names, const Others&... othe
   static_assert(sizeof...(Others) <= values_beside::capacity);
   constexpr u64 first_types = pack_types<Others...>(0);
   constexpr u64 last_types = pack_types<Others...>(8);
-  to.names = names;
+  to.names = sizeof...(Others) != 0 ? names : text{};
   to.values.types[0] = first_types;
   to.values.types[1] = last_types;
   [[maybe_unused]] u32 i = 0;
@@ -291,10 +294,20 @@ DEBUG_PRINT_FN constexpr void report([[maybe_unused]] const char (&name_and_file
 
 // The same for an argument of a call, which it passes on.
 template <u64 Id, u32 Line, u32 Flags, __SIZE_TYPE__ Size, __SIZE_TYPE__ Names, class T,
-          class... Others>
+          class... Others, enable_if<is_class<T>>* = nullptr>
 DEBUG_PRINT_FN constexpr const T& passing(const char (&name_and_file)[Size],
                                           const char (&names)[Names], const T& value,
                                           const Others&... others) {
+  if (is_suspect<Id>(value))
+    report<Id, Line, Flags>(name_and_file, names, value, others...);
+  return value;
+}
+
+// By value, since a constant may have no address.
+template <u64 Id, u32 Line, u32 Flags, __SIZE_TYPE__ Size, __SIZE_TYPE__ Names, class T,
+          class... Others, enable_if<!is_class<T>>* = nullptr>
+DEBUG_PRINT_FN constexpr T passing(const char (&name_and_file)[Size], const char (&names)[Names],
+                                   T value, const Others&... others) {
   if (is_suspect<Id>(value))
     report<Id, Line, Flags>(name_and_file, names, value, others...);
   return value;

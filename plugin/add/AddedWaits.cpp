@@ -1,4 +1,4 @@
-#include "add/Waits.h"
+#include "add/AddedWaits.h"
 
 #include "add/Survey.h"
 #include "analysis/Addresses.h"
@@ -79,9 +79,9 @@ std::map<Index, Blocking> findBlocking(Unit &U, const Function &F) {
   return All;
 }
 
-class Marker {
+class CrumbWriter {
 public:
-  explicit Marker(Unit &U) : T(U.T), W(U, InFiles) {}
+  explicit CrumbWriter(Unit &U) : T(U.T), W(U, InFiles) {}
 
   bool mark(Blocking B) {
     if (!B.Call.empty())
@@ -200,7 +200,7 @@ std::vector<Index> markWaits(Unit &U, llvm::ArrayRef<Pattern> Patterns) {
   for (const Blocking &B : llvm::make_second_range(All))
     if (soundsLikeWait(T.word(B.At)) && T.word(B.At) != shortName(*B.In))
       Wrappers.insert(T.word(B.At));
-  Marker Marks(U);
+  CrumbWriter Marks(U);
   std::vector<Index> Marked;
   for (const Blocking &B : llvm::make_second_range(All))
     if (!Wrappers.contains(shortName(*B.In)) && Marks.mark(B))

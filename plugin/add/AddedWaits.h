@@ -1,7 +1,7 @@
 // The breadcrumbs of --add-waits: ahead of and after each statement that waits for another thread.
 // detail/inject/crumb.h has what they expand to.
-#ifndef DEBUG_PRINT_PLUGIN_ADD_WAITS_H
-#define DEBUG_PRINT_PLUGIN_ADD_WAITS_H
+#ifndef DEBUG_PRINT_PLUGIN_ADD_ADDEDWAITS_H
+#define DEBUG_PRINT_PLUGIN_ADD_ADDEDWAITS_H
 
 #include "add/Pattern.h"
 #include "emit/Writer.h"

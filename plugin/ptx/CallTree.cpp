@@ -1,4 +1,4 @@
-#include "ptx/Reach.h"
+#include "ptx/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/STLExtras.h"
@@ -6,7 +6,7 @@
 
 namespace debug_print::plugin::ptx {
 
-Reach::Reach(StringRef Body, const Module &Within) {
+CallTree::CallTree(StringRef Body, const Module &Within) {
   for (std::vector<StringRef> Work{Body}; !Work.empty();) {
     const StringRef Code = Work.back();
     Work.pop_back();

@@ -1,6 +1,6 @@
 // What code can come to through its direct calls.
-#ifndef DEBUG_PRINT_PLUGIN_PTX_REACH_H
-#define DEBUG_PRINT_PLUGIN_PTX_REACH_H
+#ifndef DEBUG_PRINT_PLUGIN_PTX_CALLTREE_H
+#define DEBUG_PRINT_PLUGIN_PTX_CALLTREE_H
 
 #include "ptx/Module.h"
 
@@ -10,8 +10,8 @@
 
 namespace debug_print::plugin::ptx {
 
-struct Reach {
-  Reach(StringRef Body, const Module &Within);
+struct CallTree {
+  CallTree(StringRef Body, const Module &Within);
 
   bool HasSites = false;
   bool ChecksViews = false;
