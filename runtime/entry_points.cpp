@@ -7,6 +7,7 @@
 #include "process/derived_request.h"
 #include "process/host_memory.h"
 #include "process/session.h"
+#include "watch/heap.h"
 
 #include <atomic>
 
@@ -180,5 +181,7 @@ void debug_print_register_v1(const module_facts* facts) noexcept {
     return;
   for (const known_site& known : std::span(facts->sites, facts->site_count))
     s->sites().add(known);
+  if (facts->has_host_sites)
+    listen_to_allocator();
   cuda::module_was_loaded(*facts);
 }

@@ -47,7 +47,7 @@ USES: dict[str, list[str]] = {
     "runtime/cuda/intercept": ["runtime/cuda/launch"],
     "runtime/cuda": ["runtime/cuda/intercept"],
     "runtime/watch": ["runtime/cuda"],
-    "runtime": ["runtime/cuda", "include/debug_print"],
+    "runtime": ["runtime/watch", "include/debug_print"],
     "tools/base": [],
     "tools/command_line": ["tools/base", "plugin/add"],
     "tools/compile": ["tools/command_line", "plugin"],

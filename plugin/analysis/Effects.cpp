@@ -174,6 +174,11 @@ private:
     if (Moves && !Invalidates)
       return Release.reset();
     Effect Loss{Effect::FreeSource, None, Invalidates ? Fate::Freed : Release->Certainty};
+    // These often leave the elements where they are, and the allocator tells.
+    if (Invalidates && P.Method != None &&
+        llvm::is_contained({"emplace", "emplace_back", "insert", "push_back", "reserve"},
+                           T.word(P.Method)))
+      Loss.Certainty = Fate::Likely;
     Loss.NeedsOwner =
         Invalidates && H.Indirection == 0 && P.Method != None && lookUpLocal(T, P.Range.Begin);
     Loss.NeedsOwner |= Invalidates && IsReplaced && lookUpLocal(T, P.Range.Begin);

@@ -106,22 +106,11 @@ void redirect(const cuda::loaded_object& object, const cuda::import_slot& import
   void* const target =
       is_free ? reinterpret_cast<void*>(real.free) : reinterpret_cast<void*>(real.realloc);
   const auto current = reinterpret_cast<u64>(*import.slot);
-  const bool is_unbound = object.first <= current && current <= object.last;
+  const bool is_unbound = !import.is_variable && object.first <= current && current <= object.last;
   // An object that frees with another allocator keeps it.
   if ((is_unbound ? dlsym(RTLD_DEFAULT, import.symbol.c_str()) : *import.slot) == target)
     import.redirect(is_free ? reinterpret_cast<void*>(free_hook)
                             : reinterpret_cast<void*>(realloc_hook));
-}
-
-void listen_to_allocator() {
-  static const bool redirects = find_allocator();
-  static std::atomic<u64> covered{0};
-  const u64 loads = redirects ? cuda::library_loads() : 0;
-  if (covered == loads)
-    return;
-  cuda::for_each_import(
-      [](std::string_view symbol) { return symbol == "free" || symbol == "realloc"; }, redirect);
-  covered = loads;
 }
 
 heap_slot* take_slot() {
@@ -141,6 +130,18 @@ heap_slot* take_slot() {
 }
 
 } // namespace
+
+void listen_to_allocator() {
+  static const bool redirects = find_allocator();
+  static std::atomic<u64> covered{0};
+  const u64 loads = redirects ? cuda::library_loads() : 0;
+  if (covered == loads)
+    return;
+  cuda::for_each_import(
+      [](std::string_view symbol) { return symbol == "free" || symbol == "realloc"; }, redirect,
+      cuda::slots_wanted::all);
+  covered = loads;
+}
 
 followed_address::~followed_address() {
   if (slot_ == nullptr)

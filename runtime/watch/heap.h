@@ -1,13 +1,15 @@
 // Learns from the program's allocator that the heap block around an address has been freed.
 //
-// Calls of `free` and `realloc` are redirected as CUDA's are, and only once an address is followed.
-// A sanitizer's allocator has hooks of its own.
+// Calls of `free` and `realloc` are redirected as CUDA's are. A sanitizer's allocator has hooks of its own.
 #ifndef DEBUG_PRINT_WATCH_HEAP_H
 #define DEBUG_PRINT_WATCH_HEAP_H
 
 #include "core/record.h"
 
 namespace debug_print::runtime {
+
+// The sooner the better: a pointer to `free` that the program has already copied goes round the hook.
+void listen_to_allocator();
 
 struct heap_slot;
 

@@ -21,6 +21,10 @@ std::optional<std::vector<u8>> read_selection(host_request request, const select
 
 bool is_on_device(host_request request) { return cuda::queued_dump::plan(request).has_value(); }
 
+u64 device_buffer_of(const host_request& request) {
+  return is_on_device(request) ? cuda::buffer_id_at(request.header.address) : 0;
+}
+
 std::optional<held_values> held_values::copy(const host_request& request) {
   std::optional<std::vector<u8>> elements =
       is_on_device(request) ? std::nullopt : read_selection(request, selection());

@@ -28,6 +28,9 @@ private:
 
 bool is_on_device(host_request request);
 
+// Zero unless the elements are in an allocation of CUDA's.
+u64 device_buffer_of(const host_request& request);
+
 // Whether the tensor's first element is in memory that is mapped, on the host or on a device.
 bool is_allocated(const host_request& request);
 

@@ -86,11 +86,11 @@ private:
   }
 
   void revive(const host_request& request) {
-    if (object_.is_freed() || !is_lost(request))
+    if (object_.is_freed() || !(is_lost(request) || is_reallocated(request)))
       return;
     gone_ = gone::no;
     held_.reset();
-    move_to(elements_address(request));
+    move_to(request);
   }
 
   void notice_new_address(const host_request& request) {
@@ -101,10 +101,12 @@ private:
       gone_ = gone::no;
       held_.reset();
     }
-    move_to(address);
+    move_to(request);
   }
 
-  void move_to(u64 address) {
+  void move_to(const host_request& request) {
+    const u64 address = elements_address(request);
+    device_buffer_ = facts_.borrows ? device_buffer_of(request) : 0;
     block_bytes_ = facts_.borrows ? elements_.bytes_of_successor(address) : std::nullopt;
     address_ = address;
     if (facts_.follows_elements)
@@ -156,8 +158,15 @@ private:
     return dumps_now && is_within_block(request);
   }
 
+  // An unseen callee has freed the device memory, and CUDA has handed its address out again.
+  bool is_reallocated(const host_request& request) const {
+    const u64 now = device_buffer_ != 0 ? device_buffer_of(request) : 0;
+    return now != 0 && now != device_buffer_;
+  }
+
   bool leave(const host_request& request, bool compares) {
-    const bool is_there = !is_lost(request) && (!(held_ || is_answered_) || is_allocated(request));
+    const bool is_there = !is_lost(request) && !is_reallocated(request) &&
+                          (!(held_ || is_answered_) || is_allocated(request));
     if (is_there && !compares)
       return is_within_block(request);
     if (is_there)
@@ -185,6 +194,7 @@ private:
   followed_address scales_;
   u64 scales_address_ = 0;
   u64 address_ = 0; // of the elements, when last seen
+  u64 device_buffer_ = 0;
   std::optional<u64> block_bytes_;
   gone gone_ = gone::no;
   std::optional<held_values> held_; // from ahead of the last statement that may have released it

@@ -13,8 +13,10 @@ namespace {
 
 #ifdef __x86_64__
 constexpr std::array<u64, 2> slot_relocations{R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT};
+constexpr u64 variable_relocation = R_X86_64_64;
 #else
 constexpr std::array<u64, 2> slot_relocations{R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT};
+constexpr u64 variable_relocation = R_AARCH64_ABS64;
 #endif
 
 u64 page_start(u64 address) { return address & ~(static_cast<u64>(getpagesize()) - 1); }
@@ -22,6 +24,7 @@ u64 page_start(u64 address) { return address & ~(static_cast<u64>(getpagesize())
 struct scan {
   bool (*is_wanted)(std::string_view);
   const object_filter& is_chosen;
+  slots_wanted kinds;
   std::vector<loaded_object> objects;
 };
 
@@ -50,12 +53,18 @@ void add_imports(const dl_phdr_info& info, const Elf64_Dyn* dynamic, u64 protect
        {table(DT_JMPREL, DT_PLTRELSZ), table(DT_RELA, DT_RELASZ).subspan(relative_count)})
     for (const Elf64_Rela& relocation : relocations) {
       const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-      if (std::ranges::count(slot_relocations, ELF64_R_TYPE(relocation.r_info)) == 0 ||
-          symbol.st_shndx != SHN_UNDEF || !into.is_wanted(names + symbol.st_name))
+      const u64 type = ELF64_R_TYPE(relocation.r_info);
+      const bool is_slot = std::ranges::count(slot_relocations, type) != 0;
+      const bool is_variable =
+          type == variable_relocation && relocation.r_offset % sizeof(u64) == 0;
+      if (!(into.kinds == slots_wanted::all ? is_slot || is_variable
+                                            : is_slot && symbol.st_shndx == SHN_UNDEF) ||
+          !into.is_wanted(names + symbol.st_name))
         continue;
       const u64 slot = info.dlpi_addr + relocation.r_offset;
       into.objects.back().imports.push_back({names + symbol.st_name, bit_copy<void**>(slot),
-                                             protected_start <= slot && slot < protected_end});
+                                             protected_start <= slot && slot < protected_end,
+                                             is_variable});
     }
 }
 
@@ -117,15 +126,16 @@ void import_slot::redirect(void* function) const {
 }
 
 std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol),
-                                          const object_filter& is_chosen) {
-  scan result{is_wanted, is_chosen, {}};
+                                          const object_filter& is_chosen, slots_wanted kinds) {
+  scan result{is_wanted, is_chosen, kinds, {}};
   dl_iterate_phdr(add_object, &result);
   return std::move(result.objects);
 }
 
 void for_each_import(bool (*is_wanted)(std::string_view symbol),
-                     const std::function<void(const loaded_object&, const import_slot&)>& visit) {
-  for (const loaded_object& object : loaded_objects(is_wanted)) {
+                     const std::function<void(const loaded_object&, const import_slot&)>& visit,
+                     slots_wanted kinds) {
+  for (const loaded_object& object : loaded_objects(is_wanted, {}, kinds)) {
     const char* const path = object.path.empty() ? nullptr : object.path.c_str();
     void* const handle = object.imports.empty() ? nullptr : dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr)

@@ -15,6 +15,7 @@ struct import_slot {
   std::string symbol;
   void** slot;
   bool read_only;
+  bool is_variable; // of the program's, which may have assigned it since
 
   // Makes the object call `function` instead.
   void redirect(void* function) const;
@@ -35,9 +36,15 @@ struct loaded_object {
 // It sees the objects in the order of their loading, ahead of their imports, and may not use the loader.
 using object_filter = std::function<bool(const loaded_object&)>;
 
+enum class slots_wanted : u8 {
+  imports,
+  all, // also those for an object's own symbols, and the variables that start as a symbol's address
+};
+
 // The loaded objects, each with those of its imports that `is_wanted`, if given, accepts.
 std::vector<loaded_object> loaded_objects(bool (*is_wanted)(std::string_view symbol),
-                                          const object_filter& is_chosen = {});
+                                          const object_filter& is_chosen = {},
+                                          slots_wanted kinds = slots_wanted::imports);
 
 // The same for the one that holds `address`. It holds nothing if there is none.
 loaded_object object_holding(const void* address, bool (*is_wanted)(std::string_view) = nullptr);
@@ -47,7 +54,8 @@ inline bool betrays_cuda_runtime(std::string_view import) { return import == "dl
 
 // Visits each of those imports, while its object is kept from being unloaded.
 void for_each_import(bool (*is_wanted)(std::string_view symbol),
-                     const std::function<void(const loaded_object&, const import_slot&)>& visit);
+                     const std::function<void(const loaded_object&, const import_slot&)>& visit,
+                     slots_wanted kinds = slots_wanted::imports);
 
 } // namespace debug_print::runtime::cuda
 

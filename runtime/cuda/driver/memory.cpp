@@ -127,6 +127,13 @@ std::optional<allocation> allocation_at(u64 address) {
   return found.is_mapped_by_hand && mapped == 0 ? std::nullopt : std::optional(found);
 }
 
+u64 buffer_id_at(u64 address) {
+  u64 id = 0;
+  void* value = &id;
+  api().cuPointerGetAttributes(1, &cu::pointer_buffer_id, &value, address);
+  return id;
+}
+
 std::optional<allocation> allocation_in(graph_handle graph, u64 address) {
   size_t count = 0;
   api().cuGraphGetNodes(graph, nullptr, &count);

@@ -28,6 +28,9 @@ struct allocation {
 // The CUDA allocation that holds an address. None for a reserved address that is not mapped.
 std::optional<allocation> allocation_at(u64 address);
 
+// No two allocations of a process share one. Zero if there is none.
+u64 buffer_id_at(u64 address);
+
 // The same among the allocations that a graph under capture will make, on the current device.
 std::optional<allocation> allocation_in(graph_handle graph, u64 address);
 

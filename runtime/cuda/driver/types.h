@@ -63,6 +63,7 @@ constexpr int pointer_is_managed = 8;
 constexpr int pointer_device = 9;
 constexpr int pointer_range_start = 11;
 constexpr int pointer_range_size = 12;
+constexpr int pointer_buffer_id = 7;
 constexpr int pointer_is_mapped = 13;
 constexpr int pointer_access = 16;
 constexpr int pointer_pool = 17;

@@ -110,6 +110,14 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
       show(moment::write, line, step);
 #ifdef __CUDA_ARCH__
     shown.refresh(*object);
+#else
+    // The write went to a later buffer, and the one that is shown has gone.
+    else if constexpr (keeps_pointer && is_view && is_active) {
+      if (!at_compile_time() && first != nullptr && *object != nullptr && *object != first &&
+          is_wanted_now() && (is_freed || is_released || look_at(look::is_lost)))
+        dump_from_host(request_for(moment::write, line, step), options,
+                       natural_view(nothing{view_status::not_allocated}), true);
+    }
 #endif
   }
 

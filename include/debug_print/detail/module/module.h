@@ -20,6 +20,9 @@ struct registration {
 #ifdef __CUDA_RUNTIME_API_H__
     facts.cuda_runtime = reinterpret_cast<const void*>(&cudaGetLastError);
 #endif
+#ifdef DEBUG_PRINT_HAS_HOST_SITES
+    facts.has_host_sites = true;
+#endif
     debug_print_register_v1(&facts);
   }
 };

@@ -57,7 +57,7 @@ void begin(channel& ch, const launch_plan& plan, u64* counter) {
   if (plan.crumbs.places == 0)
     return;
   const u32 tag = open_plan.label.serial + 1;
-  const seating room{ledger_bytes, 0, 1, plan.crumbs.seat_bytes, nullptr, tag, 1};
+  const trail_area room{ledger_bytes, 0, 1, plan.crumbs.trail_bytes, nullptr, tag, 1};
   *ch.deck.flights = {0, 1, open_plan.label, {1, 1, 1}, {plan.block[0], 1, 1}, plan.crumbs, room};
   std::atomic_ref(ch.deck.flights->tag).store(tag);
 }
@@ -68,8 +68,8 @@ void leave_crumbs(u8* pool, int count) {
   constexpr u32 barrier = 1032;
   reinterpret_cast<ledger_entry*>(pool)[1] = {barrier, 1, 3, 3 * barrier, barrier, 512};
   for (u32 warp = 0; warp < open_plan.block[0] / 32; ++warp) {
-    auto* const own =
-        reinterpret_cast<seat*>(pool + ledger_bytes + (size_t{warp} * open_plan.crumbs.seat_bytes));
+    auto* const own = reinterpret_cast<trail*>(pool + ledger_bytes +
+                                               (size_t{warp} * open_plan.crumbs.trail_bytes));
     *own = {
         {}, 1, barrier | polled_has_parity | polled_has_failed, {1, 0}, open_plan.label.serial + 1,
         0};

@@ -140,6 +140,7 @@ int cuPointerGetAttribute(void* value, int attribute, device_address address) {
   case cu::pointer_device:
     put(value, m.context != nullptr ? m.context->device : 0);
     break;
+  case cu::pointer_buffer_id: // no address is handed out twice
   case cu::pointer_range_start:
     put(value, m.range_start);
     break;
