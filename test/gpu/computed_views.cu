@@ -30,6 +30,19 @@ __global__ void scatter(const float* base, long step) {
     debug_print("pages", base)]];
 }
 
+__global__ void scale(const float* factors, int offset) {
+  const signed char codes[4] = {1, 2, 3, 4};
+  const float* const own = factors + offset;
+  [[using debug_print: dtype(i8), scales(own, 2)]] [[debug_print("scaled", codes)]];
+}
+
+__global__ void share(int count) {
+  extern __shared__ float room[];
+  room[threadIdx.x] = static_cast<float>(threadIdx.x);
+  __syncthreads();
+  [[debug_print::shape(count), debug_print("shared", &room[254])]];
+}
+
 __device__ float variable[2] = {8, 9};
 struct by_value {
   float values[2];
@@ -51,6 +64,14 @@ __global__ void numbers(float* out, [[debug_print]] int count) {
   [[debug_print]] float unset;
   unset = half;
   *out = unset;
+}
+
+void (*volatile give_back)(void*) = [](void* memory) { must(cudaFree(memory)); };
+
+void handed_out_again() {
+  [[using debug_print: shape(4), at(exit)]] float* const stale = ramp<float>(4);
+  give_back(stale);
+  ramp<float>(4);
 }
 
 int main() {
@@ -81,6 +102,20 @@ int main() {
   // CHECK-NEXT: [0.0000, 3.0000]
   // CHECK-NEXT: name=pages, {{.*}} not read: the shape and strides reach outside the allocation
 
+  for (const int offset : {2, 3, INT_MIN})
+    scale<<<1, 32>>>(values, offset);
+  finish("scaled");
+  // CHECK: name=scaled,
+  // CHECK-NEXT: [ 2.0000,  4.0000,  9.0000, 12.0000]
+  // CHECK-COUNT-2: name=scaled, {{.*}} not read: the scales are null, freed or too few
+
+  for (const int count : {2, 1 << 16})
+    share<<<1, 256, 256 * sizeof(float)>>>(count);
+  finish("shared");
+  // CHECK: name=shared,
+  // CHECK-NEXT: [254.0000, 255.0000]
+  // CHECK-NEXT: name=shared, {{.*}} not read: the shape and strides reach outside the allocation
+
   stray<<<64, 256>>>(values);
   finish("every thread");
   // CHECK: name=own, {{.*}} not read:
@@ -99,4 +134,7 @@ int main() {
   [[debug_print::shape(4), debug_print(queued)]];
   finish("numbers");
   // CHECK: name=queued,
+
+  handed_out_again();
+  // CHECK: name=stale, {{.*}} not read: the memory is freed
 }

@@ -113,15 +113,30 @@ DEBUG_PRINT_DEVICE_FN bool is_in_allocated_space(u64 address) {
   return is_global != 0 && space_of(bit_copy<const void*>(address)) == memory_space::global;
 }
 
+// This block's shared memory, in which the address lies. CUDA may keep the first KiB for itself.
+DEBUG_PRINT_DEVICE_FN range shared_memory_around(u64 address) {
+  constexpr u32 reserved = __CUDA_ARCH__ >= 800 ? 1024 : 0;
+  constexpr u32 offset_bits = 0xffffff; // above them is the block's rank in its cluster
+  u64 offset;
+  u32 bytes;
+  asm("cvta.to.shared.u64 %0, %2; mov.u32 %1, %%total_smem_size;"
+      : "=l"(offset), "=r"(bytes)
+      : "l"(address));
+  const u64 first = address - (offset & offset_bits);
+  return {first, first + reserved + bytes - 1};
+}
+
 // For a site's view: checks `bytes` at an address, or with none, as far as the strides reach from the
 // record's. Leaves the memory that it has found in d.item.
 DEBUG_PRINT_COLD_FN void check_in_kernel(outgoing_record& d, u64 address, u32 bytes,
                                          int item_bits) {
   machine::keep_in_memory(&d);
   asm volatile(DEBUG_PRINT_AT_VIEW);
-  if (!is_in_allocated_space(address))
+  const bool is_shared = space_of(bit_copy<const void*>(address)) == memory_space::shared;
+  if (!is_shared && !is_in_allocated_space(address))
     return;
-  const range memory = readable_around(*d.sender.launch, address);
+  const range memory =
+      is_shared ? shared_memory_around(address) : readable_around(*d.sender.launch, address);
   d.item = {memory.first, memory.last};
   if (memory.last == 0)
     d.header.status = memory.first == address ? view_status::not_allocated : view_status::unchecked;
@@ -133,8 +148,9 @@ DEBUG_PRINT_COLD_FN void check_in_kernel(outgoing_record& d, u64 address, u32 by
     d.header.status = view_status::beyond_allocation;
 }
 
-// Checks each element that a Reader will read, where strides do not say how far they reach.
-template <class Reader> DEBUG_PRINT_DEVICE_FN void check_each(outgoing_record& d, bool among_kept) {
+// Checks each element that a Reader will read, or its scale, where strides do not say how far they reach.
+template <class Reader, bool OfScale> DEBUG_PRINT_DEVICE_FN void check_each(outgoing_record& d) {
+  const bool among_kept = !this_channel()->options.trigger.active || !is_first_thread();
   d.item = {~u64{0}, 0};
   DEBUG_PRINT_ROLLED
   for (d.scanned = 0; d.scanned < (among_kept ? d.counts.kept : d.counts.selected) &&
@@ -142,20 +158,35 @@ template <class Reader> DEBUG_PRINT_DEVICE_FN void check_each(outgoing_record& d
        ++d.scanned) {
     Reader cursor;
     cursor.seek(d, d.scanned, among_kept);
-    const item_place place = cursor.place(d);
-    if (place.address < d.item.low || place.address + place.bytes - 1 > d.item.high)
+    const item_place place = cursor.template place<OfScale>(d);
+    if (place.bytes != 0 &&
+        (place.address < d.item.low || place.address + place.bytes - 1 > d.item.high))
       check_in_kernel(d, place.address, place.bytes, 0);
   }
 }
 
 // After elide_axes(), at a site. A view that is refused is left with no elements.
 template <class Reader> DEBUG_PRINT_DEVICE_FN void check_view(outgoing_record& d) {
-  if (d.header.space != memory_space::global || d.counts.kept == 0)
+  const bool is_global = d.header.space == memory_space::global;
+  const bool is_shared = d.header.space == memory_space::shared;
+  if ((!is_global && !is_shared && !Reader::has_scales) || d.counts.kept == 0)
     return;
-  if constexpr (Reader::knows_places)
-    check_each<Reader>(d, !this_channel()->options.trigger.active || !is_first_thread());
-  else
+  if constexpr (Reader::has_scales) {
+    check_each<Reader, true>(d);
+    if (d.header.status != view_status::ok && d.header.status != view_status::unchecked) {
+      d.header.status = view_status::unread_scales;
+      d.header.offender = 0; // it held the overrun
+    }
+  }
+  // One thread would take longer over a tile's places than its warp takes to send it.
+  const bool by_places = Reader::knows_places && is_global;
+  if constexpr (Reader::knows_places) {
+    if (by_places && d.header.status == view_status::ok)
+      check_each<Reader, false>(d);
+  }
+  if (!by_places && (is_global || is_shared) && d.header.status == view_status::ok) {
     check_in_kernel(d, d.header.address, 0, Reader::strided_bits(d));
+  }
   if (d.header.status == view_status::ok)
     return;
   d.header.flags &= ~has_elements;

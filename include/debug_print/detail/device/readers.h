@@ -31,6 +31,7 @@ struct strided_reader {
   static constexpr u32 max_item_quads = 1;
   static constexpr bool float_fields = false;
   static constexpr bool knows_places = false; // or else it has place(), for bounds.h
+  static constexpr bool has_scales = false;
 
   u64 address;
 
@@ -88,6 +89,7 @@ template <class View> struct view_reader {
   static constexpr bool float_fields = source::float_fields();
   static constexpr int last = source::rank > 0 ? source::rank - 1 : 0;
   static constexpr bool knows_places = can_locate<View>();
+  static constexpr bool has_scales = is_scaled<View>;
 
   i64 index[last + 1];
 
@@ -118,8 +120,11 @@ template <class View> struct view_reader {
                    item);
   }
 
-  DEBUG_PRINT_DEVICE_FN item_place place(const outgoing_record& d) const {
-    return source::locate(*static_cast<const View*>(d.view), index);
+  template <bool OfScale> DEBUG_PRINT_DEVICE_FN item_place place(const outgoing_record& d) const {
+    if constexpr (OfScale)
+      return source::locate_scale(*static_cast<const View*>(d.view), index);
+    else
+      return source::locate(*static_cast<const View*>(d.view), index);
   }
 };
 

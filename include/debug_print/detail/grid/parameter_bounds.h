@@ -115,7 +115,7 @@ DEBUG_PRINT_DEVICE_FN void check_parameter(outgoing_record& d, const View& view)
     check_bounds(d, items<View>::strided ? items<View>::leaf_bits(view) : 0);
     if constexpr (is_scattered<View>)
       check_scattered(plan, view, d.header);
-    if constexpr (is_in_blocks<View>) {
+    if constexpr (has_places<View> && !is_scattered<View>) {
       if (status == view_status::ok && listed_around(plan, d.header.address) != nullptr &&
           !corners_are_allocated(plan, view))
         status = view_status::beyond_allocation;

@@ -197,7 +197,7 @@ DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lane
   [[maybe_unused]] conditional<is_handle || is_in_registers, snapshot<bare<T>>, none> copy;
   const void* source = untyped(__builtin_addressof(object));
   if constexpr (is_handle || is_in_registers)
-    source = __builtin_addressof(copy.of(*static_cast<const bare<T>*>(source)));
+    source = untyped(__builtin_addressof(copy.of(*static_cast<const bare<T>*>(source))));
   auto address = reinterpret_cast<u64>(source);
   u32 quads = divide_up<u32>(sizeof(T), sizeof(quad));
   if constexpr (is_handle) {

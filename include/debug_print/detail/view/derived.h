@@ -138,6 +138,9 @@ template <class View, class Mask, class Scales> struct derived_reader {
 template <class Read> using values_of_reader = typename Read::values_type;
 template <class View>
 inline constexpr bool is_derived = supports<typename View::read_type, values_of_reader>;
+template <class Read> using scales_of_reader = enable_if<Read::has_scales>;
+template <class View>
+inline constexpr bool is_scaled = supports<typename View::read_type, scales_of_reader>;
 
 template <class Element, int Rank, class View, class Mask, class Scales, class Notation>
 struct items<tensor_view<Element, Rank, derived_reader<View, Mask, Scales>, Notation>>
@@ -165,6 +168,27 @@ struct items<tensor_view<Element, Rank, derived_reader<View, Mask, Scales>, Nota
                                   : item_place{reinterpret_cast<u64>(view.address), 1, 0};
   }
 
+  // Calls use(scales, index) with the scales' view, and the index in it of an element's scale.
+  DEBUG_PRINT_ANY_SIDE
+  template <class Use>
+  DEBUG_PRINT_FN static auto with_scale_of(const view_type& view, const i64* index,
+                                           const Use& use) {
+    return view.read.with_scales([&](const auto& scales, const scale_map& map) {
+      i64 scale_index[Rank];
+      map.find(view.shape.values, index, scale_index);
+      return use(scales, scale_index);
+    });
+  }
+
+  // It has no bytes if the scale is not read, or has no address.
+  DEBUG_PRINT_FN static item_place locate_scale(const view_type& view, const i64* index) {
+    return with_scale_of(view, index, [&](const auto& scales, const i64* at) {
+      return (scales.flags & has_address) != 0 && view.read.holds(index)
+                 ? items<bare<decltype(scales)>>::locate(scales, at)
+                 : item_place{0, 0, 0};
+    });
+  }
+
   // A masked element is not read, since it need not exist.
   DEBUG_PRINT_FN static void read(const view_type& view, const i64* index, void* item) {
     const View& values = view.read.values;
@@ -174,11 +198,9 @@ struct items<tensor_view<Element, Rank, derived_reader<View, Mask, Scales>, Nota
     } else if constexpr (reader::has_scales) {
       u64 code = 0;
       inner::read(values, index, &code);
-      const u64 scale = view.read.with_scales([&](const auto& scales, const scale_map& map) {
-        i64 scale_index[Rank];
-        map.find(values.shape.values, index, scale_index);
+      const u64 scale = with_scale_of(view, index, [](const auto& scales, const i64* at) {
         u64 bits = 0;
-        items<bare<decltype(scales)>>::read(scales, scale_index, &bits);
+        items<bare<decltype(scales)>>::read(scales, at, &bits);
         return bits;
       });
       constexpr item_parts parts = reader::parts(1);
