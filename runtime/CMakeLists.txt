@@ -99,7 +99,7 @@ add_library(debug_print SHARED
   jit/worker.cpp
   process/derived_request.cpp
   process/descriptors.cpp
-  process/flight_watch.cpp
+  process/flight_monitor.cpp
   process/history.cpp
   process/host_memory.cpp
   process/launch_book.cpp

@@ -155,6 +155,7 @@ record describe(const record_header& header, const axis* axes, const text_views&
                    header.kind != record_kind::call;
   r.gather = header.gather;
   note_cautions(r, header);
+  r.means_infinity = (header.cautions & means_infinity) != 0;
   r.may_be_unwritten = (header.flags & may_be_unwritten) != 0;
   r.holds_banks = header.offender == items_are_banks;
   return r;

@@ -399,7 +399,8 @@ selection option_values::needed_elements(bool for_trigger) const {
   selection needed;
   needed.reads_elements = !trace.empty() || format != text_format::meta;
   needed.edge = edge;
-  needed.wants_banks = format == text_format::banks && trace.empty() && !trigger.active;
+  needed.wants_banks =
+      format == text_format::banks && trace.empty() && !trigger.active && !history_trigger.active;
   if (elides())
     needed.threshold = format == text_format::stats ? 1 : threshold;
   if (for_trigger || history_trigger.active) {
@@ -435,6 +436,8 @@ std::optional<std::string> set_option(option_values& options, string_view variab
     return complain_of_name(variable);
   value = trim(value);
   option_values changed = options;
+  if (changed.history_trigger.active)
+    changed.trigger = std::exchange(changed.history_trigger, {});
   if (!value.empty() && !spec->parse(value, changed))
     return fmt::format("{}={} is not valid; it takes {}", variable, value, spec->plain_allowed());
   // Under a trigger kernels send only offenders, and nothing would lead up to one.

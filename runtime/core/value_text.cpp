@@ -250,15 +250,15 @@ void write_item(text_buffer& out, const record& r, u64 position, number_style st
 void write_row(text_buffer& out, const record& r, u64 first, u64 count, number_style style,
                size_t width) {
   const bool is_short = is_short_float(r);
-  text_buffer cell;
+  text_buffer item;
   for (u64 position = first; position < first + count; ++position) {
     if (position != first)
       out.put(", ");
     if (!is_short || !write_short(out, short_float_at(r, position), style, width)) {
-      cell.clear();
-      write_item(cell, r, position, style);
-      out.pad(width - std::min(width, cell.view().size()));
-      out.put(cell.view());
+      item.clear();
+      write_item(item, r, position, style);
+      out.pad(width - std::min(width, item.view().size()));
+      out.put(item.view());
     }
     out.flush_if_large();
   }

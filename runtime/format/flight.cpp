@@ -113,9 +113,9 @@ private:
       return false;
     const u8* now = &seen_.crumbs[offset - first_];
     const u8* before = &seen_.earlier[offset - first_];
-    constexpr size_t values = offsetof(seat, values);
-    return !std::equal(now, now + offsetof(seat, polled), before) ||
-           !std::equal(now + values, now + room_.seat_bytes, before + values);
+    constexpr size_t values = offsetof(trail, values);
+    return !std::equal(now, now + offsetof(trail, polled), before) ||
+           !std::equal(now + values, now + room_.trail_bytes, before + values);
   }
 
   void visit_block(u32 block) {
@@ -124,8 +124,8 @@ private:
     u32 gone = 0;
     u32 moving = 0;
     for (u32 warp = 0; warp < warps_; ++warp) {
-      const u32 offset = room_.seats + (((block * warps_) + warp) * room_.seat_bytes);
-      const auto own = read<seat>(offset);
+      const u32 offset = room_.trails + (((block * warps_) + warp) * room_.trail_bytes);
+      const auto own = read<trail>(offset);
       if (own.tag != room_.tag) {
         found[{"has not begun"}] |= 1U << warp;
         continue;
@@ -176,7 +176,7 @@ private:
            place_at(code)->listed.kind == place_kind::mbarrier;
   }
 
-  sighting sight(const seat& own, u32 offset, u16 code) const {
+  sighting sight(const trail& own, u32 offset, u16 code) const {
     const known_place* const place = place_at(code);
     if (place == nullptr)
       return {"has passed no site"};
@@ -209,7 +209,7 @@ private:
     text_buffer details;
     double value = 0;
     if (listed.kind != place_kind::any_site && number < max_counters - 1)
-      if (const auto passes = read<u32>(offset + sizeof(seat) + (size_t{4} * number)); passes != 0)
+      if (const auto passes = read<u32>(offset + sizeof(trail) + (size_t{4} * number)); passes != 0)
         details.print(", pass {}", passes - 1);
     for (size_t i = 0; i < 2 && has_values; ++i)
       if (listed.types[i] != dtype::composite) {
@@ -231,7 +231,7 @@ private:
 
   // A poll fails while the phase under way has its parity. If the warp stands still, that tells whether the
   // arrivals have completed their phase, or bytes hold it back.
-  std::string describe_barrier(const seat& own, bool stands_still) const {
+  std::string describe_barrier(const trail& own, bool stands_still) const {
     const u32 address = own.polled & barrier_address_bits;
     const bool has_parity = (own.polled & polled_has_parity) != 0;
     const u32 parity = (own.polled & polled_parity_bit) != 0 ? 1 : 0;
@@ -239,7 +239,7 @@ private:
         has_parity ? fmt::format("it waits for parity {}", parity) : "it waits for a phase to end";
     const u64 at =
         u64{own.ledger} + (address / sizeof(u64) % ledger_entries * sizeof(ledger_entry));
-    if (at < room_.ledgers || at >= room_.seats)
+    if (at < room_.ledgers || at >= room_.trails)
       return wanted;
     const auto entry = read<ledger_entry>(at);
     if (entry.address != address || entry.count == 0 ||
@@ -326,7 +326,7 @@ private:
   }
 
   const flight_evidence& seen_;
-  const seating& room_;
+  const trail_area& room_;
   u32 first_;
   u32 threads_;
   u32 warps_;
@@ -351,10 +351,10 @@ std::vector<known_place> decode_places(std::string_view bytes) {
 }
 
 crumb_extent extent_of(const flight& launch) {
-  const seating& room = launch.room;
-  const u32 first = std::min(room.ledgers, room.seats);
+  const trail_area& room = launch.room;
+  const u32 first = std::min(room.ledgers, room.trails);
   const u32 warps = divide_up(launch.block[0] * launch.block[1] * launch.block[2], 32U);
-  return {first, room.seats - first + (room.blocks * warps * room.seat_bytes)};
+  return {first, room.trails - first + (room.blocks * warps * room.trail_bytes)};
 }
 
 flight_report describe_flight(std::string_view opening, const flight_evidence& seen) {

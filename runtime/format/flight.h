@@ -26,7 +26,7 @@ struct site_words {
   u32 line;
 };
 
-// The part of its pool that a launch's seats and ledgers take.
+// The part of its pool that a launch's trails and ledgers take.
 struct crumb_extent {
   u32 first;
   u32 bytes;

@@ -48,12 +48,19 @@ void history::end_launch(const finished_launch& launch) {
     last->end = launch;
 }
 
-void judge(record& r, const trigger_rule& trigger) {
+void judge(record& r, trigger_rule trigger, trigger_counts& seen) {
   const bool is_struct = r.type == dtype::composite;
-  if (!trigger.active || !r.has_elements || r.holds_banks ||
-      (r.may_be_unwritten && !trigger.checks_unwritten) ||
-      !(is_struct || facts_of(r.type).holds_floats()))
+  seen.unreadable_tensors += r.status != view_status::ok ? 1 : 0;
+  if (!r.has_elements)
     return;
+  const bool has_floats = is_struct || facts_of(r.type).holds_floats();
+  if (!has_floats || (r.may_be_unwritten && !trigger.checks_unwritten)) {
+    (has_floats ? seen.unwritten : seen.not_floats) += r.kept_count();
+    return;
+  }
+  seen.checked += r.kept_count();
+  if (r.means_infinity)
+    trigger.bound = trigger_rule{}.bound;
   const text schema{r.schema.data(), static_cast<u32>(r.schema.size())};
   for (u64 i = 0, count = r.kept_count(); i < count && !r.offends; ++i) {
     const u8* const item = r.item(i).data();

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PROCESS_HISTORY_H
 #define DEBUG_PRINT_PROCESS_HISTORY_H
 
-#include "core/options.h"
+#include "process/trigger_report.h"
 
 #include <deque>
 
@@ -29,7 +29,7 @@ private:
 };
 
 // If one of the record's elements offends, says so in the record.
-void judge(record& r, const trigger_rule& trigger);
+void judge(record& r, trigger_rule trigger, trigger_counts& seen);
 
 } // namespace debug_print::runtime
 

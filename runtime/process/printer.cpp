@@ -92,8 +92,8 @@ void printer::print(record& r, form_id form) {
 
 void printer::hold(const record& r) {
   record& kept = history_.add(r, options_.last);
-  if (!has_triggered_)
-    judge(kept, options_.history_trigger);
+  if (!has_triggered_ && options_.history_trigger.active)
+    judge(kept, options_.history_trigger, judged_);
   if (!kept.offends)
     return;
   has_triggered_ = true;
@@ -206,12 +206,15 @@ void printer::finish() {
     trace_->finish();
   for (const std::string& line : traced_text_limit_.take_report())
     warn(line);
+  if (options_.history_trigger.active && !has_triggered_)
+    warn(explain_quiet_trigger(judged_));
   if (lost_records_ != 0)
     warn(fmt::format("{} could not be written", counted(lost_records_.exchange(0), "record")));
 }
 
 void printer::continue_in_child() {
   history_ = {};
+  judged_ = {};
   lost_records_ = 0;
   failed_ = false; // the next write tells
   output_->continue_in_child();

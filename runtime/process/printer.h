@@ -61,6 +61,7 @@ private:
   std::array<known_form, form_slots> forms_;
   batch_formatter text_;
   history history_;
+  trigger_counts judged_;
   bool has_triggered_ = false; // the trigger of the history, which does so once
   text_limit traced_text_limit_{options_.limit};
   std::atomic<u64> lost_records_{0}; // the threads of a flood set these two

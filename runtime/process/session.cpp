@@ -219,7 +219,11 @@ void session::drain_forever() {
   constexpr auto shortest_nap = 20us;
   constexpr auto longest_nap = 16000us;
   std::chrono::microseconds nap = shortest_nap;
+  // For this long after a record it does not sleep, so that the next is printed before its launch ends.
+  const std::chrono::microseconds vigil{std::getenv("DP_VIGIL") ? std::atoi(std::getenv("DP_VIGIL"))
+                                                                : 100}; // TEMP
   steady::time_point quiet_since = steady::now();
+  steady::time_point last_busy = quiet_since;
   for (;;) {
     bool busy = false;
     try {
@@ -237,9 +241,13 @@ void session::drain_forever() {
     // Naps stay short while records are likely to follow, and then grow so that idling is cheap.
     nap = busy ? shortest_nap : std::min(nap + (nap < 2ms ? nap : 500us), longest_nap);
     if (busy)
-      quiet_since = steady::now();
-    if (!busy || waiting_ != 0)
+      quiet_since = last_busy = steady::now();
+    if (!busy && steady::now() - last_busy < vigil) {
+      nap = shortest_nap;
+      std::this_thread::yield();
+    } else if (!busy || waiting_ != 0) {
       std::this_thread::sleep_for(nap);
+    }
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "channel/inbox.h"
 #include "core/reentry.h"
-#include "process/flight_watch.h"
+#include "process/flight_monitor.h"
 #include "process/launch_book.h"
 #include "process/option_book.h"
 #include "process/printer.h"
@@ -50,7 +50,7 @@ public:
   model_watches& watches() { return watches_; }
   site_book& sites() { return sites_; }
   launch_book& launches() { return launches_; }
-  flight_watch& flights() { return flights_; }
+  flight_monitor& flights() { return flights_; }
 
   // Prints what has arrived, and goes on under other options.
   void change_options(const option_book::choice& chosen);
@@ -125,7 +125,7 @@ private:
   model_watches watches_;
   site_book sites_;
   launch_book launches_;
-  flight_watch flights_{*this};
+  flight_monitor flights_{*this};
 
   dump_mutex mutex_;            // for the printer and the inboxes; taken before the other two
   std::atomic<int> waiting_{0}; // the program's threads that want it, which go first

@@ -109,7 +109,10 @@ bool site_book::is_wanted(const record& r) {
   const name_subjects subjects(r.name, r.expression, r.file, r.line);
   const std::scoped_lock lock(mutex_);
   const auto found = sites_.find(r.site);
-  return names_->passes(subjects) || (found != sites_.end() && found->second.wanted);
+  const bool passes = names_->passes(subjects);
+  if (passes && found != sites_.end())
+    found->second.muted = false; // its tensors have names of their own
+  return passes || (found != sites_.end() && found->second.wanted);
 }
 
 std::optional<bool> site_book::is_wanted(u64 id) const {

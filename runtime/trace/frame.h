@@ -29,7 +29,7 @@ enum class frame_kind : u32 {
 };
 
 struct frame_header {
-  std::array<char, 4> marker;
+  std::array<char, 4> magic;
   frame_kind kind;
   u64 payload_bytes;
   u64 payload_checksum;

@@ -10,6 +10,7 @@
 
 #include <cute/tensor.hpp>
 #include <cutlass/detail/sm100_blockscaled_layout.hpp>
+#include <cutlass/pipeline/pipeline.hpp>
 
 using namespace cute; // NOLINT(google-build-using-namespace)
 
@@ -28,6 +29,20 @@ template <class Copy> __global__ void describe(const __grid_constant__ Copy copy
   // BANKS: name=tile, {{.*}}, banks:
   // BANKS-NEXT: {{\[\[}} 0, 0, 1, ..., 30, 31, 31],
   // BANKS-NEXT: [ 4, 4, 5, ..., 26, 27, 27],
+}
+
+__global__ void synchronise() {
+  __shared__ cutlass::arch::ClusterBarrier empty;
+  __shared__ cutlass::arch::ClusterTransactionBarrier full;
+  empty.init(1);
+  full.init(1);
+  full.arrive_and_expect_tx(0);
+  cutlass::PipelineState<3> state;
+  state.advance(3).advance(1);
+  [[debug_print(empty, full, state)]];
+  // CHECK: empty = {phase=0}
+  // CHECK-NEXT: full = {phase=1}
+  // CHECK-NEXT: state = {index=1, phase=1, count=4}
 }
 
 template <class Codes, class Scales>
@@ -88,6 +103,7 @@ int main() {
   const Tensor matrix = make_tensor(make_gmem_ptr(to_device(std::vector<half_t>(128 * 64))),
                                     make_shape(128, 64), LayoutRight{});
   describe<<<1, 1>>>(make_tma_copy(SM90_TMA_LOAD{}, matrix, tile_layout{}));
+  synchronise<<<1, 1>>>();
   finish("descriptors");
 
   const auto swizzled = composition(Swizzle<3, 2, 3>{}, Layout<Shape<_16, _32>, Stride<_32, _1>>{});

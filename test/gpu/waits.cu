@@ -56,6 +56,14 @@ __global__ void phases(const int* data) {
   // CHECK-NEXT: ready = {phase=1}
 }
 
+__global__ void asked_for() {
+  [[debug_print::at(wait)]] int passed = 0;
+  for (; passed < 2; ++passed)
+    named_barrier(64);
+  // CHECK-NEXT: passed = 0
+  // CHECK-NEXT: passed = 1
+}
+
 // Thread 0 leaves at once, long before the other warps have written.
 __global__ void first_leaves() {
   [[debug_print]] __shared__ int tile[64];
@@ -153,6 +161,7 @@ __global__ void in_tensor_memory() {
 
 int main() {
   phases<<<1, 1>>>(ramp<int>(4));
+  asked_for<<<1, 64>>>();
   first_leaves<<<1, 96>>>();
   wrapped<<<1, 64>>>();
   two_places<<<1, 64>>>();

@@ -109,6 +109,20 @@ void in_blocks() {
   [[using debug_print: dtype(q4_0), shape(96)]] [[debug_print(blocks)]];
   // CHECK: not read: the shape and strides reach outside the array
 
+  const struct {
+    uint16_t scale, sum;
+    int8_t codes[32];
+  } q8_1[] = {{0x3800, 0xffff, {3, -4}}};
+  [[debug_print::dtype(q8_1), debug_print(q8_1)]];
+  // CHECK: [ 1.5000, -2.0000, 0.0000,
+  const struct {
+    float scale;
+    int8_t codes[256];
+    int16_t sums[16];
+  } q8_k[] = {{0.25F, {-8, 5}, {7}}};
+  [[debug_print::dtype(q8_K), debug_print(q8_k)]];
+  // CHECK: [-2.0000, 1.2500, 0.0000,
+
   using debug_print::block_format;
   using debug_print::dtype;
   const handle rows{{&blocks[1], {}, block_format::q4_0, 2, {2, 32}, {-18, 18}, "weight"}};

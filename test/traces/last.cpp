@@ -2,6 +2,8 @@
 // RUN: %cxx %s -o %t
 // RUN: env DEBUG_PRINT_LAST=3 %t 2>&1 | FileCheck %s --allow-empty --implicit-check-not={{.}} --check-prefix=QUIET
 // QUIET-NOT: {{.}}
+// RUN: env DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRIGGER=nan %t 2>&1 | FileCheck %s --check-prefix=NONE
+// NONE: DEBUG_PRINT_TRIGGER found nothing in {{[0-9]+}} values
 // RUN: env DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRIGGER=inf %t 2>&1 | FileCheck %s --check-prefixes=CHECK,KEPT,ON
 // RUN: env DEBUG_PRINT_LAST=3 DEBUG_PRINT_TRIGGER=inf DEBUG_PRINT_STOP=1 DEBUG_PRINT_TRACE=%t.trace not %t
 // RUN: debug-print show %t.trace | FileCheck %s --check-prefix=KEPT

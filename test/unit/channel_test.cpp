@@ -156,6 +156,13 @@ protected:
   std::unique_ptr<channel> ch = std::make_unique<channel>();
 };
 
+TEST_F(gate, gives_a_launch_that_found_no_slot_none_of_another) {
+  EXPECT_EQ(announced_launch(*ch, 7, false), &ch->slots[5]);
+  ch->last_refused = 6;
+  EXPECT_EQ(announced_launch(*ch, 7, false), nullptr);
+  EXPECT_EQ(announced_launch(*ch, 5, false), &ch->slots[5]);
+}
+
 TEST_F(gate, admits_the_lowest_thread_that_has_come) {
   std::array<int, producers> admitted{};
   {

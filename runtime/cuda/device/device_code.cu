@@ -206,6 +206,8 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
     slot.muted = filters_launches && (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
     slot.is_unfiltered = !filters_records && !plan.blocks.active && !plan.threads.active;
+    slot.head_start_end =
+        slot.is_unfiltered && plan.head_start != 0 ? machine::nanoseconds() + plan.head_start : 0;
     if (plan.crumbs.places != 0)
       open_flight(ch->deck, slot, index, plan, label);
     ch->tokens[index] = plan.token;
@@ -218,6 +220,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
 // One block, after a launch: reports on it, and leaves its slot clean.
 DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   const u32 index = find_own_slot(*ch, token);
+  asm volatile(DEBUG_PRINT_HOPPER_ONLY "griddepcontrol.wait;" : : : "memory");
   if (index == max_launches)
     return;
   launch_slot& slot = ch->slots[index];

@@ -6,6 +6,9 @@
 #include <debug_print/detail/derive/host_recipe.h>
 #include <debug_print/detail/derive/wide_item.h>
 
+// Comments out an instruction that the runtime lets in on a device that has it.
+#define DEBUG_PRINT_HOPPER_ONLY "//sm_90 "
+
 namespace debug_print::detail {
 
 constexpr u32 begin_kernel_threads = 32;

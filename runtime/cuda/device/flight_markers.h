@@ -24,11 +24,13 @@ DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32
                                        const launch_plan& plan, launch_label label) {
   constexpr u64 most_chunks = pool_chunks * 3 / 4; // the rest is for the launches beside it
   flight& own = deck.flights[index];
-  seating room{0, no_offset, 0, plan.crumbs.seat_bytes, &own.has_started, label.serial + 1, 0};
-  if (room.seat_bytes != 0) {
+  // The pool is not cleared, so a tag must be unlike the counts that earlier launches have left there.
+  const u32 tag = (label.serial * 0x9e3779b1U) | (1U << 31);
+  trail_area room{0, no_offset, 0, plan.crumbs.trail_bytes, &own.has_started, tag, 0};
+  if (room.trail_bytes != 0) {
     const u32 ledger = plan.crumbs.has_ledger != 0 ? ledger_bytes : 0;
     const u32 block_bytes =
-        ledger + (divide_up(plan.block[0] * plan.block[1] * plan.block[2], 32U) * room.seat_bytes);
+        ledger + (divide_up(plan.block[0] * plan.block[1] * plan.block[2], 32U) * room.trail_bytes);
     const u64 blocks = smaller<u64>(u64{plan.grid[0]} * plan.grid[1] * plan.grid[2], no_offset);
     room.chunks = claim_chunks(
         deck.taken_chunks,
@@ -38,7 +40,7 @@ DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32
       room.blocks = static_cast<u32>(
           smaller(blocks, __builtin_popcountll(room.chunks) * deck.chunk_bytes / block_bytes));
       room.ledgers = ledger != 0 ? start : no_offset;
-      room.seats = start + (room.blocks * ledger);
+      room.trails = start + (room.blocks * ledger);
     }
   }
   slot.room = room;

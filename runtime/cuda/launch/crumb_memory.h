@@ -4,7 +4,7 @@
 
 #include "core/options.h"
 #include "cuda/driver/driver.h"
-#include "process/flight_watch.h"
+#include "process/flight_monitor.h"
 
 namespace debug_print::runtime::cuda {
 

@@ -56,6 +56,16 @@ settings settings_for(session& s) {
           rule_for_kernels(options)};
 }
 
+std::string device_code_for_hopper() {
+  std::string code = device_code_ptx;
+  for (const auto& [from, to] :
+       {std::pair<std::string_view, const char*>{".version 7.7", ".version 7.8"},
+        {".target sm_70", ".target sm_90"},
+        {DEBUG_PRINT_HOPPER_ONLY, ""}})
+    code.replace(code.find(from), from.size(), to);
+  return code;
+}
+
 } // namespace
 
 std::optional<u64> current_context_id() { return id_of(current_home()); }
@@ -112,8 +122,11 @@ device_channel::device_channel(session& s)
   check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device_),
         "query the device");
 
+  ends_early_ = std::getenv("DP_PDL") != nullptr; // TEMP
   module_handle module = nullptr;
-  check(cu.cuModuleLoadData(&module, device_code_ptx), "load debug_print's kernels");
+  check(cu.cuModuleLoadData(&module,
+                            ends_early_ ? device_code_for_hopper().c_str() : device_code_ptx),
+        "load debug_print's kernels");
   check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
   check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
   check(cu.cuModuleGetFunction(&dump_, module, "debug_print_dump"), "load a kernel");
@@ -243,7 +256,10 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   launch();
   // If this fails, the stream has, and the program's own next call says so.
   std::array<void*, 2> closing{&state_, &plan.token};
-  api().cuLaunchKernel(end_, 1, 1, 1, end_kernel_threads, 1, 1, 0, stream, closing.data(), nullptr);
+  const launch_attribute early{cu::launch_programmatic_serialization, {1}};
+  const driver_extended_launch ending{{1, 1, 1}, {end_kernel_threads, 1, 1},           0, stream,
+                                      &early,    ends_early_ && counter == 0 ? 1U : 0U};
+  api().cuLaunchKernelEx(&ending, end_, closing.data(), nullptr);
 }
 
 int device_channel::launch_scan(stream_handle stream, const launch_plan& plan, moment when) {

@@ -73,6 +73,7 @@ private:
   session& session_;
   int device_ = 0;
   int multiprocessors_ = 0;
+  bool ends_early_ = false; // the last marker may start before the kernel has been retired
   context_handle context_;
   std::optional<u64> context_id_;
   std::shared_ptr<ring_memory> ring_;

@@ -113,9 +113,9 @@ bool are_all_muted(session& s, const std::vector<u64>& sites) {
 
 crumb_needs crumbs_for(session& s, const annotated_kernel& kernel, std::string_view listed_places) {
   std::vector<known_place> places = decode_places(listed_places);
-  const u32 seat_bytes =
-      kernel.has(has_twin | holds_sites) ? seat_bytes_for(static_cast<u32>(places.size())) : 0;
-  return {s.flights().add_places(std::move(places)), seat_bytes, kernel.has(has_ledger) ? 1U : 0U};
+  const u32 trail_bytes =
+      kernel.has(has_twin | holds_sites) ? trail_bytes_for(static_cast<u32>(places.size())) : 0;
+  return {s.flights().add_places(std::move(places)), trail_bytes, kernel.has(has_ledger) ? 1U : 0U};
 }
 
 void load_companions(session& s, annotated_kernel& kernel, const module_table& table,

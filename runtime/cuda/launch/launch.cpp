@@ -85,6 +85,12 @@ void plan_dimensions(launch_plan& plan, const option_values& options,
   plan.blocks = options.blocks.within(plan.grid);
   plan.threads = options.threads.within(plan.block);
   plan.crumbs = kernel.crumbs;
+  // A block that finds the elections won runs the plain code. A small grid has little to gain.
+  static const u32 head_start =
+      std::getenv("DP_HEAD") ? std::atoi(std::getenv("DP_HEAD")) : 50'000; // TEMP
+  const u64 blocks = u64{plan.grid[0]} * plan.grid[1] * plan.grid[2];
+  plan.head_start =
+      blocks > kernel.channel->multiprocessors() && !options.follows_launches() ? head_start : 0;
 }
 
 kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when) {

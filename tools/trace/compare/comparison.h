@@ -27,7 +27,7 @@ struct pair_result {
   u32 site = unlisted_site;
   bool has_obstacle = false;
   bool is_unread = false; // on both sides, for the same reason
-  bool differs = false; // beyond the tolerance; under --auto, out of line
+  bool differs = false;   // beyond the tolerance; under --auto, out of line
   // The text that the visitor gave.
   u64 text_start = 0;
   u64 text_bytes = 0;

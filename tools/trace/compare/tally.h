@@ -145,8 +145,8 @@ public:
 private:
   // A positive infinity is an overflow.
   static bool is_mask(const number_pair& n) {
-    return std::abs(n.a) > 6e4 && (n.a > 0) == (n.b > 0) && (n.a < 0 || std::isfinite(n.a - n.b)) && std::abs(n.a) >= mask_floor(n.a_type) &&
-           std::abs(n.b) >= mask_floor(n.b_type);
+    return std::abs(n.a) > 6e4 && (n.a > 0) == (n.b > 0) && (n.a < 0 || std::isfinite(n.a - n.b)) &&
+           std::abs(n.a) >= mask_floor(n.a_type) && std::abs(n.b) >= mask_floor(n.b_type);
   }
 
   const walk_request& request_;

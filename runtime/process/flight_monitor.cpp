@@ -1,4 +1,4 @@
-#include "process/flight_watch.h"
+#include "process/flight_monitor.h"
 
 #include "core/rank.h"
 #include "core/threads.h"
@@ -17,12 +17,12 @@ using namespace std::chrono_literals;
 constexpr auto tick = 20ms;
 constexpr auto movement_window = 250ms; // a warp that passes no site for this long stands still
 
-std::atomic<pid_t> watched_process{0}; // a forked child has no thread
+std::atomic<pid_t> monitored_process{0}; // a forked child has no thread
 std::atomic<bool> is_asked{false};
 
 void on_signal(int /*signal*/) {
   const int error = errno;
-  if (watched_process == getpid())
+  if (monitored_process == getpid())
     is_asked = true;
   else
     warn_in_signal_handler({"this process follows no kernel"});
@@ -49,33 +49,33 @@ void answer_signal(int signal) {
   sigaction(signal, &action, nullptr);
 }
 
-u32 flight_watch::add_places(std::vector<known_place> places) {
+u32 flight_monitor::add_places(std::vector<known_place> places) {
   const std::scoped_lock lock(places_mutex_);
   places_.push_back(std::move(places));
   return static_cast<u32>(places_.size());
 }
 
-void flight_watch::open(std::shared_ptr<flight_board> board, std::shared_ptr<ring_memory> ring,
-                        int device) {
+void flight_monitor::open(std::shared_ptr<flight_board> board, std::shared_ptr<ring_memory> ring,
+                          int device) {
   const std::scoped_lock lock(mutex_);
   contexts_.push_back({std::move(board), std::move(ring), device});
-  if (watched_process.exchange(getpid()) == getpid())
+  if (monitored_process.exchange(getpid()) == getpid())
     return;
   const signals_blocked blocked;
-  std::thread([this] { watch_forever(); }).detach();
+  std::thread([this] { look_forever(); }).detach();
 }
 
-void flight_watch::close(const ring_memory& ring) {
+void flight_monitor::close(const ring_memory& ring) {
   const std::scoped_lock lock(mutex_);
   contexts_.remove_if([&](const context& c) { return c.ring.get() == &ring; });
 }
 
-void flight_watch::finish() {
-  if (watched_process == getpid())
+void flight_monitor::finish() {
+  if (monitored_process == getpid())
     look({});
 }
 
-void flight_watch::watch_forever() {
+void flight_monitor::look_forever() {
   pthread_setname_np(pthread_self(), "debug_print");
   const guest_scope defaults;
   for (auto before = std::chrono::steady_clock::now();;) {
@@ -90,7 +90,7 @@ void flight_watch::watch_forever() {
   }
 }
 
-void flight_watch::look(seconds elapsed) {
+void flight_monitor::look(seconds elapsed) {
   const std::scoped_lock lock(mutex_);
   const option_values& options = session_.options();
   const bool reports_all = is_asked.exchange(false);
@@ -98,7 +98,9 @@ void flight_watch::look(seconds elapsed) {
   bool any_runs = false;
   for (context& c : contexts_) {
     const u64 last_wait = machine::load(&c.ring->box().last_wait);
-    const bool waits_for_output = std::exchange(c.last_wait, last_wait) != last_wait;
+    // Under DEBUG_PRINT_LAST nothing is output, and a livelock may keep the ring full for ever.
+    const bool waits_for_output =
+        std::exchange(c.last_wait, last_wait) != last_wait && options.last == 0;
     for (size_t i = 0; i < max_launches; ++i) {
       followed& known = c.launches[i];
       const flight before = std::exchange(known.launch, flight_at(*c.board, i));
@@ -131,7 +133,7 @@ void flight_watch::look(seconds elapsed) {
     warn(fmt::format("no kernel with sites has been running for {} ms", tick.count()));
 }
 
-void flight_watch::report_fault(std::string_view fault, std::optional<int> device) {
+void flight_monitor::report_fault(std::string_view fault, std::optional<int> device) {
   const std::scoped_lock lock(mutex_);
   // Its launches will never end.
   contexts_.remove_if([&](const context& c) {
@@ -143,21 +145,21 @@ void flight_watch::report_fault(std::string_view fault, std::optional<int> devic
   });
 }
 
-void flight_watch::report(const context& where, size_t index, std::string_view state,
-                          std::chrono::milliseconds gap) {
+void flight_monitor::report(const context& where, size_t index, std::string_view state,
+                            std::chrono::milliseconds gap) {
   const flight launch = flight_at(*where.board, index);
   if (launch.tag == 0)
     return;
   const std::string opening = fmt::format("{} {}", name_of_launch(where, launch), state);
   flight_report found;
   try {
-    if (launch.needs.seat_bytes == 0)
+    if (launch.needs.trail_bytes == 0)
       throw std::runtime_error("its body has no sites; add some, or build it with --add-waits");
     if (launch.room.blocks == 0)
       throw std::runtime_error("there was no room for its breadcrumbs; raise DEBUG_PRINT_BUFFER");
     const crumb_extent extent = extent_of(launch);
     const std::vector<u8> copies = where.board->read_crumbs(extent, gap);
-    if (flight_at(*where.board, index).tag != launch.tag) // its seats may be another launch's
+    if (flight_at(*where.board, index).tag != launch.tag) // its trails may be another launch's
       throw std::runtime_error("it has since ended");
     std::unique_lock lock(places_mutex_);
     const std::vector<known_place>& places = places_.at(launch.needs.places - 1);
@@ -172,7 +174,7 @@ void flight_watch::report(const context& where, size_t index, std::string_view s
   session_.print_report(found);
 }
 
-std::string flight_watch::name_of_launch(const context& where, const flight& launch) {
+std::string flight_monitor::name_of_launch(const context& where, const flight& launch) {
   const launch_label& label = launch.label;
   launch_origin origin{session_.kernel_name(label.kernel), label.number,
                        label.replay == not_replayed ? std::nullopt : std::optional(label.replay)};

@@ -1,6 +1,6 @@
 // Follows the running launches, and reports on one that hangs, that faults, or that a signal asks about.
-#ifndef DEBUG_PRINT_PROCESS_FLIGHT_WATCH_H
-#define DEBUG_PRINT_PROCESS_FLIGHT_WATCH_H
+#ifndef DEBUG_PRINT_PROCESS_FLIGHT_MONITOR_H
+#define DEBUG_PRINT_PROCESS_FLIGHT_MONITOR_H
 
 #include "channel/ring_reader.h"
 #include "format/flight.h"
@@ -29,9 +29,9 @@ public:
 void answer_signal(int signal);
 
 // Thread-safe. It may take the session's turn, so it is not called in that.
-class flight_watch {
+class flight_monitor {
 public:
-  explicit flight_watch(session& s) : session_(s) {}
+  explicit flight_monitor(session& s) : session_(s) {}
 
   // Returns the number for crumb_needs.
   u32 add_places(std::vector<known_place> places);
@@ -61,7 +61,7 @@ private:
     std::array<followed, max_launches> launches = {};
   };
 
-  [[noreturn]] void watch_forever();
+  [[noreturn]] void look_forever();
   void look(seconds elapsed);
   void report(const context& where, size_t index, std::string_view state,
               std::chrono::milliseconds gap);
