@@ -36,6 +36,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Precompile.cmake)
 
 add_subdirectory(runtime)
 add_subdirectory(plugin)

@@ -52,6 +52,8 @@ target_include_directories(debug_print_instrumenter PUBLIC . PRIVATE ${PROJECT_S
 target_link_libraries(debug_print_instrumenter PUBLIC debug_print_patterns)
 # LLVM's style gives a constructor's parameters the names of the members.
 target_compile_options(debug_print_instrumenter PRIVATE -Wno-shadow)
+debug_print_precompile(debug_print_instrumenter <clang/Lex/Preprocessor.h> <llvm/ADT/Sequence.h>
+  <llvm/ADT/StringExtras.h> <llvm/Support/FormatVariadic.h>)
 
 # Joins a file's plain and traced PTX. It needs LLVM's Support library, and nothing of Clang.
 add_library(debug_print_ptx STATIC
@@ -71,6 +73,8 @@ add_library(debug_print_ptx STATIC
 target_include_directories(debug_print_ptx PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_ptx PUBLIC debug_print_llvm_headers)
 target_compile_options(debug_print_ptx PRIVATE -Wno-shadow)
+debug_print_precompile(debug_print_ptx <llvm/ADT/StringExtras.h> <llvm/ADT/StringSet.h>
+  <llvm/Support/FormatVariadic.h>)
 
 # Clang's own symbols come from the compiler that loads it.
 add_library(debug_print_plugin MODULE

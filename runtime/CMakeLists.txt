@@ -41,6 +41,7 @@ else()
 endif()
 # Lets rounding be one instruction.
 target_compile_options(debug_print_core PRIVATE -fno-math-errno)
+debug_print_precompile(debug_print_core <fmt/ranges.h>)
 
 foreach(code device_code check_code)
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${code}.ptx)
@@ -123,6 +124,7 @@ set_target_properties(debug_print PROPERTIES SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(debug_print SYSTEM PRIVATE ${DEBUG_PRINT_DLPACK_DIR})
 target_link_libraries(debug_print PRIVATE debug_print_core Threads::Threads ${CMAKE_DL_LIBS})
+debug_print_precompile(debug_print <fmt/ranges.h>)
 # Never unloaded: its thread runs on, and other libraries' calls lead into it.
 target_link_options(debug_print PRIVATE LINKER:-z,nodelete LINKER:-z,defs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -136,7 +138,7 @@ set_target_properties(debug_print_preload PROPERTIES
 install(TARGETS debug_print_preload LIBRARY DESTINATION lib/debug_print)
 # Their stand-ins for dlsym must end in a jump to it, also in a debug build.
 set_source_files_properties(jit/preload.cpp cuda/intercept/look_ups.cpp PROPERTIES
-  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls" SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(debug_print_wrap STATIC cuda/intercept/wrappers.cpp)
 target_include_directories(debug_print_wrap PRIVATE .)

@@ -32,6 +32,8 @@ set_source_files_properties(doctor.cpp PROPERTIES COMPILE_DEFINITIONS
   DEBUG_PRINT_STATIC_CLANG=$<BOOL:${DEBUG_PRINT_STATIC_CLANG}>)
 target_link_libraries(debug-print PRIVATE debug_print_core debug_print_patterns debug_print_ptx
   debug_print_llvm_support ${CMAKE_DL_LIBS})
+debug_print_precompile(debug-print <filesystem> <fmt/ranges.h> <llvm/ADT/StringExtras.h>
+  <llvm/Support/FileSystem.h>)
 install(TARGETS debug-print RUNTIME DESTINATION bin)
 
 add_library(debug_print_analysis MODULE compile/analysis_module.cpp)

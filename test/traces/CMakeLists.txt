@@ -31,6 +31,7 @@ list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(fuzz_readers Inputs/fuzz_readers.cpp ${readers})
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_readers PRIVATE ${sanitizers} -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+debug_print_precompile(fuzz_readers <filesystem> <fmt/ranges.h>)
 target_link_options(fuzz_readers PRIVATE ${sanitizers})
 target_include_directories(fuzz_readers SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
 target_compile_definitions(fuzz_readers PRIVATE

@@ -46,6 +46,9 @@ add_library(debug_print_traces STATIC
 set_source_files_properties(compare/lanes.cpp PROPERTIES COMPILE_OPTIONS
   "-O3;-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
 set_source_files_properties(compare/measure.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(compare/lanes.cpp compare/measure.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON)
+debug_print_precompile(debug_print_traces <filesystem> <fmt/ranges.h> <future> <ranges>)
 target_include_directories(debug_print_traces PUBLIC ..)
 target_link_libraries(debug_print_traces PUBLIC debug_print_core
   PRIVATE debug_print_llvm_support Threads::Threads ZLIB::ZLIB)
