@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from machine import Machine, check_printed, random_at
@@ -14,6 +14,10 @@ GIB = 1 << 30
 
 def tenfold(work: str, large: float, small: float) -> Row:
     return Row.slower(f"{work}, ten times the size", large, small)
+
+
+def medians(runs: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {key: statistics.median(run[key] for run in runs) for key in runs[0]}
 
 
 def tensor_text(machine: Machine) -> Iterator[Row]:
@@ -144,9 +148,9 @@ def gemm(machine: Machine) -> Iterator[Row]:
 
 
 def launch(machine: Machine) -> Iterator[Row]:
-    plain = machine.run("gemm.plain", "round_trip")
-    off = machine.run("gemm", "round_trip", off=True)
-    on = machine.run("gemm", "round_trip")
+    ways = [("gemm.plain", False), ("gemm", True), ("gemm", False)]
+    runs = [[machine.run(name, "round_trip", off=off) for name, off in ways] for _ in range(5)]
+    plain, off, on = map(medians, zip(*runs, strict=True))
     assert machine.text().count("value = 1 ") == machine.text().count("name=values") == 501
     work = "an annotated launch and the wait for it"
     yield Row.slower(f"{work}: off", off["scalar"], plain["scalar"], 1.03)
@@ -193,19 +197,17 @@ def added_waits(machine: Machine) -> Iterator[Row]:
 def guest(machine: Machine) -> Iterator[Row]:
     runs = [[machine.run(name, "launch") for name in ("gemm.plain", "gemm")] for _ in range(3)]
     assert machine.text().startswith("value = 1 ")
+    plain, ours = map(medians, zip(*runs, strict=True))
 
-    def medians(key: str) -> list[float]:
-        return [statistics.median(run[side][key] for run in runs) for side in (0, 1)]
+    def both(key: str) -> tuple[str, str]:
+        return duration(ours[key]), duration(plain[key])
 
-    plain, ours = medians("launch")
-    more = f"{(ours - plain) * 1e6:+.2f} µs"
-    target = verdict("+1 µs", ours - plain <= 1e-6)
-    yield Row("launching an unannotated kernel", duration(ours), duration(plain), more, target)
-    plain, ours = medians("first_dump")
-    yield Row("start-up: the first annotated launch", duration(ours), duration(plain))
-    plain, ours = medians("idle")
-    target = verdict("1%", ours - plain < 0.01)
-    yield Row("a core's use when idle", f"{ours:.2%}", f"{plain:.2%}", target=target)
+    more = ours["launch"] - plain["launch"]
+    target = verdict("+1 µs", more <= 1e-6)
+    yield Row("launching an unannotated kernel", *both("launch"), f"{more * 1e6:+.2f} µs", target)
+    yield Row("start-up: the first annotated launch", *both("first_dump"))
+    target = verdict("1%", ours["idle"] - plain["idle"] < 0.01)
+    yield Row("a core's use when idle", f"{ours['idle']:.2%}", f"{plain['idle']:.2%}", target=target)
 
 
 ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, launch, guest]

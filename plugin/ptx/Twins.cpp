@@ -187,9 +187,10 @@ private:
   unsigned addTwin(const Statement &Kernel, const std::string &Body) {
     Statement Twin = Kernel;
     Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
-    Twin.Body = Body;
+    const bool CanAwait = StringRef(Traced.target()).compare_numeric("sm_90") >= 0;
+    Twin.Body = (CanAwait ? "\n\tgriddepcontrol.wait;" : "") + Body;
     NewKernels += Twin.text();
-    return detail::has_twin;
+    return detail::has_twin | (CanAwait ? detail::twin_awaits_marker : 0U);
   }
 
   unsigned fuseKernel(const Statement &Own, const std::string &Body) {

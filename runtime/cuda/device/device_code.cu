@@ -180,6 +180,8 @@ DEBUG_PRINT_DEVICE_FN void send_dump(channel& ch, launch_slot* launch, stream_wo
 DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
                                      u64* counter) {
+  if (plan.starts_early)
+    asm volatile(DEBUG_PRINT_SINCE_HOPPER "griddepcontrol.launch_dependents;");
   const u64 expected = grid_id() + 1 + leading_launches(plan);
   // These are under way while the slot is claimed.
   launch_label label = plan.label;
@@ -219,8 +221,11 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
 
 // One block, after a launch: reports on it, and leaves its slot clean.
 DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
-  const u32 index = find_own_slot(*ch, token);
-  asm volatile(DEBUG_PRINT_HOPPER_ONLY "griddepcontrol.wait;" : : : "memory");
+  u32 index = find_own_slot(*ch, token);
+  asm volatile(DEBUG_PRINT_SINCE_HOPPER "griddepcontrol.wait;" : : : "memory");
+  // If the kernel's launch failed, that search may have come ahead of the first marker's stores.
+  if (index == max_launches)
+    index = find_own_slot(*ch, token);
   if (index == max_launches)
     return;
   launch_slot& slot = ch->slots[index];

@@ -7,7 +7,7 @@
 #include <debug_print/detail/derive/wide_item.h>
 
 // Comments out an instruction that the runtime lets in on a device that has it.
-#define DEBUG_PRINT_HOPPER_ONLY "//sm_90 "
+#define DEBUG_PRINT_SINCE_HOPPER "//sm_90 "
 
 namespace debug_print::detail {
 

@@ -47,6 +47,7 @@ constexpr unsigned host_register_device_map = 2;
 constexpr int capture_mode_relaxed = 2;
 constexpr int capture_active = 1;
 constexpr int multiprocessor_count = 16;
+constexpr int compute_capability_major = 75;
 constexpr int pageable_memory_access = 88;
 constexpr int stack_limit = 0;
 constexpr int heap_limit = 2;

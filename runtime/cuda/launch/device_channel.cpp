@@ -61,8 +61,9 @@ std::string device_code_for_hopper() {
   for (const auto& [from, to] :
        {std::pair<std::string_view, const char*>{".version 7.7", ".version 7.8"},
         {".target sm_70", ".target sm_90"},
-        {DEBUG_PRINT_HOPPER_ONLY, ""}})
-    code.replace(code.find(from), from.size(), to);
+        {DEBUG_PRINT_SINCE_HOPPER, ""}})
+    for (size_t at = 0; (at = code.find(from, at)) != std::string::npos;)
+      code.replace(at, from.size(), to);
   return code;
 }
 
@@ -122,10 +123,15 @@ device_channel::device_channel(session& s)
   check(cu.cuDeviceGetAttribute(&multiprocessors_, cu::multiprocessor_count, device_),
         "query the device");
 
-  ends_early_ = std::getenv("DP_PDL") != nullptr; // TEMP
+  int generation = 0;
+  check(cu.cuDeviceGetAttribute(&generation, cu::compute_capability_major, device_),
+        "query the device");
+  overlaps_launches_ = generation >= 9;
+  if (std::getenv("DP_PDL") && std::atoi(std::getenv("DP_PDL")) == 0) overlaps_launches_ = false; // TEMP
+
   module_handle module = nullptr;
   check(cu.cuModuleLoadData(&module,
-                            ends_early_ ? device_code_for_hopper().c_str() : device_code_ptx),
+                            overlaps_launches_ ? device_code_for_hopper().c_str() : device_code_ptx),
         "load debug_print's kernels");
   check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
   check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
@@ -249,6 +255,10 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
     counter = new_zeros(sizeof(u64));
     plan.label.number = session_.launches().note_captured(plan.label.number, *capture);
   }
+  const bool overlaps = overlaps_launches_ && counter == 0;
+  plan.starts_early = plan.starts_early && overlaps;
+  static const bool only_end = std::getenv("DP_PDL") && std::atoi(std::getenv("DP_PDL")) == 1; // TEMP
+  if (only_end) plan.starts_early = false; // TEMP
   std::array<void*, 3> opening{&state_, &plan, &counter};
   check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),
@@ -258,7 +268,7 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   std::array<void*, 2> closing{&state_, &plan.token};
   const launch_attribute early{cu::launch_programmatic_serialization, {1}};
   const driver_extended_launch ending{{1, 1, 1}, {end_kernel_threads, 1, 1},           0, stream,
-                                      &early,    ends_early_ && counter == 0 ? 1U : 0U};
+                                      &early,    overlaps ? 1U : 0U};
   api().cuLaunchKernelEx(&ending, end_, closing.data(), nullptr);
 }
 

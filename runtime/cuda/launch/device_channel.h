@@ -73,7 +73,7 @@ private:
   session& session_;
   int device_ = 0;
   int multiprocessors_ = 0;
-  bool ends_early_ = false; // the last marker may start before the kernel has been retired
+  bool overlaps_launches_ = false; // the device has programmatic dependent launch
   context_handle context_;
   std::optional<u64> context_id_;
   std::shared_ptr<ring_memory> ring_;

@@ -133,6 +133,9 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   if (is_wanted && kernel.has(has_twin))
     note_pointer_arguments(s, kernel, number, config.arguments);
   function_handle twin = is_wanted ? kernel.twin : nullptr;
+  plan.starts_early = twin != nullptr && kernel.has(twin_awaits_marker) &&
+                      plan.parameter_flags == 0 && config.attributes.empty() &&
+                      !config.is_cooperative;
   std::string obstacle = make_stack_for(kernel.listed.stack);
   int status = cu::success;
   kernel.channel->announce(config.stream, plan, [&] {
@@ -141,7 +144,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
     if (twin != nullptr && obstacle.empty())
       obstacle = prepare_twin(kernel.function, twin, config, threads_of(plan));
     if (twin != nullptr && obstacle.empty())
-      if (const int failure = launch_twin(twin, config); failure != cu::success)
+      if (const int failure = launch_twin(twin, config, plan.starts_early); failure != cu::success)
         obstacle = fmt::format("the launch of its twin failed with {}", error_name(failure));
     // If the launch is at fault, this fails too, and leaves the error where the program looks for it.
     if (twin == nullptr || !obstacle.empty())

@@ -80,11 +80,12 @@ std::string make_stack_for(stack_growth growth) {
   return "";
 }
 
-int launch_twin(function_handle twin, const launch_config& config) {
+int launch_twin(function_handle twin, const launch_config& config, bool starts_early) {
   std::span<const launch_attribute> attributes = config.attributes;
-  const launch_attribute cooperative{cu::launch_cooperative, {1}};
-  if (config.is_cooperative && attributes.empty())
-    attributes = {&cooperative, 1};
+  const launch_attribute own{
+      starts_early ? cu::launch_programmatic_serialization : cu::launch_cooperative, {1}};
+  if ((config.is_cooperative || starts_early) && attributes.empty())
+    attributes = {&own, 1};
   const driver_extended_launch launch{
       config.grid,   config.block,      static_cast<unsigned>(config.shared_bytes),
       config.stream, attributes.data(), static_cast<unsigned>(attributes.size())};

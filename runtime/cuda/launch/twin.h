@@ -28,7 +28,8 @@ std::string prepare_twin(function_handle plain, function_handle twin, const laun
 // keeps it from that, or nothing.
 std::string make_stack_for(stack_growth growth);
 
-int launch_twin(function_handle twin, const launch_config& config);
+// Only a launch with no attributes of its own may start early.
+int launch_twin(function_handle twin, const launch_config& config, bool starts_early);
 
 // The kernel that a function is the twin of; null if it is none.
 function_handle plain_form_of(function_handle twin);

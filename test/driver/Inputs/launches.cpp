@@ -41,6 +41,17 @@ SCENARIO(sequence) {
   must(launch(function_in(module, "plain"), {}, stream));
 }
 
+SCENARIO(overlap) {
+  if (variant() != "ampere")
+    fake_be_hopper();
+  const adder code{.flags = has_twin | (variant() == "older_twin" ? 0U : twin_awaits_marker)};
+  function_handle add = function_in(code.load());
+  operands given;
+  fake_log_launches(true);
+  must(cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, given.list(), nullptr));
+  must(cuLaunchCooperativeKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, given.list()));
+}
+
 SCENARIO(every_call) {
   void* kernel = kernel_in(load_library());
   function_handle function = function_in(adder().load());

@@ -65,6 +65,7 @@ struct launch_plan {
   range_filter threads;
   u32 parameter_flags; // the kernel_flags by which there are launches around the kernel's own
   bool trust_views;    // some arguments point to memory that a capture has yet to allocate
+  bool starts_early;   // the twin is made ready while the first marker runs, and waits for it
   crumb_needs crumbs;
   u32 head_start; // nanoseconds for which later blocks wait for the first to win its elections
   u32 allocation_count;

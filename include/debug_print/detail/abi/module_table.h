@@ -47,6 +47,7 @@ enum kernel_flags : u32 {
   checks_views = 1 << 16,     // a site compares its view with the arguments' allocations
   marks_waits = 1 << 17,      // with breadcrumbs; see flight.h
   has_ledger = 1 << 18,
+  twin_awaits_marker = 1 << 19, // at its entry, so it may start while the first marker runs
 
   needs_before = scans_at_init | scans_at_exit | sends_at_init,
   dumps_parameters = needs_before | sends_at_exit,

@@ -6,6 +6,7 @@ namespace {
 
 thread_local auto& stack = *new std::vector<context_handle>; // still used at exit
 bool has_pageable_access = false;
+int generation = 8;
 
 context_handle start(context_handle context) {
   static u64 ids = 0;
@@ -129,9 +130,11 @@ int cuGreenCtxDestroy(void* green) {
 
 bool fake::reads_pageable_memory() { return has_pageable_access; }
 void fake_allow_pageable_access() { has_pageable_access = true; }
+void fake_be_hopper() { generation = 9; }
 
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   const std::map<int, int> values{{cu::multiprocessor_count, 4},
+                                  {cu::compute_capability_major, generation},
                                   {cu::pageable_memory_access, has_pageable_access ? 1 : 0}};
   *value = values.at(attribute);
   return cu::success;

@@ -58,6 +58,7 @@ int cudaSetDevice(int device);
 // What has no counterpart in CUDA.
 void* fake_green_context(int device);
 void fake_allow_pageable_access();
+void fake_be_hopper();
 void fake_pin_write_combined(void* memory, size_t size);
 void fake_queue_fault(int status); // the work that is queued so far ends with it
 void fake_hold_work(bool held);    // while held, queries say that it is not ready
