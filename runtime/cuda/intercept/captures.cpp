@@ -19,7 +19,7 @@ void end_capture(intercepted_call& call, stream_handle stream) {
     call.forward(); // an invalidated capture ends with an error
     captures.ended(call.explicit_stream(stream));
   }
-  finish_changes(call.owner());
+  note_end_of_capture(call.owner());
 }
 
 void destroy_stream(intercepted_call& call, stream_handle stream) {

@@ -8,6 +8,15 @@ namespace {
 
 std::mutex changing;
 std::atomic<bool> devices_are_behind{false};
+std::atomic<const option_values*> options_of_partial_graph{nullptr}; // the latest that left dumps out
+
+void warn_of_partial_graph(const option_values& now) {
+  const option_values* then = options_of_partial_graph;
+  if (then != nullptr && now.enabled && (!then->enabled || then->names != now.names))
+    warn_once("a graph holds only the dumps that DEBUG_PRINT and DEBUG_PRINT_NAME allowed at its "
+              "capture, so its replays may now print too little; capture it again, or keep a "
+              "warm-up quiet with DEBUG_PRINT_STEP");
+}
 
 void apply(session& s, bool in_capture, const std::function<void()>& change) {
   if (in_capture || capture_guard().any()) {
@@ -49,6 +58,7 @@ void change_options(session& s, const option_changes& changes, bool in_capture) 
   if (has_other_bound && before.trigger.active && s.launches().has_graphs())
     warn_once("DEBUG_PRINT_TRIGGER has changed: until a kernel of its file is launched or captured "
               "again, a kernel in an earlier graph shows no scalar that the old trigger lets pass");
+  warn_of_partial_graph(after);
   apply(s, in_capture, [&] {
     s.change_options(chosen);
     // Each knows whether the names rule it out, and its module holds the trigger's bound.
@@ -68,6 +78,12 @@ void change_step(session& s, std::optional<u32> step, bool in_capture) {
     apply(s, in_capture, change);
   else
     change();
+}
+
+void note_end_of_capture(session& s) {
+  if (const option_values& options = s.options(); !options.enabled || !options.names.empty())
+    options_of_partial_graph = &options;
+  finish_changes(s);
 }
 
 void finish_changes(session& s) {

@@ -16,7 +16,9 @@ void change_options(session& s, const option_changes& changes, bool in_capture);
 // Waits only if a graph holds a dump, or DEBUG_PRINT_STEP starts or stops to let records through.
 void change_step(session& s, std::optional<u32> step, bool in_capture);
 
-// For when a capture has ended.
+void note_end_of_capture(session& s);
+
+// For when a capture may have ended.
 void finish_changes(session& s);
 
 // Returns once all that the devices have been given to dump is printed. Not during a capture.

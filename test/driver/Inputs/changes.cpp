@@ -28,6 +28,20 @@ SCENARIO(changed_options) {
   set("DEBUG_PRINT_LIMIT", "some");
 }
 
+SCENARIO(partial_graph) {
+  const std::string variable(variant());
+  function_handle add = function_in(adder().load());
+  stream_handle stream = new_stream();
+  graph_handle graph = nullptr;
+  set(variable.c_str(), "0");
+  must(cudaStreamBeginCapture(stream, 0));
+  must(launch(add, {nullptr, 1}, stream));
+  must(cudaStreamEndCapture(stream, &graph));
+  set("DEBUG_PRINT_FORMAT", "hex");
+  finish("captured");
+  set(variable.c_str(), nullptr);
+}
+
 SCENARIO(steps) {
   function_handle add = function_in(adder().load());
   stream_handle stream = new_stream();
