@@ -3,7 +3,7 @@
 // RUN: %cuda -isystem %cutlass %if nvcc %{ --expt-relaxed-constexpr %} %s -o %t \
 // RUN:   -L%cuda_lib/stubs -lcuda
 // GPU: env DEBUG_PRINT_FORMAT=json %t | %python %source/test/support/expected.py 10
-// GPU: %t | FileCheck %s
+// GPU: %t | FileCheck %s --check-prefixes=CHECK%if nvcc %{,MAP%}
 // GPU: env DEBUG_PRINT_FORMAT=banks %t | FileCheck %s --check-prefix=BANKS
 #include "expected.h"
 #include "gpu_test.h"
@@ -17,11 +17,14 @@ using namespace cute; // NOLINT(google-build-using-namespace)
 using atom = GMMA::Layout_K_SW128_Atom<half_t>;
 using tile_layout = decltype(tile_to_shape(atom{}, Shape<_64, _64>{}));
 
-template <class Copy> __global__ void describe(const __grid_constant__ Copy copy) {
+template <class Copy> __global__ void show_map(const __grid_constant__ Copy copy) {
+  [[debug_print(*copy.get_tma_descriptor())]];
+  // MAP: dtype=f16, extents=[64, 128], byte_strides=[128], box=[64, 64], {{.*}} swizzle=128B,
+}
+
+__global__ void describe() {
   alignas(1024) __shared__ half_t storage[cosize_v<tile_layout>];
   const Tensor tile = make_tensor(make_smem_ptr(storage), tile_layout{});
-  [[debug_print(*copy.get_tma_descriptor())]];
-  // CHECK: dtype=f16, extents=[64, 128], byte_strides=[128], box=[64, 64], {{.*}} swizzle=128B,
   [[debug_print]] const GmmaDescriptor descriptor =
       GMMA::make_gmma_desc<GMMA::Major::K>(local_tile(tile, Shape<_64, _16>{}, make_coord(0, 1)));
   // CHECK: descriptor = {start=0x420, leading_offset=16, stride_offset=1024, base_offset=0, swizzle=128B}
@@ -32,8 +35,9 @@ template <class Copy> __global__ void describe(const __grid_constant__ Copy copy
 }
 
 __global__ void synchronise() {
-  __shared__ cutlass::arch::ClusterBarrier empty;
-  __shared__ cutlass::arch::ClusterTransactionBarrier full;
+  __shared__ uint64_t words[2];
+  auto& empty = reinterpret_cast<cutlass::arch::ClusterBarrier&>(words[0]);
+  auto& full = reinterpret_cast<cutlass::arch::ClusterTransactionBarrier&>(words[1]);
   empty.init(1);
   full.init(1);
   full.arrive_and_expect_tx(0);
@@ -100,9 +104,12 @@ void block_scaled() {
 }
 
 int main() {
+#ifdef __NVCC__ // CUTLASS encodes no tensor map under Clang
   const Tensor matrix = make_tensor(make_gmem_ptr(to_device(std::vector<half_t>(128 * 64))),
                                     make_shape(128, 64), LayoutRight{});
-  describe<<<1, 1>>>(make_tma_copy(SM90_TMA_LOAD{}, matrix, tile_layout{}));
+  show_map<<<1, 1>>>(make_tma_copy(SM90_TMA_LOAD{}, matrix, tile_layout{}));
+#endif
+  describe<<<1, 1>>>();
   synchronise<<<1, 1>>>();
   finish("descriptors");
 
