@@ -238,6 +238,24 @@ template <class Leaf> DEBUG_PRINT_FN void read_leaf(void* to, const void* base, 
   }
 }
 
+template <class Part> struct part_in_place {
+  const void* address;
+
+  DEBUG_PRINT_FN explicit part_in_place(const void* from) : address(from) {}
+  DEBUG_PRINT_FN const Part& get() const { return *static_cast<const Part*>(address); }
+};
+
+// A struct inside a packed one may lie anywhere, and a GPU faults on a misaligned load.
+template <class Part> struct part_copy {
+  alignas(Part) u8 bytes[sizeof(Part)];
+
+  DEBUG_PRINT_FN explicit part_copy(const void* from) {
+    for (u64 i = 0; i < sizeof(Part); ++i)
+      bytes[i] = static_cast<const volatile u8*>(from)[i];
+  }
+  DEBUG_PRINT_FN const Part& get() const { return *reinterpret_cast<const Part*>(bytes); }
+};
+
 // Packs the values of a T, in the order of its schema.
 template <class T> struct value_writer {
   u8*& next;
@@ -257,7 +275,8 @@ template <class T> struct value_writer {
     if constexpr (supports<Base, field_description>) {
       put<Base>(object);
     } else if constexpr (!is_same<fields_of<Base>, none>) {
-      value_writer<Base> inner{next, object};
+      const aligned_part<Base> part(static_cast<const Base*>(__builtin_addressof(object)));
+      value_writer<Base> inner{next, part.get()};
       fields_of<Base>::template list<Base>(inner);
     }
   }
@@ -280,10 +299,16 @@ template <class T> struct value_writer {
       for (i64 i = 0; i < fixed_array<part_type>::extent; ++i)
         put(static_cast<const array_element<part_type>*>(address)[i]);
     } else if constexpr (is_composite<part_type>) {
-      value_writer<part_type> inner{next, *static_cast<const part_type*>(address)};
+      const aligned_part<part_type> part(address);
+      value_writer<part_type> inner{next, part.get()};
       describe<part_type>(inner);
     }
   }
+
+private:
+  template <class Part>
+  using aligned_part =
+      conditional<(alignof(T) < alignof(Part)), part_copy<Part>, part_in_place<Part>>;
 };
 
 // The values of a T, padded to whole quads.
