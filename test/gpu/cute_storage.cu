@@ -3,7 +3,7 @@
 // RUN: %cuda -isystem %cutlass %if nvcc %{ --expt-relaxed-constexpr %} %s -o %t \
 // RUN:   -L%cuda_lib/stubs -lcuda
 // GPU: env DEBUG_PRINT_FORMAT=json %t | %python %source/test/support/expected.py 10
-// GPU: %t | FileCheck %s --check-prefixes=CHECK%if nvcc %{,MAP%}
+// GPU: %t | FileCheck %s --check-prefixes=CHECK%if nvcc %{,NVCC%}
 // GPU: env DEBUG_PRINT_FORMAT=banks %t | FileCheck %s --check-prefix=BANKS
 #include "expected.h"
 #include "gpu_test.h"
@@ -19,19 +19,7 @@ using tile_layout = decltype(tile_to_shape(atom{}, Shape<_64, _64>{}));
 
 template <class Copy> __global__ void show_map(const __grid_constant__ Copy copy) {
   [[debug_print(*copy.get_tma_descriptor())]];
-  // MAP: dtype=f16, extents=[64, 128], byte_strides=[128], box=[64, 64], {{.*}} swizzle=128B,
-}
-
-__global__ void describe() {
-  alignas(1024) __shared__ half_t storage[cosize_v<tile_layout>];
-  const Tensor tile = make_tensor(make_smem_ptr(storage), tile_layout{});
-  [[debug_print]] const GmmaDescriptor descriptor =
-      GMMA::make_gmma_desc<GMMA::Major::K>(local_tile(tile, Shape<_64, _16>{}, make_coord(0, 1)));
-  // CHECK: descriptor = {start=0x420, leading_offset=16, stride_offset=1024, base_offset=0, swizzle=128B}
-  [[debug_print(tile)]];
-  // BANKS: name=tile, {{.*}}, banks:
-  // BANKS-NEXT: {{\[\[}} 0, 0, 1, ..., 30, 31, 31],
-  // BANKS-NEXT: [ 4, 4, 5, ..., 26, 27, 27],
+  // NVCC: dtype=f16, extents=[64, 128], byte_strides=[128], box=[64, 64], {{.*}} swizzle=128B,
 }
 
 __global__ void synchronise() {
@@ -44,9 +32,21 @@ __global__ void synchronise() {
   cutlass::PipelineState<3> state;
   state.advance(3).advance(1);
   [[debug_print(empty, full, state)]];
-  // CHECK: empty = {phase=0}
-  // CHECK-NEXT: full = {phase=1}
-  // CHECK-NEXT: state = {index=1, phase=1, count=4}
+  // NVCC: empty = {phase=0}
+  // NVCC-NEXT: full = {phase=1}
+  // NVCC-NEXT: state = {index=1, phase=1, count=4}
+}
+
+__global__ void describe() {
+  alignas(1024) __shared__ half_t storage[cosize_v<tile_layout>];
+  const Tensor tile = make_tensor(make_smem_ptr(storage), tile_layout{});
+  [[debug_print]] const GmmaDescriptor descriptor =
+      GMMA::make_gmma_desc<GMMA::Major::K>(local_tile(tile, Shape<_64, _16>{}, make_coord(0, 1)));
+  // CHECK: descriptor = {start=0x420, leading_offset=16, stride_offset=1024, base_offset=0, swizzle=128B}
+  [[debug_print(tile)]];
+  // BANKS: name=tile, {{.*}}, banks:
+  // BANKS-NEXT: {{\[\[}} 0, 0, 1, ..., 30, 31, 31],
+  // BANKS-NEXT: [ 4, 4, 5, ..., 26, 27, 27],
 }
 
 template <class Codes, class Scales>
@@ -104,13 +104,13 @@ void block_scaled() {
 }
 
 int main() {
-#ifdef __NVCC__ // CUTLASS encodes no tensor map under Clang
+#ifdef __NVCC__ // under Clang, CUTLASS has no tensor maps and no barriers
   const Tensor matrix = make_tensor(make_gmem_ptr(to_device(std::vector<half_t>(128 * 64))),
                                     make_shape(128, 64), LayoutRight{});
   show_map<<<1, 1>>>(make_tma_copy(SM90_TMA_LOAD{}, matrix, tile_layout{}));
+  synchronise<<<1, 1>>>();
 #endif
   describe<<<1, 1>>>();
-  synchronise<<<1, 1>>>();
   finish("descriptors");
 
   const auto swizzled = composition(Swizzle<3, 2, 3>{}, Layout<Shape<_16, _32>, Stride<_32, _1>>{});

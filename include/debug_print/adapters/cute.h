@@ -180,7 +180,7 @@ template <class Shape> DEBUG_PRINT_FN constexpr index_t size_of(const Shape& sha
 
 template <class T>
 inline constexpr bool has_integer_leaves =
-    is_integer<T> || is_named<T>("cute::C", "cute::integral_constant");
+    is_integer<T> || is_named<T>("cute::C", "cute::integral_constant", "cute::MixedBits");
 template <template <class...> class Tuple, class First, class... Rest>
 inline constexpr bool has_integer_leaves<Tuple<First, Rest...>> =
     is_cute_tuple<Tuple<First, Rest...>> && has_integer_leaves<First> &&
