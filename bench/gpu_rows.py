@@ -160,7 +160,9 @@ def launch(machine: Machine) -> Iterator[Row]:
 
 def nan_search(machine: Machine) -> Iterator[Row]:
     machine.run("layers", "planted", TRIGGER="nan")
-    assert re.fullmatch(r"weight = nan .*block=\(12, .*thread=\(135, .*best=inf.*\n", machine.text())
+    assert re.fullmatch(
+        r"weight = nan .*block=\(12, .*thread=\(135, .*best=inf.*\n", machine.text()
+    )
     plain = machine.run("layers.plain")
     ours = machine.run("layers", TRIGGER="nan")
     assert machine.text() == ""
@@ -207,7 +209,9 @@ def guest(machine: Machine) -> Iterator[Row]:
     yield Row("launching an unannotated kernel", *both("launch"), f"{more * 1e6:+.2f} µs", target)
     yield Row("start-up: the first annotated launch", *both("first_dump"))
     target = verdict("1%", ours["idle"] - plain["idle"] < 0.01)
-    yield Row("a core's use when idle", f"{ours['idle']:.2%}", f"{plain['idle']:.2%}", target=target)
+    yield Row(
+        "a core's use when idle", f"{ours['idle']:.2%}", f"{plain['idle']:.2%}", target=target
+    )
 
 
 ROWS = [tensor_text, tile, scalars, stream_held, sustained, reduction, gemm, launch, guest]

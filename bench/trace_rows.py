@@ -47,7 +47,9 @@ def write_traces(build: Path, scratch: Path, dtype: str, tensors: int) -> dict[s
     """Each is compared with the one named good. Equal ones are two files, as two runs' would be."""
     paths = {kind: scratch / f"{kind}.trace" for kind in ("good", "equal", "noise", "fault")}
     children = [
-        Process(target=write_trace, args=(build, path, dtype, kind.replace("good", "equal"), tensors))
+        Process(
+            target=write_trace, args=(build, path, dtype, kind.replace("good", "equal"), tensors)
+        )
         for kind, path in paths.items()
     ]
     for child in children:

@@ -28,7 +28,7 @@ tidy_one() {
     flags+=(--cuda-host-only)
     ;;
   *.cu) flags+=("${cuda[@]}" --cuda-host-only) ;;
-  *) if grep -q '%cuda\b\|#include <cuda' "$file"; then flags+=("${cuda[@]}" --cuda-host-only); fi ;;
+  *) if grep -q '%cuda\b\|#include <cu' "$file"; then flags+=("${cuda[@]}" --cuda-host-only); fi ;;
   esac
   if grep -qE '#include [<"](torch|ATen|c10)/' "$file"; then
     local torch=("$deps"/torch/lib/python*/site-packages/torch/include)
@@ -39,12 +39,16 @@ tidy_one() {
     flags+=(-isystem "${torch[0]}" -isystem "${torch[0]}/torch/csrc/api/include" -isystem
       "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')")
   fi
+  if grep -qE 'REQUIRES:.*(ggml|kittens|kokkos|matx)' "$file" && [[ -z ${CPLUS_INCLUDE_PATH:-} ]]; then
+    echo "$file: not checked by clang-tidy unless CPLUS_INCLUDE_PATH has its library"
+    return
+  fi
   # Without the plugin, annotations use nothing and are empty statements.
   local blind=-misc-unused-parameters,-bugprone-suspicious-semicolon
   blind+=,-bugprone-unused-local-non-trivial-variable
   grep -q '\[\[.*debug_print' "$file" || blind=
   # CUTLASS enables its Hopper kernels by nvcc's version.
-  grep -q 'REQUIRES:.* nvcc' "$file" && flags+=(-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0)
+  grep -q 'REQUIRES:.* nvcc\|collective_builder' "$file" && flags+=(-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0)
   clang-tidy --quiet "--checks=$blind" "$file" -- "${flags[@]}"
 }
 

@@ -39,17 +39,16 @@ bool endsWithBarrier(const Tokens &T, Instructions &Code, Index Paren, Span Scop
 bool holdsBarrier(const Tokens &T, Instructions &Code, Index Paren, int Depth = 0) {
   if (T.word(Paren - 1).starts_with("__syncthreads"))
     return true;
-  return Depth < MaxDepth &&
-         llvm::any_of(
-             Code.definitionsFor(Paren),
-             [&](Index Parameters) {
-               const Span Body = T.inside(bodyAfter(T, Parameters));
-               for (Index I = Body.Begin; I < Body.End; ++I)
-                 if (isCall(T, I) && (Depth == 0 || soundsLikeWait(T.word(I - 1))) &&
-                     holdsBarrier(T, Code, I, Depth + 1))
-                   return true;
-               return false;
-             });
+  if (Depth == MaxDepth)
+    return false;
+  for (const Index Parameters : Code.definitionsFor(Paren)) {
+    const Span Body = T.inside(bodyAfter(T, Parameters));
+    for (Index I = Body.Begin; I < Body.End; ++I)
+      if (isCall(T, I) && (Depth == 0 || soundsLikeWait(T.word(I - 1))) &&
+          holdsBarrier(T, Code, I, Depth + 1))
+        return true;
+  }
+  return false;
 }
 
 bool dependsOnThread(const Tokens &T, Span Value, int Depth = 0) {

@@ -82,6 +82,7 @@ std::array<i64, max_rank> derived_request::scale_index(const i64* index) const {
 
 const host_request& stored_part(const host_request& request) {
   const derived_request* derived = derived_request::behind(request);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a request outlives its dump
   return derived != nullptr ? derived->values : request;
 }
 

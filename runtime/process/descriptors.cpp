@@ -130,6 +130,7 @@ bool holds_descriptors(const record& r) {
 
 record with_descriptors_read(const record& r) {
   std::vector<field_list> items;
+  items.reserve(r.kept_count());
   for (u64 i = 0; i < r.kept_count(); ++i)
     items.push_back(read_item(r.schema, r.item(i)));
   if (std::ranges::adjacent_find(items, std::not_equal_to(), &field_list::schema) != items.end())

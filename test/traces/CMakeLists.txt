@@ -28,16 +28,20 @@ set(readers
   tools/trace/read/elements.cpp
   tools/trace/read/trace_file.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
-add_executable(fuzz_readers Inputs/fuzz_readers.cpp ${readers})
+add_library(sanitized_readers OBJECT ${readers})
+# clang-tidy would check each of them twice.
+set_target_properties(sanitized_readers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_compile_options(fuzz_readers PRIVATE ${sanitizers} -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
-debug_print_precompile(fuzz_readers <filesystem> <fmt/ranges.h>)
-target_link_options(fuzz_readers PRIVATE ${sanitizers})
-target_include_directories(fuzz_readers SYSTEM PRIVATE ${DEBUG_PRINT_XXHASH_DIR})
+target_compile_options(sanitized_readers PUBLIC ${sanitizers} -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+debug_print_precompile(sanitized_readers <filesystem> <fmt/ranges.h>)
+target_link_options(sanitized_readers PUBLIC ${sanitizers})
+target_include_directories(sanitized_readers SYSTEM PUBLIC ${DEBUG_PRINT_XXHASH_DIR})
+target_link_libraries(sanitized_readers PUBLIC debug_print_traces debug_print_llvm_support ZLIB::ZLIB)
+
+add_executable(fuzz_readers Inputs/fuzz_readers.cpp)
 target_compile_definitions(fuzz_readers PRIVATE
   DEBUG_PRINT_TRACE_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/Inputs")
-target_link_libraries(fuzz_readers PRIVATE
-  debug_print_traces debug_print_llvm_support ZLIB::ZLIB GTest::gtest_main)
+target_link_libraries(fuzz_readers PRIVATE sanitized_readers GTest::gtest_main)
 
 set_target_properties(device_run host_run fuzz_readers PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

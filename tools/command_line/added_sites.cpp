@@ -2,6 +2,7 @@
 
 #include "add/Pattern.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <cstdlib>
@@ -47,7 +48,7 @@ arguments take_added_sites(const arguments& args) {
                           : "--add-waits needs a function or a file, as in --add-waits attn.cu");
     const std::string earlier = added_sites();
     list = lines_of(flag == "--add" ? list : patterns_for_waits(list), flag);
-    setenv(plugin::AddVariable, (earlier + "\n" + list).c_str(), 1);
+    setenv(plugin::AddVariable, fmt::format("{}\n{}", earlier, list).c_str(), 1);
   }
   return {next, args.end()};
 }

@@ -56,11 +56,11 @@ std::vector<known_call> list_calls() {
 #define DEBUG_PRINT_ADD_RUNTIMES(name, ...)                                                        \
   DEBUG_PRINT_ADD(hooks_per_runtime_call, name, , 0, __VA_ARGS__)
 #define DEBUG_PRINT_ADD_DRIVERS(...) DEBUG_PRINT_ADD(hooks_per_driver_call, __VA_ARGS__)
-  // NOLINTBEGIN(*-reserved-identifier, readability-identifier-naming): CUDA's names
+  // NOLINTBEGIN(readability-identifier-naming): CUDA's names
   DEBUG_PRINT_RUNTIME_CALLS(DEBUG_PRINT_ADD_RUNTIMES)
   DEBUG_PRINT_FORMER_RUNTIME_CALLS(DEBUG_PRINT_ADD_RUNTIMES)
   DEBUG_PRINT_DRIVER_CALLS(DEBUG_PRINT_ADD_DRIVERS)
-  // NOLINTEND(*-reserved-identifier, readability-identifier-naming)
+  // NOLINTEND(readability-identifier-naming)
   return calls;
 }
 

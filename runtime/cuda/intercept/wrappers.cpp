@@ -18,7 +18,7 @@ using namespace debug_print::runtime::cuda; // NOLINT(google-build-using-namespa
 #define DEBUG_PRINT_PARAMETER(type, name) type name
 #define DEBUG_PRINT_ARGUMENT(type, name) name
 
-// NOLINTBEGIN(*-reserved-identifier, readability-identifier-naming): the linker's and CUDA's names
+// NOLINTBEGIN(readability-identifier-naming): the linker's and CUDA's names
 extern "C" {
 
 __attribute__((weak)) int __real_cudaGetFuncBySymbol(void** function, const void* symbol);
@@ -71,4 +71,4 @@ int pass_on(const char* symbol, any_function*& remembered, bool per_thread_strea
 
 DEBUG_PRINT_RUNTIME_CALLS(DEBUG_PRINT_WRAP_BOTH)
 DEBUG_PRINT_FORMER_RUNTIME_CALLS(DEBUG_PRINT_WRAP_BOTH)
-// NOLINTEND(*-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

@@ -58,6 +58,8 @@ assert [pair["status"] for pair in result["pairs"]] == ["differs", "equal", "onl
 assert result["first"]["name"] == name
 assert result["first"]["worst"] == {"index": [1], "a": "inf", "b": "2.0", "error": "inf"}
 assert result["first"]["atol"] is None
-assert result["counts"] == dict(pairs=2, differing=1, only_in_a=1, only_in_b=0, all_nan=0, not_read=0)
+assert result["counts"] == dict(
+    pairs=2, differing=1, only_in_a=1, only_in_b=0, all_nan=0, not_read=0
+)
 listed = tool("diff", "a", "b", "--pairs", status=1)
 expect(listed, "no tolerance would pass it", "equal      same", "only in A  own")

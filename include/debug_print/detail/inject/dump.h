@@ -163,7 +163,7 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr bool can_repeat() {
   if constexpr (gather_for<T, Options>() != gather_scope::none || has_option<Options, when_tag> ||
                 has_option<Options, beside_option> ||
                 (has_option<Options, title_tag> && !has_option<Options, literal_title>))
-    return false;
+    return false; // NOLINT(bugprone-branch-clone)
   else if constexpr (is_same<route, bytes_route<view_type>>)
     return is_copied<T, Options>() ? sizeof(T) <= sizeof(quad) : sizeof(T) % sizeof(quad) == 0;
   else if constexpr (!is_same<route, on_chip_route<bare<T>, view_type>> ||

@@ -19,7 +19,7 @@ template <class T> DEBUG_PRINT_FN constexpr bool compute_is_swept() {
 #else
     return true;
 #endif
-  } else if constexpr (!is_class<T> || is_dynamic<T>) {
+  } else if constexpr (!is_class<T> || is_dynamic<T>) { // NOLINT(bugprone-branch-clone)
     return false;
   } else if constexpr (has_traits<T>) {
 #ifndef __CUDA_ARCH__
@@ -300,7 +300,7 @@ DEBUG_PRINT_FN constexpr const T& passing(const char (&name_and_file)[Size],
                                           const Others&... others) {
   if (is_suspect<Id>(value))
     report<Id, Line, Flags>(name_and_file, names, value, others...);
-  return value;
+  return value; // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
 }
 
 // By value, since a constant may have no address.
@@ -310,7 +310,7 @@ DEBUG_PRINT_FN constexpr T passing(const char (&name_and_file)[Size], const char
                                    T value, const Others&... others) {
   if (is_suspect<Id>(value))
     report<Id, Line, Flags>(name_and_file, names, value, others...);
-  return value;
+  return value; // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
 }
 
 } // namespace debug_print::detail

@@ -95,6 +95,7 @@ template <class Options> DEBUG_PRINT_FN constexpr bool has_usable_layout() {
     return false;
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): a later condition is well-formed only if the earlier fails
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_fragment_misuse() {
   if constexpr (has_traits<T> || is_dynamic<T> || is_placed<Options> ||
                 has_option<Options, coords_tag> || has_option<Options, read_as_mbarrier> ||
@@ -114,6 +115,7 @@ template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_fragment_
                                                                    : misuse::fragment_size;
   }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 template <class T, class Options> DEBUG_PRINT_FN constexpr misuse find_barrier_misuse() {
   if constexpr (is_placed<Options>)
