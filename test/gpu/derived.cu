@@ -110,6 +110,7 @@ void quantized(bool is_short) {
   const q8_block* q8 = to_device(blocks);
   const int block_count = is_short ? 3 : 2;
   take<<<1, 1>>>(stored, stored, q8, stored_powers, stored_tiles, rows, block_count);
+  must(cudaDeviceSynchronize()); // the host's refusals do not wait for the stream
   [[using debug_print: shape(rows, columns), dtype(e4m3),
     scales(stored_powers, 32)]] [[debug_print("mxfp8 from the host", stored)]];
   [[using debug_print: shape(rows, columns), dtype(e2m1),
@@ -138,8 +139,8 @@ void quantized(bool is_short) {
     return fp4_at(i) * as<__nv_fp8_e4m3>(tiles[at] & 127);
   });
   expect("q8", 64, [&](int i) {
-    return static_cast<float>(blocks[i / 32].scale) *
-           static_cast<float>(blocks[i / 32].codes[i % 32]);
+    const q8_block& block = blocks[i / 32];
+    return static_cast<float>(block.scale) * static_cast<float>(block.codes[i % 32]);
   });
 }
 
@@ -200,6 +201,7 @@ void edges() {
   const float* end = padded_ramp(columns) + ((rows - 1) * columns) - 2;
   for (const int used : {2, 3}) {
     pad<<<1, 1>>>(end, 2, used);
+    finish("parameter");
     dump_padded(end, 2, used);
     finish("edge");
   }

@@ -8,7 +8,7 @@
 #include "gpu_test.h"
 
 #ifdef __clang__
-#define _CG_CLUSTER_INTRINSICS_AVAILABLE // NOLINT(bugprone-reserved-identifier)
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
 #endif
 #include <cooperative_groups.h>
 

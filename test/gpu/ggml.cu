@@ -30,13 +30,13 @@ __global__ void read_q8_0(const char* name,
   [[using debug_print: shape(rows, columns), dtype(q8_0)]] [[debug_print(name, blocks)]];
 }
 
-__global__ void read_q4_K(const char* name,
+__global__ void read_q4_k(const char* name,
                           [[using debug_print: shape(rows, columns),
                             dtype(q4_K)]] [[debug_print(name)]] const void* blocks) {
   [[using debug_print: shape(rows, columns), dtype(q4_K)]] [[debug_print(name, blocks)]];
 }
 
-__global__ void read_q6_K(const char* name,
+__global__ void read_q6_k(const char* name,
                           [[using debug_print: shape(rows, columns),
                             dtype(q6_K)]] [[debug_print(name)]] const void* blocks) {
   [[using debug_print: shape(rows, columns), dtype(q6_K)]] [[debug_print(name, blocks)]];
@@ -85,8 +85,8 @@ int main(int argc, char** /*argv*/) {
     source[i] = std::sin(static_cast<float>(i * i)) * static_cast<float>(1 + (i % 97));
 
   const std::pair<ggml_type, reader*> types[] = {
-      {GGML_TYPE_Q4_0, read_q4_0}, {GGML_TYPE_Q8_0, read_q8_0},   {GGML_TYPE_Q4_K, read_q4_K},
-      {GGML_TYPE_Q6_K, read_q6_K}, {GGML_TYPE_MXFP4, read_mxfp4}, {GGML_TYPE_Q4_1, nullptr},
+      {GGML_TYPE_Q4_0, read_q4_0}, {GGML_TYPE_Q8_0, read_q8_0},   {GGML_TYPE_Q4_K, read_q4_k},
+      {GGML_TYPE_Q6_K, read_q6_k}, {GGML_TYPE_MXFP4, read_mxfp4}, {GGML_TYPE_Q4_1, nullptr},
       {GGML_TYPE_Q5_0, nullptr},   {GGML_TYPE_Q5_1, nullptr},     {GGML_TYPE_Q2_K, nullptr},
       {GGML_TYPE_Q3_K, nullptr},   {GGML_TYPE_Q5_K, nullptr},     {GGML_TYPE_BF16, nullptr}};
   unsigned seed = 1;

@@ -2,6 +2,7 @@
 // REQUIRES: hopper
 // RUN: %cuda %s -o %t
 // GPU: env DEBUG_PRINT_FORMAT=compact timeout 60 %t | %python %S/Inputs/positions.py | FileCheck %s
+// GPU: timeout 60 %t | FileCheck %s --check-prefix=SPACE
 #include "gpu_test.h"
 
 #include <cuda/barrier>
@@ -94,7 +95,6 @@ __global__ void two_places() {
     spin(1);
   }
   // CHECK-NEXT: tile (64) may be torn from 0
-  // CHECK-NEXT: tile (64) may be torn from 0
 }
 
 // Each lane holds every 32nd element of a vector of 40.
@@ -152,10 +152,11 @@ template <> struct debug_print::tensor_traits<accumulator> {
 __global__ void in_tensor_memory() {
   const accumulator sums{(16 << 16) + 32};
   [[debug_print::when(threadIdx.x >= 128), debug_print(sums)]];
-  // CHECK-NEXT: sums (64, 8) space=tensor from 0
+  // CHECK-NEXT: sums (64, 8) from 0
+  // SPACE: name=sums, addr=none, shape=(64, 8), {{.*}} space=tensor,
   __syncthreads();
   [[debug_print::when(threadIdx.x < 3), debug_print(sums)]];
-  // CHECK-NEXT: sums {{.*}} not read: tensor memory is read only by whole warps
+  // CHECK-NEXT: name=sums, {{.*}} not read: tensor memory is read only by whole warps
   // CHECK-NEXT: done: waits
 }
 

@@ -78,6 +78,7 @@ class Compiled(Case):
             with options(enabled=False):
                 work(ramp())
             work(ramp(1).t())
+        records.sort(key=lambda record: record.name)  # the host's do not wait for the GPU's
         self.expect(records[:2], {"x[0]": ramp(1).t(), "x[1]": 1.5})
         self.assertEqual([r.not_read is None for r in records], [True, True, False])
 

@@ -12,5 +12,5 @@ for line in lines:
     text = next(lines)
     words = [word.removesuffix(".0000") for word in re.findall(r"[^][, \n]+", text)]
     counts_up = words[0].isdigit() and words == [str(int(words[0]) + i) for i in range(len(words))]
-    remarks = [remark for remark in ("may be torn", "clashes", "space=tensor") if remark in line]
+    remarks = [remark for remark in ("may be torn", "clashes") if remark in line]
     print(*header.groups(), *remarks, f"from {words[0]}" if counts_up else " ".join(words))
