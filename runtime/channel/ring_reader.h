@@ -31,6 +31,7 @@ public:
 
 private:
   static constexpr u64 mailbox_bytes = 4096;
+  static_assert(sizeof(mailbox) <= mailbox_bytes);
 
   u64 capacity_;
   u64 salt_;

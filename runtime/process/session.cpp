@@ -198,6 +198,17 @@ void session::close_ring(const ring_memory& memory) {
   sources_.erase(found);
 }
 
+// TEMP begin
+void dp_mark(int i) {
+  static const bool on = std::getenv("DP_T");
+  if (!on) return;
+  static steady::time_point t0; static auto& v = *new std::array<std::vector<double>, 11>; static std::array<std::atomic<bool>, 11> seen;
+  static int r = std::atexit([] { for (int k = 1; k < 11; ++k) if (v[k].size() > 500) { std::sort(v[k].begin() + 50, v[k].begin() + 450); std::fprintf(stderr, "x m%d %g\n", k, v[k][250]); } }); (void)r;
+  if (i == 0) { t0 = steady::now(); for (auto& s : seen) s = false; return; }
+  if (i == 9 && seen[9]) i = 10;
+  if (!seen[i].exchange(true)) v[i].push_back(std::chrono::duration<double>(steady::now() - t0).count());
+}
+// TEMP end
 bool session::pump() {
   bool any = false;
   for (source& s : sources_) {
@@ -206,8 +217,11 @@ bool session::pump() {
       s.on_question();
       any = true;
     }
-    any = s.mail.pump() || any;
+    const bool dp_got = s.mail.pump(); // TEMP
+    any = dp_got || any;
+    if (dp_got) dp_mark(8); // TEMP
     printer_.flush();
+    if (dp_got) dp_mark(9); // TEMP
     progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
   }
   return any;
@@ -244,6 +258,8 @@ void session::drain_forever() {
       quiet_since = last_busy = steady::now();
     if (!busy && steady::now() - last_busy < vigil) {
       nap = shortest_nap;
+      static const bool dp_spin = std::getenv("DP_SPIN"); // TEMP
+      if (dp_spin) for (int i = 0; i < 10; ++i) __builtin_ia32_pause(); else // TEMP
       std::this_thread::yield();
     } else if (!busy || waiting_ != 0) {
       std::this_thread::sleep_for(nap);
@@ -257,7 +273,9 @@ void session::catch_up() {
   {
     const std::scoped_lock lock(sources_mutex_);
     for (const source& s : sources_) {
-      const u64 horizon = machine::load(&s.memory->box().horizon);
+      u64 horizon = machine::load(&s.memory->box().horizon);
+      for (const u64& own : s.memory->box().slot_horizons)
+        horizon = std::max(horizon, machine::load(&own));
       const u64 alarm = machine::load(&s.memory->box().unseen_launch);
       if (s.seen_alarm.exchange(alarm) != alarm || s.printed_to < horizon)
         goals.emplace_back(&s, horizon);

@@ -3,7 +3,7 @@
 #include "cuda/intercept/calls.h"
 
 // Declares every version of a function under the name of its symbol.
-#define __CUDA_API_VERSION_INTERNAL // NOLINT(*-reserved-identifier)
+#define __CUDA_API_VERSION_INTERNAL
 #include <cuda.h>
 #include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
@@ -12,7 +12,7 @@
 #include <type_traits>
 
 // Only nvcc's own headers declare this one: crt/device_functions.h.
-// NOLINTNEXTLINE(*-reserved-identifier, readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, size_t, cudaStream_t);
 
 namespace debug_print::runtime::cuda {
@@ -121,6 +121,7 @@ VALUE(pageable_memory_access, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
 VALUE(stack_limit, CU_LIMIT_STACK_SIZE);
 VALUE(heap_limit, CU_LIMIT_MALLOC_HEAP_SIZE);
 VALUE(max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+VALUE(constant_bytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
 VALUE(local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
 VALUE(register_count, CU_FUNC_ATTRIBUTE_NUM_REGS);
 VALUE(max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);

@@ -24,8 +24,8 @@ DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& re
 }
 
 // The launch's records all have their positions by now. The horizon goes ahead of the report, so that
-// both cross the bus at once.
-DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report) {
+// both cross the bus at once. `slot` is max_launches for a launch that has none.
+DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report, u32 slot) {
   ring& records = ch.records;
   message m;
   m.start(records, report.launch.serial, sizeof report / sizeof(quad), false);
@@ -34,8 +34,11 @@ DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report)
   const u64 position = reserve(records, bytes, true);
   if (dropped != 0)
     machine::raise_to(&records.host->dropped, dropped);
-  machine::raise_to(&records.host->horizon,
-                    position != no_room ? position + bytes : machine::load(&records.head));
+  const u64 horizon = position != no_room ? position + bytes : machine::load(&records.head);
+  if (slot != max_launches)
+    machine::store(&records.host->slot_horizons[slot], horizon);
+  else
+    machine::raise_to(&records.host->horizon, horizon);
   if (position == no_room) {
     machine::store(&records.host->lost_report, 1);
     return;
@@ -57,7 +60,7 @@ DEBUG_PRINT_DEVICE_FN void end_unannounced(channel& ch, stream_words& words, lau
   words = {};
   const u64 head = machine::load(&ch.records.head);
   if (machine::load(&ch.records.stalled) != 0)
-    send_ending(ch, {record_kind::launch_end, 0, {}, {}, label});
+    send_ending(ch, {record_kind::launch_end, 0, {}, {}, label}, max_launches);
   else
     machine::raise_to(&ch.records.host->horizon, head);
 }
@@ -257,7 +260,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
       __nvvm_bar0_or(site.key != 0 || report.trouble != 0 || report.launch.kernel == 0) != 0;
   // One warp reports while another frees the slot.
   if (tid_x() == 0 && reached) {
-    send_ending(*ch, report);
+    send_ending(*ch, report, index);
   } else if (tid_x() == end_kernel_threads - 1) {
     if (is_followed)
       close_flight(ch->deck, slot, index);

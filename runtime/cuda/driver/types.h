@@ -52,6 +52,7 @@ constexpr int pageable_memory_access = 88;
 constexpr int stack_limit = 0;
 constexpr int heap_limit = 2;
 constexpr int max_threads_per_block = 0;
+constexpr int constant_bytes = 2;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;
 constexpr int max_dynamic_shared_bytes = 8;

@@ -36,6 +36,7 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
   const bool has_parameters = plan.parameter_flags != 0;
   if (!has_parameters && !kernel.has(checks_views) && !kernel.has(calls_out))
     return;
+  kernel.channel->note_heap();
   const auto add = [&](u64 word, bool is_whole_parameter) {
     const std::span known(plan.allocations, plan.allocation_count);
     constexpr u64 lowest_address = u64{1} << 20;

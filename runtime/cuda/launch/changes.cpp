@@ -8,7 +8,8 @@ namespace {
 
 std::mutex changing;
 std::atomic<bool> devices_are_behind{false};
-std::atomic<const option_values*> options_of_partial_graph{nullptr}; // the latest that left dumps out
+std::atomic<const option_values*> options_of_partial_graph{
+    nullptr}; // the latest that left dumps out
 
 void warn_of_partial_graph(const option_values& now) {
   const option_values* then = options_of_partial_graph;

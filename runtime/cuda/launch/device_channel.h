@@ -40,6 +40,9 @@ public:
   std::vector<u8> read(u64 address, size_t size);
   void copy_in(u64 to, const void* from, size_t size);
 
+  // Ahead of a launch whose sites may ask about memory. While a launch blocks, so does this question.
+  void note_heap();
+
   // Runs `launch`, which makes the kernel's launch and those around it, between the markers.
   void announce(stream_handle stream, launch_plan& plan, const std::function<void()>& launch);
 
@@ -77,6 +80,7 @@ private:
   context_handle context_;
   std::optional<u64> context_id_;
   std::shared_ptr<ring_memory> ring_;
+  std::shared_ptr<std::atomic<size_t>> heap_bytes_ = std::make_shared<std::atomic<size_t>>(0);
   std::shared_ptr<crumb_memory> crumbs_; // null unless launches are followed
   u64 state_ = 0;                        // the channel, in device memory
   stream_handle setup_stream_ = nullptr;

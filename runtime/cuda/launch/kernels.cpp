@@ -141,7 +141,8 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   if (function == nullptr || api().cuFuncGetModule(&module, function) != cu::success)
     return nullptr; // the launch will fail too, and say why
   const bool is_handle = !has_stub && !is_host_stub(name, runtime);
-  const std::shared_ptr<const module_table> table = table_of(s, context, module, is_handle);
+  const std::shared_ptr<const module_table> table =
+      table_of(s, context, module, is_handle && may_hold_state(function));
   if (table->kernels.empty() && !table->has_sites_in_place)
     return nullptr;
 
@@ -247,7 +248,7 @@ bool is_in_annotated_module(const void* name, const runtime_api* runtime) {
   function_handle function = is_host_stub(name, runtime) ? nullptr : function_for(name, runtime);
   module_handle module = nullptr;
   if (function != nullptr && api().cuFuncGetModule(&module, function) == cu::success &&
-      may_have_sites(module))
+      may_have_sites(module, function))
     return true;
   const std::scoped_lock lock(known.mutex);
   known.plain.emplace(*context, name);

@@ -143,6 +143,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
       dump_parameters(kernel, config, plan, moment::init);
     if (twin != nullptr && obstacle.empty())
       obstacle = prepare_twin(kernel.function, twin, config, threads_of(plan));
+    dp_mark(3); // TEMP
     if (twin != nullptr && obstacle.empty())
       if (const int failure = launch_twin(twin, config, plan.starts_early); failure != cu::success)
         obstacle = fmt::format("the launch of its twin failed with {}", error_name(failure));

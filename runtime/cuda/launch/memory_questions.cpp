@@ -12,20 +12,18 @@ namespace {
 
 // Where the heap of a kernel's malloc may lie. CUDA does not count it as allocated, and keeps one of the
 // default size among its own addresses.
-address_range device_heap() {
+address_range device_heap(size_t bytes) {
   constexpr size_t default_bytes = 8 << 20;
-  size_t bytes = 0;
-  api().cuCtxGetLimit(&bytes, cu::heap_limit);
   return bytes > default_bytes ? all_addresses : address_range{0x2'0000'0000, 0x2'ffff'ffff};
 }
 
-address_range look_up(session& s, context_handle context, u64 address) {
+address_range look_up(session& s, context_handle context, size_t heap_bytes, u64 address) {
   try {
     const context_scope inside(context);
     const relaxed_capture_scope relaxed;
     if (const std::optional<address_range> readable = readable_around(address))
       return *readable;
-    if (const address_range heap = device_heap(); heap.holds(address))
+    if (const address_range heap = device_heap(heap_bytes); heap.holds(address))
       return heap;
     s.launches().note_stray(address, distance_from_allocations(address));
     return {address, 0};
@@ -34,12 +32,12 @@ address_range look_up(session& s, context_handle context, u64 address) {
   }
 }
 
-void answer(session& s, context_handle context, memory_question& asked) {
+void answer(session& s, context_handle context, size_t heap_bytes, memory_question& asked) {
   const guest_scope guest;
   // A late answer must not overwrite that to the next question.
   static auto& mutex = *new std::mutex;
   const u64 number = machine::load(&asked.number);
-  const address_range found = look_up(s, context, machine::load(&asked.address));
+  const address_range found = look_up(s, context, heap_bytes, machine::load(&asked.address));
   const std::scoped_lock lock(mutex);
   if (machine::load(&asked.answered) >= number)
     return;
@@ -50,10 +48,11 @@ void answer(session& s, context_handle context, memory_question& asked) {
 
 } // namespace
 
-void answer_in_background(session& s, context_handle context, std::shared_ptr<ring_memory> ring) {
+void answer_in_background(session& s, context_handle context, size_t heap_bytes,
+                          std::shared_ptr<ring_memory> ring) {
   const signals_blocked blocked;
-  std::thread([&s, context, ring = std::move(ring)] {
-    answer(s, context, ring->box().asked);
+  std::thread([&s, context, heap_bytes, ring = std::move(ring)] {
+    answer(s, context, heap_bytes, ring->box().asked);
   }).detach();
 }
 

@@ -9,7 +9,8 @@ namespace debug_print::runtime::cuda {
 
 // Answers the mailbox's latest question on a thread of its own, since the driver may keep it waiting
 // for the kernel, which may be waiting for the ring's reader.
-void answer_in_background(session& s, context_handle context, std::shared_ptr<ring_memory> ring);
+void answer_in_background(session& s, context_handle context, size_t heap_bytes,
+                          std::shared_ptr<ring_memory> ring);
 
 } // namespace debug_print::runtime::cuda
 

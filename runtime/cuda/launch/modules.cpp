@@ -116,8 +116,12 @@ module_handle origin_of(module_handle module) {
   return found != all.origins.end() ? found->second : module;
 }
 
-bool may_have_sites(module_handle module) {
-  return global_named(module, symbols::state) ||
+bool may_hold_state(function_handle function) {
+  return std::cmp_greater_equal(attribute_of(function, cu::constant_bytes), sizeof(module_state));
+}
+
+bool may_have_sites(module_handle module, function_handle function) {
+  return (may_hold_state(function) && global_named(module, symbols::state)) ||
          std::ranges::any_of(kernel_symbols(module), [](const std::string& symbol) {
            return symbol.find("debug_print_") != std::string::npos;
          });

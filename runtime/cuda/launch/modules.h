@@ -14,7 +14,11 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
 // The module whose table held this one; else the same.
 module_handle origin_of(module_handle module);
 
-bool may_have_sites(module_handle module);
+// Whether the function's module has constant memory enough for a module_state. compute-sanitizer
+// reports a call that fails, so a module that has not is never asked for a variable.
+bool may_hold_state(function_handle function);
+
+bool may_have_sites(module_handle module, function_handle function);
 
 // Loads and binds the PTX that a table holds for a kernel's parameters.
 module_handle load_parameter_code(session& s, const std::string& code);

@@ -10,8 +10,7 @@
 namespace debug_print::detail {
 
 constexpr u32 max_ranges = 8;
-constexpr u32 max_launches = 128; // as many as a GPU runs at once
-constexpr u32 max_sites = 512;    // reached in one launch
+constexpr u32 max_sites = 512; // reached in one launch
 constexpr u32 max_keyed_words = 4096;
 constexpr u32 max_gathering_warps = 512;
 constexpr u32 max_allocations = 48;

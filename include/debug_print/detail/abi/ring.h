@@ -8,6 +8,7 @@ namespace debug_print::detail {
 
 constexpr u32 chunk_alignment = 64; // chunks start at multiples of this
 constexpr u32 block_quads = 64;
+constexpr u32 max_launches = 128; // as many as a GPU runs at once
 constexpr u64 no_room = ~u64{0};
 
 // Precedes each part of a record. The stamp is written last, and says that the chunk is complete.
@@ -43,6 +44,8 @@ struct mailbox {
   u64 last_wait;           // device: when a producer last found that it had to wait for room
   u64 trigger_notes[trigger_note_kinds]; // device
   memory_question asked;
+  // device: more horizons, one for each slot's last marker, since a store is quicker than a maximum
+  alignas(64) u64 slot_horizons[max_launches];
 };
 
 // In device memory. Positions count bytes and never wrap.

@@ -64,6 +64,8 @@ void add_global(CUmod_st& module, std::string_view text) {
   const std::string_view name = declaration.substr(declaration.rfind(' ') + 1);
   std::vector<u8>& bytes = module.globals[std::string(name.substr(0, name.find('[')))];
   bytes.resize(size_in(declaration));
+  if (declaration.find(".const ") != std::string_view::npos)
+    module.constant_bytes += static_cast<int>(bytes.size());
   size_t count = 0;
   for (size_t at = text.find('{'); at != std::string_view::npos && count < bytes.size();
        at = text.find(',', at + 1))
@@ -211,7 +213,8 @@ int cuFuncGetParamInfo(function_handle function, size_t index, size_t* offset, s
 
 int cuFuncGetAttribute(int* value, int attribute, function_handle function) {
   function->module->check("a function");
-  *value = function->attributes[attribute];
+  *value = attribute == cu::constant_bytes ? function->module->constant_bytes
+                                           : function->attributes[attribute];
   return cu::success;
 }
 

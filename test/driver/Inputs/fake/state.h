@@ -77,6 +77,7 @@ struct CUstream_st : fake::resource {
 struct CUmod_st : fake::resource {
   std::vector<function_handle> functions;
   std::map<std::string, std::vector<u8>> globals;
+  int constant_bytes = 0;
 };
 
 struct CUfunc_st {
