@@ -167,6 +167,18 @@ std::string withOwnCallsInlined(StringRef Body, const Module &Functions) {
   return Inliner(Functions).run(Body);
 }
 
+bool runsStraightThrough(StringRef Body) {
+  llvm::StringSet<> Passed;
+  bool IsStraight = true;
+  forEachUse(Body, [&](const Use &U) {
+    if (Body.substr(U.Name.end() - Body.begin()).ltrim().starts_with(":"))
+      Passed.insert(U.Name);
+    else if (U.IsCalled || Passed.contains(U.Name))
+      IsStraight = false;
+  });
+  return IsStraight;
+}
+
 std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced) {
   // The two share their shared memory, or the kernel would need twice as much.
   std::string Own;

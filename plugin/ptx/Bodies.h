@@ -12,6 +12,9 @@ std::string cutAt(StringRef Body, StringRef Place);
 // For each register, its value if a constant is all that is ever put in it, and else zero.
 llvm::StringMap<uint64_t> constantsIn(StringRef Body);
 
+// Whether the body has neither a loop nor a call.
+bool runsStraightThrough(StringRef Body);
+
 bool isOwnFunction(StringRef Name);
 
 // Replaces each call of one of debug_print's own functions by that function's body.

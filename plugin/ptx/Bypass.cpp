@@ -14,7 +14,7 @@ namespace {
 
 using llvm::formatv;
 
-// Each costs every block a load.
+// Each costs every block two loads.
 constexpr size_t MaxElections = 32;
 
 std::set<StringRef> sharedVariablesIn(StringRef Body) {
@@ -25,57 +25,38 @@ std::set<StringRef> sharedVariablesIn(StringRef Body) {
   return Lines;
 }
 
-// Sets `lost` if it was set, and a lower block has come to each election.
-std::string lookAtElections(const std::set<uint64_t> &Elections, StringRef Load) {
-  using namespace detail;
-  std::string Code;
-  for (const uint64_t Election : Elections) {
-    const size_t Entry = offsetof(channel, slots) + offsetof(launch_slot, keyed_words) +
-                         (Election % max_keyed_words * sizeof(keyed_word));
-    Code += formatv("\t{0}.v2.u64 {{key, word}, [place+{1}];\n"
-                    "\tsetp.eq.and.u64 lost, key, {2:x}, lost;"
-                    " setp.gt.and.u64 lost, word, standing, lost;\n",
-                    Load, Entry, Election);
-  }
-  return Code;
-}
-
 // Goes on if the launch is muted, or if a lower block has come to each election, unless warps leave
-// breadcrumbs. The threads vote, since a word may change as they look. During the first block's head
-// start, one thread of each other block looks again, past its cache.
+// breadcrumbs. The threads vote, since a word may change as they look.
 std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
   using namespace detail;
   static_assert(llvm::isPowerOf2_32(max_launches));
-  const std::string Start = formatv(
-      "\t{{ .reg .b64 channel, grid, index, place, standing, key, word;\n"
-      "\t.reg .b32 x, y, z; .reg .pred usual, lost, muted, waits;\n"
+  std::string Code = formatv(
+      "\t{{ .reg .b64 channel, grid, index, place, standing, word;\n"
+      "\t.reg .b32 x, y, z; .reg .pred lost, muted;\n"
       "\tld.const.u64 channel, [{0}]; cvta.to.global.u64 channel, channel;\n"
       "\tmov.u64 grid, %gridid; and.b64 index, grid, {1};\n"
       "\tmad.lo.u64 place, index, {2}, channel;\n"
-      "\tld.global.ca.u64 word, [place+{3}]; setp.eq.u64 usual, word, grid;\n"
-      "\tld.const.u64 word, [{0}+{7}]; setp.eq.and.u64 usual, word, 0, usual;\n"
+      "\tld.global.ca.u64 word, [place+{3}]; setp.eq.u64 lost, word, grid;\n"
+      "\tld.const.u64 word, [{0}+{7}]; setp.eq.and.u64 lost, word, 0, lost;\n"
       "\tmov.u32 x, %ctaid.x; mov.u32 y, %ctaid.y; mov.u32 z, %ctaid.z;\n"
       "\tor.b32 x, x, y; or.b32 x, x, z;\n"
       "\tmul.wide.u32 standing, x, {4}; not.b64 standing, standing;\n"
       "\tmad.lo.u64 place, index, {5}, channel;\n"
-      "\tld.global.ca.u8 y, [place+{6}]; setp.ne.and.u32 muted, y, 0, usual;\n"
-      "\tmov.pred lost, usual;\n",
+      "\tld.global.ca.u8 x, [place+{6}]; setp.ne.and.u32 muted, x, 0, lost;\n",
       symbols::state, max_launches - 1, sizeof(announcement),
       offsetof(channel, announcements) + offsetof(announcement, expected), ~standing_of(1, 0),
       sizeof(launch_slot), offsetof(channel, slots) + offsetof(launch_slot, muted),
       offsetof(module_state, crumbs));
-  const std::string Vote = formatv(
-      "$L__vote:\n"
-      "\tor.pred lost, lost, muted; bar.red.or.pred lost, 0, lost; @lost bra.uni $L__lost;\n"
-      "\tld.global.ca.u64 word, [place+{0}]; mov.u64 key, %globaltimer;\n"
-      "\tsetp.lt.and.u64 waits, key, word, usual; setp.ne.and.u32 waits, x, 0, waits;\n"
-      "\tbar.red.or.pred waits, 0, waits; @!waits bra.uni $L__traced;\n"
-      "\tmov.u32 y, %tid.x; mov.u32 z, %tid.y; or.b32 y, y, z; mov.u32 z, %tid.z; or.b32 y, y, z;\n"
-      "\tsetp.eq.and.u32 lost, y, 0, usual; @lost nanosleep.u32 4000;\n",
-      offsetof(channel, slots) + offsetof(launch_slot, head_start_end));
-  return Start + lookAtElections(Elections, "ld.global.ca") + Vote +
-         lookAtElections(Elections, "@lost ld.volatile.global") +
-         "\tbra.uni $L__vote;\n$L__lost: }\n";
+  for (const uint64_t Election : Elections) {
+    const size_t Entry = offsetof(channel, slots) + offsetof(launch_slot, keyed_words) +
+                         (Election % max_keyed_words * sizeof(keyed_word));
+    Code += formatv(
+        "\tld.global.ca.u64 word, [place+{0}]; setp.eq.and.u64 lost, word, {1:x}, lost;\n"
+        "\tld.global.ca.u64 word, [place+{2}]; setp.gt.and.u64 lost, word, standing, lost;\n",
+        Entry + offsetof(keyed_word, key), Election, Entry + offsetof(keyed_word, value));
+  }
+  return Code + "\tor.pred lost, lost, muted; bar.red.or.pred lost, 0, lost;\n\t@!lost bra.uni "
+                "$L__traced; }\n";
 }
 
 } // namespace

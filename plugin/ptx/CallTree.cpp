@@ -13,6 +13,7 @@ CallTree::CallTree(StringRef Body, const Module &Within) {
     Sites.merge(numbersAt(Code, DEBUG_PRINT_AT_SITE));
     HasSites |= Code.contains(DEBUG_PRINT_AT_CRUMB);
     ChecksViews |= Code.contains(DEBUG_PRINT_AT_VIEW);
+    SweepsFloats |= Code.contains(DEBUG_PRINT_AT_SWEEP);
     forEachUse(Code, [&](const Use &U) {
       HasSites |= U.Name == detail::symbols::state;
       if (!U.IsCalled)

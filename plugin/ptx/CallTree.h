@@ -15,6 +15,7 @@ struct CallTree {
 
   bool HasSites = false;
   bool ChecksViews = false;
+  bool SweepsFloats = false;
   bool CallsIndirectly = false;
   llvm::StringSet<> Callees;
   std::set<uint64_t> Sites; // their ids

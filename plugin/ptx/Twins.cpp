@@ -28,6 +28,13 @@ bool forbidsCalls(StringRef Body) {
   return Body.contains("setmaxnreg.") || Body.contains("wgmma.");
 }
 
+// The last marker may be made ready beside a kernel that cannot be waiting for another. Else it could
+// hold the very room that the other needs.
+std::string overlapWithMarkers(const Statement &Plain) {
+  return std::string("\n\tgriddepcontrol.wait;") +
+         (runsStraightThrough(Plain.Body) ? " griddepcontrol.launch_dependents;" : "");
+}
+
 // Whether the optimizer has split or dropped a static variable in one compilation only. Launches of
 // a kernel and of its twin would then each keep a state of their own.
 bool disagreeOnStatics(const Module &Plain, const Module &Traced) {
@@ -150,6 +157,8 @@ private:
       Flags |= detail::calls_out;
     if (From.ChecksViews)
       Flags |= detail::checks_views;
+    if (From.SweepsFloats)
+      Flags |= detail::sweeps_floats;
     if (Addressed.contains(Kernel.Name))
       Flags |= detail::named_by_device_code;
     if (StringRef(Body).contains("griddepcontrol.launch_dependents"))
@@ -170,11 +179,10 @@ private:
   }
 
   // A callee of the plain code could have shared memory of its own. A kernel that forbids calls is too
-  // large to have twice, and its blocks usually all start at once. No thread can sleep before sm_70.
+  // large to have twice, and its blocks usually all start at once.
   std::string bypassed(const Statement &Own, StringRef Body, const std::string &Adapted) const {
     const CallTree From(Own.Body, Plain);
     if (forbidsCalls(Body) || &Plain != &Measured || From.CallsIndirectly ||
-        StringRef(Traced.target()).compare_numeric("sm_70") < 0 ||
         llvm::any_of(From.Callees.keys(),
                      [&](StringRef Name) { return Plain.find(Name)->HasBody; }))
       return Adapted;
@@ -188,7 +196,7 @@ private:
     Statement Twin = Kernel;
     Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
     const bool CanAwait = StringRef(Traced.target()).compare_numeric("sm_90") >= 0;
-    Twin.Body = (CanAwait ? "\n\tgriddepcontrol.wait;" : "") + Body;
+    Twin.Body = (CanAwait ? overlapWithMarkers(*Measured.find(Kernel.Name)) : "") + Body;
     NewKernels += Twin.text();
     return detail::has_twin | (CanAwait ? detail::twin_awaits_marker : 0U);
   }

@@ -198,17 +198,6 @@ void session::close_ring(const ring_memory& memory) {
   sources_.erase(found);
 }
 
-// TEMP begin
-void dp_mark(int i) {
-  static const bool on = std::getenv("DP_T");
-  if (!on) return;
-  static steady::time_point t0; static auto& v = *new std::array<std::vector<double>, 11>; static std::array<std::atomic<bool>, 11> seen;
-  static int r = std::atexit([] { for (int k = 1; k < 11; ++k) if (v[k].size() > 500) { std::sort(v[k].begin() + 50, v[k].begin() + 450); std::fprintf(stderr, "x m%d %g\n", k, v[k][250]); } }); (void)r;
-  if (i == 0) { t0 = steady::now(); for (auto& s : seen) s = false; return; }
-  if (i == 9 && seen[9]) i = 10;
-  if (!seen[i].exchange(true)) v[i].push_back(std::chrono::duration<double>(steady::now() - t0).count());
-}
-// TEMP end
 bool session::pump() {
   bool any = false;
   for (source& s : sources_) {
@@ -217,11 +206,8 @@ bool session::pump() {
       s.on_question();
       any = true;
     }
-    const bool dp_got = s.mail.pump(); // TEMP
-    any = dp_got || any;
-    if (dp_got) dp_mark(8); // TEMP
+    any = s.mail.pump() || any;
     printer_.flush();
-    if (dp_got) dp_mark(9); // TEMP
     progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
   }
   return any;
@@ -234,8 +220,7 @@ void session::drain_forever() {
   constexpr auto longest_nap = 16000us;
   std::chrono::microseconds nap = shortest_nap;
   // For this long after a record it does not sleep, so that the next is printed before its launch ends.
-  const std::chrono::microseconds vigil{std::getenv("DP_VIGIL") ? std::atoi(std::getenv("DP_VIGIL"))
-                                                                : 100}; // TEMP
+  constexpr auto stays_awake = 100us;
   steady::time_point quiet_since = steady::now();
   steady::time_point last_busy = quiet_since;
   for (;;) {
@@ -256,10 +241,8 @@ void session::drain_forever() {
     nap = busy ? shortest_nap : std::min(nap + (nap < 2ms ? nap : 500us), longest_nap);
     if (busy)
       quiet_since = last_busy = steady::now();
-    if (!busy && steady::now() - last_busy < vigil) {
+    if (!busy && steady::now() - last_busy < stays_awake) {
       nap = shortest_nap;
-      static const bool dp_spin = std::getenv("DP_SPIN"); // TEMP
-      if (dp_spin) for (int i = 0; i < 10; ++i) __builtin_ia32_pause(); else // TEMP
       std::this_thread::yield();
     } else if (!busy || waiting_ != 0) {
       std::this_thread::sleep_for(nap);

@@ -15,7 +15,6 @@
 #include <list>
 
 namespace debug_print::runtime {
-void dp_mark(int); // TEMP
 
 // Put one on the stack of each entry point. The user's errno and floating-point flags survive it,
 // and the user's rounding and flush-to-zero modes do not reach our formatting.

@@ -211,8 +211,6 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
     slot.muted = filters_launches && (counter != nullptr || label.kernel != 0) &&
                  !ch->options.launches.passes(counter != nullptr ? label.replay : label.number);
     slot.is_unfiltered = !filters_records && !plan.blocks.active && !plan.threads.active;
-    slot.head_start_end =
-        slot.is_unfiltered && plan.head_start != 0 ? machine::nanoseconds() + plan.head_start : 0;
     if (plan.crumbs.places != 0)
       open_flight(ch->deck, slot, index, plan, label);
     ch->tokens[index] = plan.token;

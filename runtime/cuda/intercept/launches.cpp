@@ -9,7 +9,6 @@ namespace {
 
 // `name` and `has_stub` are as find_kernel() takes them.
 void launch(intercepted_call& call, const void* name, launch_config config, bool has_stub = false) {
-  dp_mark(0); // TEMP
   // The driver launches a CUkernel in its stream's context, even if the thread has none.
   const stream_scope inside(call.runtime() == nullptr ? config.stream : nullptr);
   if (!call.wake_for(name))

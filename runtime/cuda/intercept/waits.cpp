@@ -6,7 +6,7 @@ namespace debug_print::runtime::cuda {
 
 void wait(intercepted_call& call) {
   if (call.forward() != cu::not_ready)
-    dp_mark(6), call.owner().catch_up(), dp_mark(7); // TEMP
+    call.owner().catch_up();
 }
 
 } // namespace debug_print::runtime::cuda

@@ -127,8 +127,6 @@ device_channel::device_channel(session& s)
   check(cu.cuDeviceGetAttribute(&generation, cu::compute_capability_major, device_),
         "query the device");
   overlaps_launches_ = generation >= 9;
-  if (std::getenv("DP_PDL") && std::atoi(std::getenv("DP_PDL")) == 0)
-    overlaps_launches_ = false; // TEMP
 
   module_handle module = nullptr;
   check(cu.cuModuleLoadData(&module, overlaps_launches_ ? device_code_for_hopper().c_str()
@@ -264,25 +262,17 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   }
   const bool overlaps = overlaps_launches_ && counter == 0;
   plan.starts_early = plan.starts_early && overlaps;
-  static const bool only_end =
-      std::getenv("DP_PDL") && std::atoi(std::getenv("DP_PDL")) == 1; // TEMP
-  if (only_end)
-    plan.starts_early = false; // TEMP
-  dp_mark(1); // TEMP
   std::array<void*, 3> opening{&state_, &plan, &counter};
   check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
                              nullptr),
         "announce the launch");
-  dp_mark(2); // TEMP
   launch();
-  dp_mark(4); // TEMP
   // If this fails, the stream has, and the program's own next call says so.
   std::array<void*, 2> closing{&state_, &plan.token};
   const launch_attribute early{cu::launch_programmatic_serialization, {1}};
   const driver_extended_launch ending{{1, 1, 1}, {end_kernel_threads, 1, 1}, 0, stream,
                                       &early,    overlaps ? 1U : 0U};
   api().cuLaunchKernelEx(&ending, end_, closing.data(), nullptr);
-  dp_mark(5); // TEMP
 }
 
 int device_channel::launch_scan(stream_handle stream, const launch_plan& plan, moment when) {

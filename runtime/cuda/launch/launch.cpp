@@ -85,12 +85,6 @@ void plan_dimensions(launch_plan& plan, const option_values& options,
   plan.blocks = options.blocks.within(plan.grid);
   plan.threads = options.threads.within(plan.block);
   plan.crumbs = kernel.crumbs;
-  // A block that finds the elections won runs the plain code. A small grid has little to gain.
-  static const u32 head_start =
-      std::getenv("DP_HEAD") ? std::atoi(std::getenv("DP_HEAD")) : 50'000; // TEMP
-  const u64 blocks = u64{plan.grid[0]} * plan.grid[1] * plan.grid[2];
-  plan.head_start =
-      blocks > kernel.channel->multiprocessors() && !options.follows_launches() ? head_start : 0;
 }
 
 kernel_node parameter_launch(const annotated_kernel& kernel, const launch_plan& plan, moment when) {
@@ -143,7 +137,6 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
       dump_parameters(kernel, config, plan, moment::init);
     if (twin != nullptr && obstacle.empty())
       obstacle = prepare_twin(kernel.function, twin, config, threads_of(plan));
-    dp_mark(3); // TEMP
     if (twin != nullptr && obstacle.empty())
       if (const int failure = launch_twin(twin, config, plan.starts_early); failure != cu::success)
         obstacle = fmt::format("the launch of its twin failed with {}", error_name(failure));
@@ -159,6 +152,9 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
         kernel.has_sites_in_place ? "may fail or miss dumps" : "ran without its dumps", obstacle));
   if (status == cu::success)
     warn_if_serialised(kernel, config, number);
+  if (status == cu::success && is_wanted && obstacle.empty() && kernel.has(sweeps_floats) &&
+      s.options().trigger.active)
+    s.sites().add_trigger_counts({.on_device = 1U << checked_values});
   return status;
 }
 

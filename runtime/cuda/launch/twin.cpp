@@ -21,10 +21,15 @@ bool launch_config::sets(int attribute) const {
 
 std::string prepare_twin(function_handle plain, function_handle twin, const launch_config& config,
                          u64 block_threads) {
-  if (std::cmp_greater(config.shared_bytes, attribute_of(plain, cu::max_dynamic_shared_bytes)))
+  const auto has_too_little_shared = [&](function_handle function) {
+    return config.shared_bytes != 0 &&
+           std::cmp_greater(config.shared_bytes,
+                            attribute_of(function, cu::max_dynamic_shared_bytes));
+  };
+  if (has_too_little_shared(plain))
     return "it has not been allowed that much shared memory";
   // The twin keeps any static shared memory that only a dump reads, and so may have less to give.
-  if (std::cmp_greater(config.shared_bytes, attribute_of(twin, cu::max_dynamic_shared_bytes)) &&
+  if (has_too_little_shared(twin) &&
       api().cuFuncSetAttribute(twin, cu::max_dynamic_shared_bytes,
                                static_cast<int>(config.shared_bytes)) != cu::success)
     return "the shared memory that only its dumps read does not fit";

@@ -66,7 +66,6 @@ struct launch_plan {
   bool trust_views;    // some arguments point to memory that a capture has yet to allocate
   bool starts_early;   // the twin is made ready while the first marker runs, and waits for it
   crumb_needs crumbs;
-  u32 head_start; // nanoseconds for which later blocks wait for the first to win its elections
   u32 allocation_count;
   range allocations[max_allocations]; // those that the arguments point into
 };
@@ -130,7 +129,6 @@ struct launch_slot {
   launch_plan plan;
   bool muted;         // by DEBUG_PRINT_LAUNCH
   bool is_unfiltered; // nor does any option bear on which thread dumps, when, or which elements
-  u64 head_start_end; // on the device's clock
   u64 trouble;
   trail_area room;
   u32 job_count;

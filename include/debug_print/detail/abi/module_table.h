@@ -48,6 +48,7 @@ enum kernel_flags : u32 {
   marks_waits = 1 << 17,      // with breadcrumbs; see flight.h
   has_ledger = 1 << 18,
   twin_awaits_marker = 1 << 19, // at its entry, so it may start while the first marker runs
+  sweeps_floats = 1 << 20,      // a wildcard's sites check them, and tell nobody if all is well
 
   needs_before = scans_at_init | scans_at_exit | sends_at_init,
   dumps_parameters = needs_before | sends_at_exit,
@@ -80,6 +81,7 @@ struct table_entry {
 #define DEBUG_PRINT_AT_CRUMB "// debug_print crumb "
 #define DEBUG_PRINT_AT_VIEW "// debug_print view"
 #define DEBUG_PRINT_AT_COPY "// debug_print copy"
+#define DEBUG_PRINT_AT_SWEEP "// debug_print sweep"
 #define DEBUG_PRINT_AT_TEST "// debug_print test"
 #define DEBUG_PRINT_AT_MOMENT "0; // debug_print moment"
 #define DEBUG_PRINT_AT_PARAMETERS "// debug_print parameters"

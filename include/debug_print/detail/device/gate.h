@@ -186,6 +186,23 @@ DEBUG_PRINT_FN bool admit_leader(const settings& options, launch_slot& launch, c
   return true;
 }
 
+// Whether the leader of an unfiltered launch has used up the limit at a site. If so, this counts its
+// pass, and no other thread would dump. A long loop comes here often, so it is short enough to inline.
+DEBUG_PRINT_FN bool is_past_limit(channel& ch, u64 grid_id, const visit& v, bool leads) {
+  const auto index = static_cast<u32>(grid_id) % max_launches;
+  site_entry& entry = ch.slots[index].sites[key_of(v) % max_sites];
+  u64& admitted = entry.admitted[0][v.when == moment::exit];
+  const u64 passes = machine::peek(&admitted);
+  const u64 expected = machine::peek(&ch.announcements[index].expected);
+  const u64 key = machine::peek(&entry.key);
+  const u64 limit = machine::peek(&ch.options.limit);
+  const bool is_unfiltered = ch.slots[index].is_unfiltered;
+  const bool is_past = expected == grid_id && key == key_of(v) && is_unfiltered && passes > limit;
+  if (is_past && leads)
+    admitted = passes + 1;
+  return is_past;
+}
+
 DEBUG_PRINT_FN void admit(channel& ch, const visit& v, const thread_place& place, ticket& t) {
   t = {};
   t.gather = v.gather;

@@ -133,6 +133,12 @@ DEBUG_PRINT_DEVICE_FN void note_once(channel& ch, trigger_note note) {
     machine::store(&ch.records.host->trigger_notes[note], 1);
 }
 
+// Whether the host has been told what a trigger makes of such a value.
+DEBUG_PRINT_DEVICE_FN bool is_noted(const channel& ch, bool is_float, bool unwritten) {
+  const trigger_note of_float = unwritten ? skipped_unwritten : checked_values;
+  return machine::peek(&ch.trigger_notes[is_float ? of_float : skipped_integers]) != 0;
+}
+
 // Says what a trigger makes of a record of which it is to check `count` elements.
 DEBUG_PRINT_COLD_FN void note_trigger(const outgoing_record& d, u64 count, bool is_too_large) {
   machine::keep_in_memory(&d);

@@ -222,6 +222,11 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
   using sent = typename sent_part<T>::type;
   object_record<sent, Options> record;
   [[maybe_unused]] const ticket& t = record.front.sender;
+  if constexpr (gather_for<T, Options>() == gather_scope::none && !has_option<Options, when_tag> &&
+                !has_option<Options, beside_option>)
+    if (is_past_limit(*this_channel(), grid_id(), {r.where, r.when, r.step, {}, false},
+                      is_first_thread()))
+      return is_first_thread();
   const u32 together = machine::active_lanes();
   [[maybe_unused]] u64 new_form = 0;
   if constexpr (can_repeat<sent, Options>()) {
@@ -268,7 +273,7 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
     } else if constexpr (is_numbers<T> && is_copied<T, Options>() &&
                          !has_option<Options, dtype_tag> && !has_option<Options, shape_tag>) {
       if constexpr (floats_in<T>::count <= 4)
-        if (!may_be_shown(object))
+        if (!may_be_shown(object) && is_noted(*ch, floats_in<T>::count != 0, r.unwritten))
           return true;
       // The site's name is not that of one argument among several, nor that of one stage.
       leave_crumb(r.where.id, r.line, r.when, r.step, object,

@@ -258,7 +258,7 @@ DEBUG_PRINT_FN void report_now(const char* name_and_file, u64 facts, [[maybe_unu
   if constexpr (is_numbers<T>) {
     if constexpr (floats_in<T>::count != 0) {
       if (has_trigger()) {
-        asm volatile(DEBUG_PRINT_AT_COPY);
+        asm volatile(DEBUG_PRINT_AT_COPY "\n\t" DEBUG_PRINT_AT_SWEEP);
         surround(frame.others, names, others...);
       }
     }

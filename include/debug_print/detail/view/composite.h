@@ -245,14 +245,17 @@ template <class Part> struct part_in_place {
   DEBUG_PRINT_FN const Part& get() const { return *static_cast<const Part*>(address); }
 };
 
-// A struct inside a packed one may lie anywhere, and a GPU faults on a misaligned load.
+// A field of a packed struct may lie anywhere, and a GPU faults on a misaligned load. A memcpy would
+// take the alignment that the field's type promises.
+DEBUG_PRINT_FN void copy_bytewise(u8* to, const void* from, u64 bytes) {
+  for (u64 i = 0; i < bytes; ++i)
+    to[i] = static_cast<const volatile u8*>(from)[i];
+}
+
 template <class Part> struct part_copy {
   alignas(Part) u8 bytes[sizeof(Part)];
 
-  DEBUG_PRINT_FN explicit part_copy(const void* from) {
-    for (u64 i = 0; i < sizeof(Part); ++i)
-      bytes[i] = static_cast<const volatile u8*>(from)[i];
-  }
+  DEBUG_PRINT_FN explicit part_copy(const void* from) { copy_bytewise(bytes, from, sizeof(Part)); }
   DEBUG_PRINT_FN const Part& get() const { return *reinterpret_cast<const Part*>(bytes); }
 };
 
@@ -287,13 +290,13 @@ template <class T> struct value_writer {
     if constexpr (is_shown_apart<part_type> || is_long_array<part_type>()) {
       return;
     } else if constexpr (is_element<part_type>) {
-      // A field of a packed struct may lie anywhere.
       using traits = element_traits<part_type>;
-      using unaligned = leaf<traits::type, traits::leaf_bits, alignof(T)>;
-      for (i64 i = 0; i < traits::leaves; ++i) {
-        read_leaf<conditional<(alignof(T) < traits::alignment), unaligned, traits>>(
-            next, address, i * traits::leaf_bits);
-        next += facts_of(traits::type).bytes();
+      constexpr u32 bytes = facts_of(traits::type).bytes();
+      for (i64 i = 0; i < traits::leaves; ++i, next += bytes) {
+        if constexpr (alignof(T) < traits::alignment && traits::leaf_bits >= 8)
+          copy_bytewise(next, static_cast<const u8*>(address) + (i * traits::leaf_bits / 8), bytes);
+        else
+          read_leaf<traits>(next, address, i * traits::leaf_bits);
       }
     } else if constexpr (is_fixed_array<part_type>) {
       for (i64 i = 0; i < fixed_array<part_type>::extent; ++i)
