@@ -65,26 +65,33 @@ public:
   }
 
   void finish() {
-    const bool Succeeded = Child.Pid != 0 && llvm::sys::Wait(Child, std::nullopt).ReturnCode == 0;
     DiagnosticsEngine &Diagnostics = CI.getDiagnostics();
-    if (Diagnostics.hasErrorOccurred())
-      return;
-    if (!Succeeded) {
-      Diagnostics.Report(diagnosticId(Diagnostics, Diag::TracedPassFailed)) << Messages.text();
-      return;
-    }
-    CI.clearOutputFiles(/*EraseFiles=*/false);
+    const auto AwaitTraced = [&] {
+      const bool Succeeded = Child.Pid != 0 && llvm::sys::Wait(Child, std::nullopt).ReturnCode == 0;
+      if (!Succeeded && !Diagnostics.hasErrorOccurred())
+        Diagnostics.Report(diagnosticId(Diagnostics, Diag::TracedPassFailed)) << Messages.text();
+      return Succeeded ? std::optional(Traced.text()) : std::nullopt;
+    };
     const std::string &Path = CI.getFrontendOpts().OutputFile;
+    if (!Diagnostics.hasErrorOccurred())
+      CI.clearOutputFiles(/*EraseFiles=*/false);
     if (Path == "-")
       dup2(StandardOutput, STDOUT_FILENO);
-    else if (!llvm::sys::fs::is_regular_file(Path))
+    if (Diagnostics.hasErrorOccurred() || (Path != "-" && !llvm::sys::fs::is_regular_file(Path))) {
+      AwaitTraced();
       return;
-    const std::string Joined = ptx::addTwins(
-        Path == "-" ? Diverted.text() : ptx::readFile(Path), Traced.text(),
+    }
+    const std::optional<std::string> Joined = ptx::addTwins(
+        Path == "-" ? Diverted.text() : ptx::readFile(Path), AwaitTraced,
         {static_cast<bool>(CI.getLangOpts().GPURelocatableDeviceCode), assemblerOf(CI)});
-    if (llvm::Error Failure = ptx::writeFile(Path, Joined))
+    if (!Joined) {
+      // The plain code alone must not pass for a finished output.
+      if (Path != "-")
+        std::ignore = llvm::sys::fs::remove(Path);
+    } else if (llvm::Error Failure = ptx::writeFile(Path, *Joined)) {
       Diagnostics.Report(diagnosticId(Diagnostics, Diag::TracedPassFailed))
           << llvm::toString(std::move(Failure));
+    }
   }
 
 private:

@@ -1,11 +1,10 @@
 #include "ptx/Registers.h"
 
-#include "ptx/Scratch.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/Program.h"
+
+#include <csignal>
 
 namespace debug_print::plugin::ptx {
 namespace {
@@ -49,31 +48,52 @@ unsigned limitForLargestBlock(StringRef Head) {
   return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
 }
 
-std::string assemble(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
-                     llvm::ArrayRef<std::string> Assembler) {
+std::string textOf(const Module &Whole) {
   std::string Text;
-  for (const Statement &S : Plain.Statements)
+  for (const Statement &S : Whole.Statements)
     Text += S.text();
-  const ScratchFile Input(Text);
-  const ScratchFile Options("--entry " + llvm::join(Kernels, ","));
-  const ScratchFile Log;
-  const std::string Target = Plain.target();
-  std::vector<StringRef> Command(Assembler.begin(), Assembler.end());
-  llvm::append_values(Command, "-v", "-arch", Target, "-o", "/dev/null", "--options-file",
-                      Options.path(), Input.path());
-  llvm::sys::ExecuteAndWait(Command.front(), Command, std::nullopt, {"", Log.path(), Log.path()});
-  return Log.text();
+  return Text;
 }
 
 } // namespace
 
+Measurement::Measurement(const Module &Plain, llvm::ArrayRef<std::string> Assembler,
+                         llvm::ArrayRef<std::string> Kernels)
+    : Input(textOf(Plain)), Options(Kernels.empty() ? "" : "--entry " + llvm::join(Kernels, ",")) {
+  if (Assembler.empty())
+    return;
+  const std::string Target = Plain.target();
+  std::vector<StringRef> Command(Assembler.begin(), Assembler.end());
+  if (!Kernels.empty())
+    llvm::append_values(Command, "--options-file", Options.path());
+  llvm::append_values(Command, "-v", "-arch", Target, "-o", "/dev/null", Input.path());
+  Process = llvm::sys::ExecuteNoWait(Command.front(), Command, std::nullopt,
+                                     {"", Log.path(), Log.path()});
+}
+
+Measurement::~Measurement() {
+  if (!hasEnded()) {
+    kill(Process.Pid, SIGKILL);
+    waitFor(std::nullopt);
+  }
+}
+
+std::string Measurement::report() {
+  waitFor(std::nullopt);
+  return Log.text();
+}
+
+bool Measurement::waitFor(std::optional<unsigned> Seconds) {
+  if (Process.Pid != 0 && llvm::sys::Wait(Process, Seconds).Pid != 0)
+    Process = {};
+  return Process.Pid == 0;
+}
+
 llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
-                                         llvm::ArrayRef<std::string> Assembler) {
-  const std::string Log =
-      Kernels.empty() || Assembler.empty() ? "" : assemble(Plain, Kernels, Assembler);
+                                         StringRef Report) {
   llvm::StringMap<unsigned> Limits;
   for (const std::string &Kernel : Kernels) {
-    StringRef Count = StringRef(Log).split("entry function '" + Kernel + "'").second;
+    StringRef Count = Report.split("entry function '" + Kernel + "'").second;
     Count = Count.split(": Used ").second;
     unsigned Used = 0;
     Limits[Kernel] = Count.consumeInteger(10, Used) ? limitForLargestBlock(Plain.find(Kernel)->Head)

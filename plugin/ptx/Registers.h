@@ -4,15 +4,39 @@
 #define DEBUG_PRINT_PLUGIN_PTX_REGISTERS_H
 
 #include "ptx/Module.h"
+#include "ptx/Scratch.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Program.h"
 
 namespace debug_print::plugin::ptx {
 
-// Assembles these kernels of the plain module to learn their limits. `Assembler` is ptxas and its
-// flags. A kernel that cannot be assembled gets the most that a block of 1024 threads may have.
+// A run of ptxas on the plain module, in the background, that tells its kernels' registers.
+class Measurement {
+public:
+  // `Assembler` is ptxas and its flags. With no `Kernels`, it assembles all.
+  Measurement(const Module &Plain, llvm::ArrayRef<std::string> Assembler,
+              llvm::ArrayRef<std::string> Kernels = {});
+  ~Measurement();
+  Measurement(const Measurement &) = delete;
+  Measurement &operator=(const Measurement &) = delete;
+
+  bool hasEnded() { return waitFor(0); }
+  std::string report();
+
+private:
+  bool waitFor(std::optional<unsigned> Seconds);
+
+  ScratchFile Input;
+  ScratchFile Options;
+  ScratchFile Log;
+  llvm::sys::ProcessInfo Process;
+};
+
+// The limits of these kernels. A kernel that the report lacks gets the most that a block of 1024
+// threads may have.
 llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
-                                         llvm::ArrayRef<std::string> Assembler);
+                                         StringRef Report);
 
 // A kernel's head with this limit, unless it has a lower one.
 std::string withRegisterLimit(StringRef Head, unsigned Limit);

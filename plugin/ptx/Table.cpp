@@ -1,7 +1,9 @@
 #include "ptx/Table.h"
 
+#include "ptx/Bodies.h"
 #include "ptx/Registers.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace debug_print::plugin::ptx {
@@ -11,12 +13,15 @@ template <class T> std::string bytesOf(const T &Value) {
   return {reinterpret_cast<const char *>(&Value), sizeof Value};
 }
 
-std::string listOf(StringRef Bytes) {
+// ptxas takes its time over each number, so a long list is better in wide ones. The last is padded.
+template <class Word> std::string listOf(StringRef Bytes) {
   std::string Text;
-  for (const auto [At, Byte] : llvm::enumerate(Bytes)) {
+  for (size_t At = 0; At < Bytes.size(); At += sizeof(Word)) {
     if (At != 0)
       Text += At % 32 == 0 ? ",\n" : ",";
-    Text += std::to_string(static_cast<uint8_t>(Byte));
+    Word Value = 0;
+    llvm::copy(Bytes.substr(At, sizeof Value), reinterpret_cast<char *>(&Value));
+    Text += std::to_string(Value);
   }
   return Text;
 }
@@ -56,15 +61,17 @@ std::string Table::variable(StringRef Name, bool HasSitesInPlace, StringRef Link
   const std::string Bytes =
       bytesOf(detail::table_header{detail::module_version, Kernels, HasSitesInPlace}) + Entries;
   return llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{{3}};\n", Linkage, Name, Bytes.size(),
-                       listOf(Bytes));
+                       listOf<uint8_t>(Bytes));
 }
 
 std::string withBytesAppended(StringRef Variable, StringRef Bytes) {
-  auto [Declaration, Rest] = Variable.split('[');
-  size_t Size = 0;
-  Rest.consumeInteger(10, Size);
-  return llvm::formatv("{0}[{1}{2},\n{3}};", Declaration, Size + Bytes.size(),
-                       Rest.rsplit('}').first, listOf(Bytes));
+  const auto [Declaration, Rest] = Variable.split('[');
+  std::string All;
+  for (const StringRef Number : llvm::split(Rest.split('{').second.rsplit('}').first, ','))
+    All += static_cast<char>(std::stoi(Number.str()));
+  All += Bytes;
+  return llvm::formatv("{0}[{1}] = {{{2}};", replaced(Declaration, ".b8", ".b64"),
+                       llvm::divideCeil(All.size(), sizeof(uint64_t)), listOf<uint64_t>(All));
 }
 
 } // namespace debug_print::plugin::ptx

@@ -90,7 +90,8 @@ public:
         Anchor = &S;
   }
 
-  std::string run() {
+  // `Early` measures all kernels. If it is still at work, and few matter, only those are measured.
+  std::string run(std::optional<Measurement> &Early) {
     fuseFunctions();
     std::vector<const Statement *> Kernels;
     std::vector<std::string> WithSites;
@@ -101,7 +102,11 @@ public:
       if (needsLimit(S))
         WithSites.push_back(S.Name);
     }
-    Limits = registerLimits(Measured, WithSites, How.Assembler);
+    if (!WithSites.empty()) {
+      if (!Early || (!Early->hasEnded() && 2 * WithSites.size() < Kernels.size()))
+        Early.emplace(Measured, How.Assembler, WithSites);
+      Limits = registerLimits(Measured, WithSites, Early->report());
+    }
     for (const Statement *Kernel : Kernels)
       addKernel(*Kernel);
     return write();
@@ -303,17 +308,25 @@ private:
 
 } // namespace
 
-std::string addTwins(StringRef PlainText, StringRef TracedText, const Build &How) {
+std::optional<std::string> addTwins(StringRef PlainText,
+                                    llvm::function_ref<std::optional<std::string>()> AwaitTraced,
+                                    const Build &How) {
   const Module Plain(PlainText);
-  Module Traced(TracedText);
+  std::optional<Measurement> Early;
+  if (How.MeasuresEarly)
+    Early.emplace(Plain, How.Assembler);
+  const std::optional<std::string> TracedText = AwaitTraced();
+  if (!TracedText)
+    return std::nullopt;
+  Module Traced(*TracedText);
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
   const Crumbs Breadcrumbs(Traced, How.IsRelocatable);
   if (!disagreeOnStatics(Plain, Traced))
-    return Joiner(Plain, Traced, Plain, Breadcrumbs, How).run();
+    return Joiner(Plain, Traced, Plain, Breadcrumbs, How).run(Early);
   // The traced code then stands in for the plain, with a state that is never bound.
-  const Module Unbound(renamed(TracedText, symbols::state, "debug_print_unbound"));
-  return Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run();
+  const Module Unbound(renamed(*TracedText, symbols::state, "debug_print_unbound"));
+  return Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run(Early);
 }
 
 } // namespace debug_print::plugin::ptx

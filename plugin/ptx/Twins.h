@@ -3,8 +3,10 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_TWINS_H
 #define DEBUG_PRINT_PLUGIN_PTX_TWINS_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +15,13 @@ namespace debug_print::plugin::ptx {
 struct Build {
   bool IsRelocatable;
   std::vector<std::string> Assembler; // ptxas and its flags; empty if there is none
+  bool MeasuresEarly = true;          // while the traced compilation runs
 };
 
-std::string addTwins(llvm::StringRef Plain, llvm::StringRef Traced, const Build &How);
+// `AwaitTraced` gives the other compilation's text, or nothing if that has failed; so does this then.
+std::optional<std::string> addTwins(llvm::StringRef Plain,
+                                    llvm::function_ref<std::optional<std::string>()> AwaitTraced,
+                                    const Build &How);
 
 } // namespace debug_print::plugin::ptx
 

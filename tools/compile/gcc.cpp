@@ -50,7 +50,14 @@ bool may_be_annotated(const gcc_command& command, const std::string& source) {
   return !quick.succeeded || sources_mention_debug_print(quick.output);
 }
 
-// A pass of nvcc only preprocesses, so it is its own search for annotations. True if that was all.
+// A pass of nvcc only preprocesses, so it is its own search for annotations.
+bool is_nvcc_pass(const gcc_command& command) {
+  return command.sources.size() == 1 && command.writes_line_markers && !command.output.empty() &&
+         command.defines("__CUDACC__") && command.output != "-" &&
+         !command.output.starts_with("/dev/");
+}
+
+// True if the pass has found none.
 bool finish_if_plain(const gcc_command& command, const arguments& whole) {
   const outcome run = run_captured(whole);
   const auto text = llvm::MemoryBuffer::getFile(command.output);
@@ -126,8 +133,7 @@ void preload_overlay(const std::string& shadows) {
 }
 
 // Clang's preprocessor may have taken another branch than GCC's does.
-bool report_missed_annotations(const gcc_command& command, const std::string& source) {
-  const outcome seen = preprocess(command, source, {"-include", preamble_path()});
+bool report_missed_annotations(const outcome& seen) {
   const std::vector<std::string> missed = annotations_in(seen.output);
   if (!missed.empty() && !seen.succeeded) {
     fmt::print(stderr, "{}", seen.errors);
@@ -140,6 +146,15 @@ bool report_missed_annotations(const gcc_command& command, const std::string& so
         "that tests the compiler's built-ins\n",
         where);
   return !missed.empty();
+}
+
+bool finish_instrumented(const gcc_command& command, const arguments& whole) {
+  const outcome run = run_captured(whole);
+  fmt::print("{}", run.output);
+  fmt::print(stderr, "{}", run.errors);
+  const auto text = llvm::MemoryBuffer::getFile(command.output);
+  return run.succeeded && text &&
+         !report_missed_annotations({true, (*text)->getBuffer().str(), ""});
 }
 
 // nvcc's host code declares what its device code does, and loads the runtime.
@@ -190,8 +205,10 @@ verdict instrument(const gcc_command& command, const arguments& whole,
     throw std::runtime_error(
         "nvcc's host compiler must be GCC for an annotated file; pass -ccbin g++");
   preload_overlay(shadows);
+  if (is_clang || (is_needed && is_nvcc_pass(command)))
+    return is_needed ? verdict::instrumented : verdict::plain;
   for (const std::string& source : candidates)
-    if (!is_clang && report_missed_annotations(command, source))
+    if (report_missed_annotations(preprocess(command, source, {"-include", preamble_path()})))
       return verdict::failed;
   return is_needed ? verdict::instrumented : verdict::plain;
 }
@@ -226,24 +243,27 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
   });
 
   arguments candidates = command.sources;
-  if (candidates.size() == 1 && command.writes_line_markers && !command.output.empty() &&
-      command.defines("__CUDACC__") && command.output != "-" &&
-      !command.output.starts_with("/dev/")) {
+  if (is_nvcc_pass(command)) {
     if (added_sites().empty() && finish_if_plain(command, whole))
       return 0;
   } else {
     std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });
   }
   if (!candidates.empty()) {
-    const verdict result = instrument(command, whole, candidates);
+    verdict result = instrument(command, whole, candidates);
+    if (result == verdict::instrumented)
+      add_preamble(whole);
+    if (result == verdict::instrumented && is_nvcc_pass(command)) {
+      if (finish_instrumented(command, whole))
+        return 0;
+      result = verdict::failed;
+    }
     if (result == verdict::failed) {
       // What the search wrote must not pass for a finished output.
       if (command.writes_line_markers && llvm::sys::fs::is_regular_file(command.output))
         std::ignore = llvm::sys::fs::remove(command.output);
       return 1;
     }
-    if (result == verdict::instrumented)
-      add_preamble(whole);
   }
   // A file with annotations reads the header's text instead, and is instrumented then.
   if (command.precompiles)

@@ -72,6 +72,8 @@ int run_cicc(arguments command) {
     return fail(llvm::toString(std::move(failure)));
   arguments traced = command;
   traced[input - command.begin()] = source;
+  if (!llvm::is_contained(traced, "-split-compile"))
+    llvm::append_values(traced, "-split-compile", "4");
   std::list<ScratchFile> outputs;
   for (const char* option : {"--gen_c_file_name", "--stub_file_name", "--gen_device_file_name",
                              "-olto", "--module_id_file_name", "-o"})
@@ -84,15 +86,20 @@ int run_cicc(arguments command) {
 
   const ScratchFile messages;
   const llvm::sys::ProcessInfo with_sites = start(traced, messages.path());
-  const bool plain_succeeds = succeeds(start(command, std::nullopt));
-  if (!succeeds(with_sites) || !plain_succeeds) {
-    fmt::print(stderr, "{}", plain_succeeds ? messages.text() : "");
+  if (!succeeds(start(command, std::nullopt))) {
+    succeeds(with_sites);
     return 1;
   }
   const std::string& output = *value_of(command, "-o");
-  if (llvm::Error failure = plugin::ptx::writeFile(
-          output, plugin::ptx::addTwins(plugin::ptx::readFile(output), outputs.back().text(),
-                                        build_of(command))))
+  const std::optional<std::string> joined = plugin::ptx::addTwins(
+      plugin::ptx::readFile(output),
+      [&] { return succeeds(with_sites) ? std::optional(outputs.back().text()) : std::nullopt; },
+      build_of(command));
+  if (!joined) {
+    fmt::print(stderr, "{}", messages.text());
+    return 1;
+  }
+  if (llvm::Error failure = plugin::ptx::writeFile(output, *joined))
     return fail(llvm::toString(std::move(failure)));
   return 0;
 }

@@ -72,10 +72,10 @@ product build(const job& program) {
 
   const plugin::ptx::ScratchFile saved(
       encode(job{program.library, "", program.name, {}, {}, {}, program.options}));
-  made.ptx =
-      plugin::ptx::addTwins(made.ptx, traced.ptx,
-                            {is_relocatable(program.options),
-                             {install_prefix() + "/bin/debug-print", "nvrtc", saved.path()}});
+  made.ptx = *plugin::ptx::addTwins(made.ptx, [&] { return traced.ptx; },
+                                    {is_relocatable(program.options),
+                                     {install_prefix() + "/bin/debug-print", "nvrtc", saved.path()},
+                                     false});
   if (!value_in(program.options, "-arch").value_or("").starts_with("sm_"))
     return made;
   product assembled = assemble(program, made.ptx);

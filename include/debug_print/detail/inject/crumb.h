@@ -30,16 +30,22 @@ template <class T> DEBUG_PRINT_FN u64 scalar_bits([[maybe_unused]] const T& valu
 
 DEBUG_PRINT_DEVICE_FN bool leaves_crumbs() { return debug_print_module.crumbs != 0; }
 
+// The code that takes the place of this does nothing while warps leave no breadcrumbs.
+template <class T>
+DEBUG_PRINT_DEVICE_FN void place_crumb(u64 id, u32 line, moment when, u32 step, const T& value,
+                                       bool shows_value) {
+  constexpr dtype type = scalar_type<T>();
+  asm volatile(DEBUG_PRINT_AT_CRUMB "site %0 %1 %2"
+               :
+               : "l"(id), "l"(place_facts(line, when, shows_value ? type : dtype::composite, step)),
+                 "l"(scalar_bits(value)));
+}
+
 template <class T>
 DEBUG_PRINT_DEVICE_FN void leave_crumb(u64 id, u32 line, moment when, u32 step, const T& value,
                                        bool shows_value) {
-  constexpr dtype type = scalar_type<T>();
   if (__builtin_expect(leaves_crumbs(), 0))
-    asm volatile(DEBUG_PRINT_AT_CRUMB "site %0 %1 %2"
-                 :
-                 : "l"(id),
-                   "l"(place_facts(line, when, shows_value ? type : dtype::composite, step)),
-                   "l"(scalar_bits(value)));
+    place_crumb(id, line, when, step, value, shows_value);
 }
 
 // Calls `leave` after a barrier that yields a value.

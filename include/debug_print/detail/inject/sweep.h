@@ -251,16 +251,15 @@ DEBUG_PRINT_FN void report_now(const char* name_and_file, u64 facts, [[maybe_unu
                                const T& value, [[maybe_unused]] const Others&... others) {
 #ifdef __CUDA_ARCH__
   const request r = swept_site{Id, name_and_file, facts}.request_for(false);
-  leave_crumb(Id, r.line, r.when, 0, value, true);
+  // With a branch in here, the compilers would copy each loop that has a site.
+  place_crumb(Id, r.line, r.when, 0, value, true);
   swept_frame<T> frame;
   asm volatile(DEBUG_PRINT_AT_COPY);
   __builtin_memcpy(frame.value, untyped(__builtin_addressof(value)), sizeof(T));
   if constexpr (is_numbers<T>) {
     if constexpr (floats_in<T>::count != 0) {
-      if (has_trigger()) {
-        asm volatile(DEBUG_PRINT_AT_COPY "\n\t" DEBUG_PRINT_AT_SWEEP);
-        surround(frame.others, names, others...);
-      }
+      asm volatile(DEBUG_PRINT_AT_SWEEP);
+      surround(frame.others, names, others...);
     }
   }
   send_swept<T>(site_id<Id>(), name_and_file, facts, frame);
