@@ -9,6 +9,8 @@
 // GPU: env DEBUG_PRINT_TRIGGER=nonfinite %t | FileCheck %s --check-prefix=BAD --implicit-check-not=block=
 // GPU: env DEBUG_PRINT_TRIGGER=nan,all %t | FileCheck %s --check-prefix=EVERY
 // GPU: env DEBUG_PRINT_TRIGGER=nan DEBUG_PRINT_BLOCK=9 %t | FileCheck %s --check-prefix=BLOCK
+// GPU: env DEBUG_PRINT_TRIGGER=nan DEBUG_PRINT_NAME=scale %t 2>&1 | FileCheck %s --check-prefix=QUIET
+// QUIET: found nothing in the values that it checked on the GPU
 #include "gpu_test.h"
 
 #include <cmath>
@@ -71,7 +73,7 @@ __global__ void call_kernel(float* out, const float* in) {
   const float value = in[blockIdx.x] - 9;
   out[blockIdx.x] = ratio(value, value);
 }
-// BAD: quotient = nan (wildcards.cu:20 init, block=(9, 0, 0), {{.*}} with={above=0.0000, below=0.0000}
+// BAD: quotient = nan (wildcards.cu:22 init, block=(9, 0, 0), {{.*}} with={above=0.0000, below=0.0000}
 // BLOCK: quotient = nan
 
 __global__ void named(float* out) {

@@ -6,6 +6,8 @@
 // RUN: FileCheck %s < %t/twin_body.ptx
 
 // CHECK-LABEL: .entry elected_debug_print_traced(
+// CHECK-NOT: bra
+// CHECK: griddepcontrol.wait; griddepcontrol.launch_dependents;
 // CHECK: bar.red.or.pred lost
 // CHECK: fma.rn.f32
 // CHECK: $L__traced:
@@ -24,4 +26,13 @@ extern "C" __global__ void chosen(float* data) {
   [[debug_print::when(data[3] > 0)]] const float product = data[0] * data[1];
   data[4] = product;
   data[threadIdx.x] = product + data[2];
+}
+
+// This may be waiting for another kernel, whose room the last marker must not take.
+// CHECK-LABEL: .entry waiting_debug_print_traced(
+// CHECK: griddepcontrol.wait;{{$}}
+extern "C" __global__ void waiting(const volatile int* flag) {
+  [[debug_print]] int tries = 0;
+  while (*flag == 0)
+    ++tries;
 }

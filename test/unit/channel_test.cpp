@@ -190,6 +190,20 @@ TEST_F(gate, counts_the_passes_that_the_limit_withholds) {
   EXPECT_EQ(std::ranges::max(ch->slots[5].sites, {}, &site_entry::key).admitted[0][0], 10U);
 }
 
+TEST_F(gate, counts_a_pass_beyond_the_limit_by_the_short_way) {
+  const visit v{DEBUG_PRINT_SITE("x", "k.cu", 1, 1), moment::statement, 0, {}, false};
+  site_entry& own = ch->slots[5].sites[key_of(v) % max_sites];
+  own = {key_of(v) + max_sites, 0, 0, {{9, 0}, {}}};
+  EXPECT_FALSE(is_past_limit(*ch, 5, v, true)); // another site's count
+  own.key = key_of(v);
+  EXPECT_FALSE(is_past_limit(*ch, 5 + max_launches, v, true));
+  EXPECT_TRUE(is_past_limit(*ch, 5, v, false));
+  EXPECT_TRUE(is_past_limit(*ch, 5, v, true));
+  EXPECT_EQ(own.admitted[0][0], 10U);
+  ch->options.limit = 11;
+  EXPECT_FALSE(is_past_limit(*ch, 5, v, true));
+}
+
 TEST_F(gate, admits_a_leader_whose_key_finds_its_first_place_taken) {
   for (site_entry& entry : ch->slots[5].sites)
     entry.key = (&entry - ch->slots[5].sites) % 16 == 15 ? 0 : 1;

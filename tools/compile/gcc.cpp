@@ -244,7 +244,8 @@ int run_gcc(const std::string& compiler, const arguments& user_args) {
 
   arguments candidates = command.sources;
   if (is_nvcc_pass(command)) {
-    if (added_sites().empty() && finish_if_plain(command, whole))
+    if (added_sites().empty() && !mentions_debug_print(candidates[0]) &&
+        finish_if_plain(command, whole))
       return 0;
   } else {
     std::erase_if(candidates, [&](const std::string& s) { return !may_be_annotated(command, s); });

@@ -51,6 +51,11 @@ size_t token_length(StringRef text) {
 
 } // namespace
 
+bool mentions_debug_print(const std::string& path) {
+  const auto source = llvm::MemoryBuffer::getFile(path);
+  return source && (*source)->getBuffer().contains("debug_print");
+}
+
 bool sources_mention_debug_print(std::string_view preprocessed) {
   llvm::StringSet<> seen;
   for (const StringRef line : llvm::split(preprocessed, '\n')) {
@@ -58,8 +63,7 @@ bool sources_mention_debug_print(std::string_view preprocessed) {
     if (!marked || !seen.insert(marked->file).second)
       continue;
     // Markers also name <built-in>, and whatever a #line directive gave.
-    const auto source = llvm::MemoryBuffer::getFile(marked->file);
-    if (source && (*source)->getBuffer().contains("debug_print"))
+    if (mentions_debug_print(std::string(marked->file)))
       return true;
   }
   return false;

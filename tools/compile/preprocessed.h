@@ -12,6 +12,8 @@ namespace debug_print::tools {
 // skipped: another pass may take that branch, and nvcc's passes must declare the same things.
 bool sources_mention_debug_print(std::string_view preprocessed);
 
+bool mentions_debug_print(const std::string& path);
+
 // "FILE:LINE" of each debug_print attribute in the text.
 std::vector<std::string> annotations_in(const std::string& preprocessed);
 

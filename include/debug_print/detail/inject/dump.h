@@ -214,6 +214,11 @@ DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lane
   return opened.result;
 }
 
+template <class T, class Options>
+inline constexpr bool has_one_leader =
+    gather_for<T, Options>() == gather_scope::none && !has_option<Options, when_tag> &&
+    !has_option<Options, beside_option>;
+
 // The lanes that arrive together go through all of this together, and so leave together, as
 // warp-level code after the site expects.
 DEBUG_PRINT_ANY_SIDE
@@ -222,8 +227,7 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
   using sent = typename sent_part<T>::type;
   object_record<sent, Options> record;
   [[maybe_unused]] const ticket& t = record.front.sender;
-  if constexpr (gather_for<T, Options>() == gather_scope::none && !has_option<Options, when_tag> &&
-                !has_option<Options, beside_option>)
+  if constexpr (has_one_leader<T, Options>)
     if (is_past_limit(*this_channel(), grid_id(), {r.where, r.when, r.step, {}, false},
                       is_first_thread()))
       return is_first_thread();
@@ -261,6 +265,31 @@ DEBUG_PRINT_FN bool dump_if_admitted(const request& r, const Options& options, c
   return outcome >> 32 != 0;
 }
 
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool are_few_numbers() {
+  if constexpr (is_same<Options, option_set<>> || is_same<Options, option_set<local>>)
+    return is_numbers<T> && !is_volatile<T> && sizeof(T) <= 64 && is_copied<T, Options>();
+  else
+    return false;
+}
+
+template <class T, class Options>
+DEBUG_PRINT_COLD_FN bool dump_numbers(const request& r, const T& object) {
+  return dump_if_admitted(r, Options{}, object);
+}
+
+// Sites of a few numbers in registers share their code, which makes them cheap to compile.
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_unless_lost(const request& r, const Options& options, const T& object) {
+  if constexpr (are_few_numbers<T, Options>()) {
+    const request own = r;
+    snapshot<T> copy;
+    return dump_numbers<T, Options>(own, copy.of(object));
+  } else {
+    return dump_if_admitted(r, options, object);
+  }
+}
+
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T& object) {
@@ -286,7 +315,7 @@ DEBUG_PRINT_FN bool dump_here(const request& r, const Options& options, const T&
     note_election(has_election ? election : 0);
     if (__builtin_expect(!has_election || !warp_has_lost(*ch, election, gather_for<T, Options>()),
                          0))
-      return dump_if_admitted(r, options, object);
+      return dump_unless_lost(r, options, object);
   }
   return false;
 }
