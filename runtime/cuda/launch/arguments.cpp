@@ -34,9 +34,10 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
   plan.trust_views = is_in_graph;
   plan.allocation_count = 0;
   const bool has_parameters = plan.parameter_flags != 0;
-  if (!has_parameters && !kernel.has(checks_views) && !kernel.has(calls_out))
+  if (kernel.has(checks_views | calls_out))
+    kernel.channel->note_heap();
+  else if (!has_parameters)
     return;
-  kernel.channel->note_heap();
   const auto add = [&](u64 word, bool is_whole_parameter) {
     const std::span known(plan.allocations, plan.allocation_count);
     constexpr u64 lowest_address = u64{1} << 20;
