@@ -37,17 +37,6 @@ unsigned neededByWgmma(StringRef Body) {
   return static_cast<unsigned>(Most);
 }
 
-// The most that a block of the largest size that the kernel allows may have.
-unsigned limitForLargestBlock(StringRef Head) {
-  std::vector<unsigned> Extents = directiveOf(Head, ".maxntid");
-  llvm::append_range(Extents, directiveOf(Head, ".reqntid"));
-  unsigned Threads = Extents.empty() ? 1024 : 1;
-  for (const unsigned Extent : Extents)
-    Threads *= Extent;
-  const auto Warps = std::max<unsigned>(llvm::divideCeil(std::min(Threads, 1024U), 128), 1);
-  return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
-}
-
 std::string textOf(const Module &Whole) {
   std::string Text;
   for (const Statement &S : Whole.Statements)
@@ -102,6 +91,16 @@ llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std
         std::max(Limits[Kernel], limitFor(neededByWgmma(Plain.find(Kernel)->Body), Plain.target()));
   }
   return Limits;
+}
+
+unsigned limitForLargestBlock(StringRef Head) {
+  std::vector<unsigned> Extents = directiveOf(Head, ".maxntid");
+  llvm::append_range(Extents, directiveOf(Head, ".reqntid"));
+  unsigned Threads = Extents.empty() ? 1024 : 1;
+  for (const unsigned Extent : Extents)
+    Threads *= Extent;
+  const auto Warps = std::max<unsigned>(llvm::divideCeil(std::min(Threads, 1024U), 128), 1);
+  return std::min<unsigned>(llvm::alignDown(RegistersPerLane / Warps, 8), MostPerThread);
 }
 
 std::string withRegisterLimit(StringRef Head, unsigned Limit) {

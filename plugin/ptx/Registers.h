@@ -38,6 +38,9 @@ private:
 llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
                                          StringRef Report);
 
+// The most that a block of the largest size that the kernel allows may have.
+unsigned limitForLargestBlock(StringRef Head);
+
 // A kernel's head with this limit, unless it has a lower one.
 std::string withRegisterLimit(StringRef Head, unsigned Limit);
 

@@ -28,6 +28,19 @@ bool forbidsCalls(StringRef Body) {
   return Body.contains("setmaxnreg.") || Body.contains("wgmma.");
 }
 
+// Blocks cannot wait for each other without one of these, so otherwise fewer may run at once.
+bool mayWaitForOtherBlocks(const Statement &Kernel, const Module &Within) {
+  const CallTree From(Kernel.Body, Within);
+  const auto Orders = [](StringRef Body) {
+    return llvm::any_of(std::array{"atom.", "membar", "fence", ".volatile", ".acquire", ".relaxed",
+                                   ".mmio", ".cv.", ".cg."},
+                        [&](StringRef Word) { return Body.contains(Word); });
+  };
+  return From.CallsIndirectly || Orders(Kernel.Body) ||
+         llvm::any_of(From.Callees.keys(),
+                      [&](StringRef Name) { return Orders(Within.find(Name)->Body); });
+}
+
 // The last marker may be made ready beside a kernel that cannot be waiting for another. Else it could
 // hold the very room that the other needs.
 std::string overlapWithMarkers(const Statement &Plain) {
@@ -176,7 +189,7 @@ private:
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
           forbidsCalls(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
-      Flags |= Anchor != nullptr ? addTwin(Kernel, bypassed(Own, Body, Adapted))
+      Flags |= Anchor != nullptr ? addTwin(Kernel, bypassed(Own, Body, Adapted), From.SweepsFloats)
                                  : fuseKernel(Own, Adapted);
     }
     Listing.add(Kernel, Flags | Crumbed.Flags, stackGrowth(Body, Addressed, Traced, Measured),
@@ -197,7 +210,12 @@ private:
                : Adapted;
   }
 
-  unsigned addTwin(const Statement &Kernel, const std::string &Body) {
+  unsigned addTwin(const Statement &Kernel, const std::string &Body, bool Sweeps) {
+    // With a call after each statement, the plain kernel's registers would leave spills in every loop.
+    if (const auto Limit = Limits.find(Kernel.Name);
+        Sweeps && Limit != Limits.end() && !How.IsRelocatable &&
+        !mayWaitForOtherBlocks(*Measured.find(Kernel.Name), Measured))
+      Limit->second = std::max(Limit->second, limitForLargestBlock(Kernel.Head));
     Statement Twin = Kernel;
     Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
     const bool CanAwait = StringRef(Traced.target()).compare_numeric("sm_90") >= 0;

@@ -5,6 +5,14 @@
 // RUN: debug-print nvcc -arch=sm_90 -c %s -o %t/nvcc.o --keep --keep-dir %t
 // RUN: FileCheck %s < %t/twin_body.ptx
 
+// A wildcard's twin gets more registers, unless its blocks may count on running side by side.
+// RUN: debug-print --add '*:*' nvcc -arch=sm_90 -c %s -o %t/nvcc.o --keep --keep-dir %t
+// RUN: grep -E '^.visible .entry.*traced|^.maxnreg' %t/twin_body.ptx | FileCheck %s --check-prefix=SWEPT
+// SWEPT: entry alone_
+// SWEPT-NEXT: .maxnreg 64
+// SWEPT: entry together_
+// SWEPT-NEXT: .maxnreg 32
+
 // CHECK-LABEL: .entry elected_debug_print_traced(
 // CHECK-NOT: bra
 // CHECK: griddepcontrol.wait; griddepcontrol.launch_dependents;
@@ -35,4 +43,11 @@ extern "C" __global__ void waiting(const volatile int* flag) {
   [[debug_print]] int tries = 0;
   while (*flag == 0)
     ++tries;
+}
+
+extern "C" __global__ void alone(float* data) { data[0] = data[1] * 2; }
+
+extern "C" __global__ void together(float* data, int* count) {
+  data[0] = data[1] * 2;
+  atomicAdd(count, 1);
 }

@@ -56,6 +56,7 @@ constexpr int constant_bytes = 2;
 constexpr int local_bytes = 3;
 constexpr int register_count = 4;
 constexpr int max_dynamic_shared_bytes = 8;
+constexpr int cluster_width = 11;
 // The shared memory's carveout; and the cluster's three extents, its portability and its scheduling.
 constexpr std::array copied_attributes{9, 11, 12, 13, 14, 15};
 constexpr int pointer_context = 1;

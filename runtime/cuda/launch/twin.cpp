@@ -33,7 +33,11 @@ std::string prepare_twin(function_handle plain, function_handle twin, const laun
       api().cuFuncSetAttribute(twin, cu::max_dynamic_shared_bytes,
                                static_cast<int>(config.shared_bytes)) != cu::success)
     return "the shared memory that only its dumps read does not fit";
-  for (const int attribute : cu::copied_attributes)
+  const bool has_clusters = !config.attributes.empty() ||
+                            attribute_of(plain, cu::cluster_width) != 0 ||
+                            attribute_of(twin, cu::cluster_width) != 0;
+  for (const int attribute :
+       std::span(cu::copied_attributes).first(has_clusters ? cu::copied_attributes.size() : 1))
     if (const int wanted = attribute_of(plain, attribute);
         wanted != attribute_of(twin, attribute) &&
         api().cuFuncSetAttribute(twin, attribute, wanted) != cu::success)
