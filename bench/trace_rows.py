@@ -105,9 +105,10 @@ def rows_for(build: Path, paths: dict[str, Path], what: str, tensors: int) -> It
         yield Row.rate(f"{name}: {what} in the page cache", ours, baseline, 0.5)
     evict(noisy)
     baseline = seconds(lambda: read(noisy))
-    evict(noisy)
-    name, words, expected = cases[2]
-    yield Row.rate(f"{name}: {what} on disk", seconds(tool(build, words, expected)), baseline, 0.5)
+    for name, words, expected in (cases[2], cases[4]):
+        evict(noisy)
+        ours = seconds(tool(build, words, expected))
+        yield Row.rate(f"{name}: {what} on disk", ours, baseline, 0.5)
 
 
 def diff_rate(build: Path, scratch: Path, gibibytes: int) -> Iterator[Row]:
