@@ -1,5 +1,5 @@
 // A wildcard builds under -Werror, changes no result, and reads only what is there.
-// RUN: env DEBUG_PRINT_ADD='*:*' %cxx -fsanitize=address -fopenmp-simd %s -o %t
+// RUN: env DEBUG_PRINT_ADD='*:*' %cxx -fsanitize=address -fopenmp-simd %if nvcc %{ -Wno-parentheses %} %s -o %t
 // RUN: %t 2>&1 | FileCheck %s --implicit-check-not='{{never|AddressSanitizer}}'
 // RUN: env DEBUG_PRINT_TRIGGER=nonfinite %t 2>&1 | FileCheck %s --check-prefix=INF
 // RUN: env DEBUG_PRINT_TRIGGER=nonfinite DEBUG_PRINT_LAST=1 %t 2>&1 | FileCheck %s --check-prefix=LAST

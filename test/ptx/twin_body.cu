@@ -6,7 +6,8 @@
 // RUN: FileCheck %s < %t/twin_body.ptx
 
 // A wildcard's twin gets more registers, unless its blocks may count on running side by side.
-// RUN: debug-print --add '*:*' nvcc -arch=sm_90 -c %s -o %t/nvcc.o --keep --keep-dir %t
+// RUN: debug-print --add '*:*' nvcc -arch=sm_90 -c %s -o %t/nvcc.o --keep --keep-dir %t \
+// RUN:   --split-compile=2 2>&1 | count 0
 // RUN: grep -E '^.visible .entry.*traced|^.maxnreg' %t/twin_body.ptx | FileCheck %s --check-prefix=SWEPT
 // SWEPT: entry alone_
 // SWEPT-NEXT: .maxnreg 64

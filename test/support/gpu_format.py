@@ -1,7 +1,7 @@
 """lit's shell tests, with a second kind of line for the commands that need a GPU.
 
 RUN lines build, and GPU lines run what was built. With no GPU, a test that has GPU lines is built
-and then counted as skipped; the everyday run shares those builds out between the two compilers. In a
+and then counted as skipped; the everyday run makes only some of those builds. In a
 bundle, only the GPU lines run, on what was built elsewhere.
 """
 
@@ -39,6 +39,13 @@ def is_left_to_other_compiler(test, compiler):
     return compiler != ("clang", "nvcc")[zlib.crc32(source.name.encode()) % 2]
 
 
+def only_builds(test):
+    source = Path(test.getSourcePath())
+    return source.parent.name == "gpu" and not re.search(
+        r"RUN:.*(FileCheck|%same_code)", source.read_text()
+    )
+
+
 class GpuAwareTest(lit.formats.ShTest):
     def __init__(self, gpus, prebuilt, only_gpu, compiler, builds_all):
         super().__init__()
@@ -70,6 +77,8 @@ class GpuAwareTest(lit.formats.ShTest):
         commands = gpu_commands(test)
         if not self.prebuilt:
             receipt_of(test).unlink(missing_ok=True)
+            if commands and not self.builds_all and only_builds(test):
+                return lit.Test.Result(lit.Test.UNSUPPORTED, "there is no GPU to run it on")
             if commands and not self.builds_all and is_left_to_other_compiler(test, self.compiler):
                 return lit.Test.Result(lit.Test.UNSUPPORTED, "the other compiler builds it")
             built = super().execute(test, lit_config)

@@ -36,7 +36,9 @@ int run_ptxas(arguments command) {
   const auto assemble = [&](StringRef code) {
     const memory_file source(code);
     const memory_file image;
-    arguments own = command + arguments{"--cloning=no", "--split-compile=4"};
+    arguments own = command + arguments{"--cloning=no"};
+    if (llvm::none_of(command, [](StringRef word) { return word.contains("-split-compile"); }))
+      own.emplace_back("--split-compile=4");
     own[input - command.begin()] = source.path();
     own[output - command.begin() + 1] = image.path();
     const outcome result = run_captured(own);
