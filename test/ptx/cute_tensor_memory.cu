@@ -10,5 +10,6 @@
 __global__ void epilogue(unsigned address) {
   using lanes =
       cute::Layout<cute::Shape<cute::_128, cute::_64>, cute::Stride<cute::Int<65536>, cute::_1>>;
-  [[debug_print]] const auto sums = cute::make_tensor(cute::make_tmem_ptr<float>(address), lanes{});
+  const auto sums = cute::make_tensor(cute::make_tmem_ptr<float>(address), lanes{});
+  [[debug_print(sums)]];
 }
