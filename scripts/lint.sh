@@ -47,6 +47,9 @@ tidy_one() {
   local blind=-misc-unused-parameters,-bugprone-suspicious-semicolon
   blind+=,-bugprone-unused-local-non-trivial-variable
   grep -q '\[\[.*debug_print' "$file" || blind=
+  # A kernel must take these libraries' views by value.
+  grep -qE 'REQUIRES:.*(kittens|kokkos|matx)' "$file" && blind+=,-performance-unnecessary-value-param
+  grep -q 'REQUIRES:.*kittens' "$file" && flags+=(-DKITTENS_HOPPER)
   # CUTLASS enables its Hopper kernels by nvcc's version.
   grep -q 'REQUIRES:.* nvcc\|collective_builder' "$file" && flags+=(-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0)
   clang-tidy --quiet "--checks=$blind" "$file" -- "${flags[@]}"

@@ -81,7 +81,8 @@ __global__ void vectors() {
 }
 
 __global__ void fill(tk::st_fl<16, 64>* tile) {
-  (*tile)[{static_cast<int>(threadIdx.x / 64), static_cast<int>(threadIdx.x % 64)}] = threadIdx.x;
+  (*tile)[{static_cast<int>(threadIdx.x / 64), static_cast<int>(threadIdx.x % 64)}] =
+      static_cast<float>(threadIdx.x);
 }
 
 int main() {
