@@ -156,12 +156,16 @@ send_tensor_memory(object_record<typename sent_part<T>::type, Options>& record, 
   send_object(record, lanes, r, options, lane);
 }
 
+template <class T, class Options>
+inline constexpr bool has_one_leader =
+    gather_for<T, Options>() == gather_scope::none && !has_option<Options, when_tag> &&
+    !has_option<Options, beside_option>;
+
 // Whether a site's records differ only in their address and their elements.
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool can_repeat() {
   using view_type = object_view<T, Options>;
   using route = route_for<T, Options, view_type>;
-  if constexpr (gather_for<T, Options>() != gather_scope::none || has_option<Options, when_tag> ||
-                has_option<Options, beside_option> ||
+  if constexpr (!has_one_leader<T, Options> ||
                 (has_option<Options, title_tag> && !has_option<Options, literal_title>))
     return false; // NOLINT(bugprone-branch-clone)
   else if constexpr (is_same<route, bytes_route<view_type>>)
@@ -213,11 +217,6 @@ DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lane
         opened.position, lanes, const_cast<void*>(source), quads);
   return opened.result;
 }
-
-template <class T, class Options>
-inline constexpr bool has_one_leader =
-    gather_for<T, Options>() == gather_scope::none && !has_option<Options, when_tag> &&
-    !has_option<Options, beside_option>;
 
 // The lanes that arrive together go through all of this together, and so leave together, as
 // warp-level code after the site expects.

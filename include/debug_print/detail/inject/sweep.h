@@ -309,7 +309,7 @@ DEBUG_PRINT_FN constexpr T passing(const char (&name_and_file)[Size], const char
                                    T value, const Others&... others) {
   if (is_suspect<Id>(value))
     report<Id, Line, Flags>(name_and_file, names, value, others...);
-  return value; // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
+  return value;
 }
 
 } // namespace debug_print::detail
