@@ -6,6 +6,7 @@
 // GPU: debug-print show %t.trace | FileCheck %s --check-prefixes=LAST,FLAG,PICTURE
 // GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=MANY
 // GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_BUFFER=256K DEBUG_PRINT_STOP=1 not %t many 2>&1 | FileCheck %s --check-prefix=ROOM
+// GPU: env DEBUG_PRINT_HANG=0.3 DEBUG_PRINT_STOP=1 not %t waves 2>&1 | FileCheck %s --check-prefix=WAVES
 // GPU: env DEBUG_PRINT_HANG=0.3 %t streams 2>&1 | FileCheck %s --check-prefix=STREAMS --implicit-check-not='has run'
 // GPU: env DEBUG_PRINT_SIGNAL=USR1 %t signal 2>&1 | FileCheck %s --check-prefix=SIGNAL
 // GPU: env DEBUG_PRINT_HANG=60 %t trap 2>&1 | FileCheck %s --check-prefix=FAULT -DERROR=LAUNCH_FAILED
@@ -56,6 +57,19 @@ __global__ void lingering(unsigned block, const unsigned* milliseconds) {
     return;
   [[debug_print("lingers")]];
   spin(*milliseconds);
+}
+
+// WAVES: brief (launch 0) has run for {{[0-9.]+}} s, and is slow: blocks still end; {{[1-9][0-9]*}} of {{[0-9]+}} blocks ended, {{[1-9][0-9]*}} not begun
+__global__ void brief() {
+  [[debug_print("begins")]];
+  spin(50);
+}
+
+// Shared memory lets a multiprocessor hold at most 5 of these blocks, so they take 10 s or more.
+void run_in_waves() {
+  int multiprocessors = 0;
+  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  brief<<<multiprocessors * 1000, 32, 40 << 10>>>();
 }
 
 __global__ void unannotated() { spin(600); }
@@ -129,6 +143,8 @@ int main(int /*argc*/, char** argv) {
     flagged<<<4, dim3(8, 16)>>>(ramp<int>(1));
   else if (mode == "many")
     lingering<<<dim3(250, 100), 128>>>(20000, to_device(std::vector<unsigned>{6000}));
+  else if (mode == "waves")
+    run_in_waves();
   else if (mode == "flood")
     flood<<<1, 1>>>();
   else if (mode == "streams")

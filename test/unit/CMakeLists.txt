@@ -1,9 +1,10 @@
 find_package(GTest REQUIRED)
 
+add_executable(flight_test flight_test.cpp)
 add_executable(formatter_test formatter_test.cpp)
 add_executable(kernel_names_test
   kernel_names_test.cpp ${PROJECT_SOURCE_DIR}/runtime/cuda/launch/kernel_names.cpp)
-foreach(test formatter_test kernel_names_test)
+foreach(test flight_test formatter_test kernel_names_test)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
@@ -18,5 +19,6 @@ foreach(test channel_test flood_test reserved_frame_test)
   target_link_libraries(${test} PRIVATE debug_print_core GTest::gtest_main)
 endforeach()
 
-set_target_properties(formatter_test kernel_names_test channel_test flood_test reserved_frame_test
+set_target_properties(
+  flight_test formatter_test kernel_names_test channel_test flood_test reserved_frame_test
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
