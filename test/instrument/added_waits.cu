@@ -36,3 +36,12 @@ __global__ void kernel(word* full, volatile int* flag, int parity) {
   // CHECK: DEBUG_PRINT_BEFORE_WAIT("3 {{[0-9A-F ]+}}", ::debug_print_detail::none(), {{.*}}wait_on(full + stage, parity);
   [=] { wait_on(full + stage, parity); }();
 }
+
+template <class Pipeline> __device__ void pipelined(Pipeline& pipeline, int stage) {
+  // CHECK: DEBUG_PRINT_BEFORE_WAIT("3 [[@LINE+1]] {{[0-9A-F]+}}", stage, {{.*}}pipeline.producer_acquire(stage);{{.*}}DEBUG_PRINT_AFTER_WAIT("3 [[@LINE+1]]
+  pipeline.producer_acquire(stage);
+  pipeline.producer_commit(stage);
+  // CHECK: DEBUG_PRINT_BEFORE_WAIT("3 [[@LINE+1]] {{[0-9A-F]+}}", ::debug_print_detail::none(), {{.*}}pipeline.consumer_wait();{{.*}}DEBUG_PRINT_AFTER_WAIT("3 [[@LINE+1]]
+  pipeline.consumer_wait();
+  pipeline.consumer_release();
+}
