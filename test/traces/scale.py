@@ -10,13 +10,15 @@ from harness import expect, record, tool
 
 MEGABYTE = 2**20
 PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+status = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL).returncode
+assert status == int(sys.argv[1]), status
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
 
 
-def peak_bytes(*args):
+def peak_bytes(*args, status=0):
     # A child's peak starts at its parent's, so the parent is a small process.
-    return int(subprocess.check_output([sys.executable, "-Sc", PEAK, "debug-print", *args]))
+    parent = [sys.executable, "-Sc", PEAK, str(status)]
+    return int(subprocess.check_output([*parent, "debug-print", *args]))
 
 
 tile = np.arange(MEGABYTE, dtype="f8")
@@ -25,6 +27,20 @@ record("large.trace", [("tile", tile)] * 32)
 baseline = peak_bytes("summary", "small.trace")
 for command in (["summary"], ["show"], ["diff", "large.trace"], ["export", "-o", "large.npz"]):
     growth = peak_bytes(*command, "large.trace") - baseline
+    assert growth < 96 * MEGABYTE, (command, growth)
+
+# Every element of every pair differs, in a second trace and in an archive of references.
+record("doubled.trace", [("tile", tile * 2)] * 32)
+names = [f"tile{i}" for i in range(32)]
+record("named.trace", dict.fromkeys(names, tile))
+np.savez("doubled.npz", **dict.fromkeys(names, tile * 2))
+expect(tool("diff", "named.trace", "doubled.npz", status=1), "32 of 32 pairs differ")
+for status, *command in (
+    (1, "diff", "--auto", "large.trace", "doubled.trace"),
+    (0, "report", "large.trace", "doubled.trace"),
+    (1, "diff", "named.trace", "doubled.npz"),
+):
+    growth = peak_bytes(*command, status=status) - baseline
     assert growth < 96 * MEGABYTE, (command, growth)
 
 matrix = np.arange(2500 * 2000, dtype="f4").reshape(2500, 2000)
