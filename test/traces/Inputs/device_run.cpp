@@ -27,6 +27,13 @@ public:
       product_then_relu(true);
     if (has("loss"))
       trace::encode_loss(bytes, author_, "dropped 7 records because the ring was full");
+    if (has("hang")) {
+      trace::encode_flight(bytes, author_,
+                           {"gemm is stuck\n  block 2: <img src=x>\n",
+                            "A <img src=x>\nB second\nC unseen\n_ not begun\n. ended\n", ".BAB_",
+                            1});
+      trace::encode_flight(bytes, author_, {"relu is slow\n", "A first\n. ended\n", ".A", 25});
+    }
     if (!has("crash"))
       trace::encode_mark(bytes, author_, trace::frame_kind::end);
   }

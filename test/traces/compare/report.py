@@ -1,11 +1,12 @@
 # REQUIRES: numpy, chromium
-# RUN: rm -rf %t && mkdir %t && cd %t && %harness %s %runtime
+# RUN: rm -rf %t && mkdir %t && cd %t && %harness %s %runtime %device_run
 """Drives the report in a browser."""
 
 import html
 import json
 import re
 import subprocess
+import sys
 
 import numpy as np
 from harness import expect, record, tool
@@ -52,6 +53,23 @@ const seen = {
 document.elementFromPoint(...seen.dots[1]).dispatchEvent(new MouseEvent("click"));
 seen.clicked = [text("place"), text("verdict")];
 seen.injected = all("img").length;
+document.body.innerText = JSON.stringify(seen);
+</script>"""
+
+FLIGHT_DRIVER = """<script>
+const color = (shape) => getComputedStyle(shape).backgroundColor;
+const seen = [...document.querySelectorAll("#flights section")].map((section) => {
+  const all = (selector) => [...section.querySelectorAll(selector)];
+  const squares = all(".blocks span");
+  return {
+    text: all("h2, pre").map((part) => part.textContent),
+    titles: squares.map((square) => square.title),
+    colors: squares.map(color),
+    boxes: squares.map((square) => square.getBoundingClientRect()),
+    legend: Object.fromEntries(all(".swatch").map((s) => [s.parentNode.textContent, color(s)])),
+    injected: all("img").length,
+  };
+});
 document.body.innerText = JSON.stringify(seen);
 </script>"""
 
@@ -106,3 +124,19 @@ assert abs(seen["mark"] - across[3]) < 1 and seen["label"] == f"first out of lin
 assert seen["above"] == [False, False, False, True, True] and seen["injected"] == 0, seen
 expect(" ".join(seen["opened"]), name, "out of line: ", "L2 error 0.0625", "A is B times 1.06")
 assert seen["clicked"][0].startswith("second") and seen["clicked"][1] == "only noise", seen
+
+# Each hang has a square for each run of its blocks, in the color that the legend gives their place.
+subprocess.run([sys.argv[2], "hang.trace", "hang"], check=True)
+tool("report", "hang.trace", "-o", "page.html")
+seen, pooled = browse(FLIGHT_DRIVER)
+rarest = "<img src=x>"
+places = ["ended", "second", rarest, "second", "not begun"]
+assert seen["text"] == ["gemm is stuck", f"  block 2: {rarest}\n"] and seen["injected"] == 0, seen
+assert seen["titles"] == [f"block {i}: {place}" for i, place in enumerate(places)], seen
+assert seen["colors"] == [seen["legend"][place] for place in places], seen
+assert len(seen["legend"]) == len(set(seen["colors"])) == 4, seen
+red, green, blue = map(int, re.findall(r"\d+", seen["legend"][rarest]))
+assert red > 2 * max(green, blue), seen
+assert all(box["width"] == box["height"] > 0 for box in seen["boxes"]), seen
+assert (np.diff([box["left"] for box in seen["boxes"]]) > 0).all(), seen
+assert pooled["titles"] == ["25 blocks from 0: ended", "25 blocks from 25: first"], pooled
