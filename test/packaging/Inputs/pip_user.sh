@@ -8,15 +8,26 @@ prefix="$PWD/é env"
 unset LD_LIBRARY_PATH PYTHONPATH
 cmake_folder=$(dirname "$(command -v cmake)")
 ninja_folder=$(dirname "$(command -v ninja)")
+filecheck=$(command -v FileCheck)
+# As in lit.cfg.py, an empty CUDA_VISIBLE_DEVICES hides every GPU.
+gpus=$([ -n "${CUDA_VISIBLE_DEVICES-all}" ] &&
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || gpus=
+sm=$(echo "${gpus:-9.0}" | head -n 1 | tr -d .)
 PATH=$prefix/bin:$(dirname "$(command -v nvcc)"):/usr/bin:/bin
 
 debug-print doctor
 # CHECK: ok install debug-print {{.*}}/é env
 
-debug-print-nvcc -arch=sm_90 "$prefix/libexec/debug-print/share/debug-print/demo.cu" -o demo
+demo=$prefix/libexec/debug-print/share/debug-print/demo.cu
+debug-print-nvcc "-arch=sm_$sm" "$demo" -o demo
 CUDA_VISIBLE_DEVICES=none ./demo
 # CHECK: name=values, {{.*}} at=demo.cu
 # CHECK-NEXT: 1.0000, 2.0000, 3.0000
+if [ -n "$gpus" ]; then
+  # The demo lists the records of its kernel, with name=tile among them.
+  ./demo >demo.out
+  "$filecheck" "$demo" <demo.out
+fi
 
 debug-print run --trace run.trace python -c 'import debug_print, ml_dtypes, numpy
 debug_print.print_tensor(numpy.array([0.5, 4], ml_dtypes.bfloat16), "halves")'
