@@ -41,3 +41,6 @@ int main() {
 // HOST: There is no GPU here
 // HOST-NEXT: name=values, {{.*}} space=host
 // HOST-NEXT: {{\[\[}} 1.0000, 2.0000, 3.0000],
+
+// RUN: %plain_cuda %cubin %s -o %t.plain
+// RUN: %same_code %t %t.plain

@@ -46,3 +46,6 @@ int main() {
 
 // SUMMARY: T0 c f32 (64, 128) 32768 output
 // SUMMARY: L0 gemm 0 (8, 4, 1) (16, 16, 1)
+
+// RUN: %plain_cuda %cubin %s -o %t.plain -DROW_LENGTH=n
+// RUN: %same_code %t.good %t.plain

@@ -44,3 +44,6 @@ int main() {
 // INF-NEXT: stopped by DEBUG_PRINT_STOP
 
 // CAUSE: score = 12.5000 (find_nan.cu:14 init, block=(1234, 0, 0), thread=(17, 0, 0), kernel=softmax, launch=2)
+
+// RUN: %plain_cuda %cubin %s -o %t.plain
+// RUN: %same_code %t %t.plain

@@ -41,3 +41,6 @@ int main() {
 // CHECK-NEXT: [2046, 2046, 2046, 2046],
 // CHECK-NEXT: [2031, 2031, 2031, 2031]]
 // CHECK-NEXT: name=tile,
+
+// RUN: %plain_cuda %cubin %s -o %t.plain
+// RUN: %same_code %t %t.plain

@@ -41,3 +41,6 @@ int main() {
 
 // NAN: scale = nan (find_unmarked.cu:22 init, block=(9, 0, 0), thread=(82, 0, 0)) with={variance=-{{.*}}, mean=1000.{{.*}}, row=1234}
 // NAN-NEXT: stopped by DEBUG_PRINT_STOP
+
+// RUN: %plain_cuda %cubin %s -o %t.plain
+// RUN: %same_code %t %t.plain

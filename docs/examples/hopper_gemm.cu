@@ -1,6 +1,6 @@
 // A warp-specialised GEMM in raw PTX: one warpgroup feeds TMA, and another runs wgmma. Each stage of
 // the tile prints as it arrives, then its barrier's phase, and at the end the accumulator's matrix.
-// REQUIRES: hopper
+// REQUIRES: hopper, clang || nvcc
 // REDEFINE: %{sm} = 90a
 // RUN: %cuda %s -o %t 2>&1 | FileCheck %s --allow-empty
 // RUN: %plain_cuda %s -o %t.plain

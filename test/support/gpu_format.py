@@ -34,8 +34,11 @@ def is_left_to_other_compiler(test, compiler):
     source = Path(test.getSourcePath())
     if source.parent.name not in ("gpu", "examples"):
         return False
-    if re.search(r"(REQUIRES|UNSUPPORTED):.*\b(clang|nvcc)\b", source.read_text()):
+    text = source.read_text()
+    if re.search(r"(REQUIRES|UNSUPPORTED):.*\b(clang|nvcc)\b", text):
         return False
+    if "%same_code" in text:  # only nvcc's bytes are compared
+        return compiler != "nvcc" and source.parent.name == "examples"
     return compiler != ("clang", "nvcc")[zlib.crc32(source.name.encode()) % 2]
 
 
