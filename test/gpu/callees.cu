@@ -12,22 +12,26 @@ __device__ __noinline__ int shown([[debug_print]] int value) { return value; }
 __device__ __noinline__ int hidden(int value) { return -value; }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-__device__ __noinline__ int descend(int depth) {
-  return depth == 0 ? shown(3) : descend(depth - 1) * descend(depth - 1);
+__device__ __noinline__ int descend([[debug_print]] int depth) {
+  return depth == 0 ? shown(3) : hidden(descend(depth - 1));
 }
 
 __device__ int (*functions[])(int) = {hidden, shown};
 
 __global__ void direct(int* out) { *out = shown(1); }
 __global__ void indirect(int* out) { *out = functions[*out](2); }
-__global__ void recursive(int* out) { *out = descend(*out - 2); }
+__global__ void recursive(int* out) { *out = descend(*out + 10); }
 __global__ void bystander(int* out) { ++*out; }
 
 int main() {
   int* out = ramp<int>(1);
   // CHECK: value = 1 (
   // CHECK-NEXT: value = 2 ({{.*}} kernel=indirect, launch=0)
-  // CHECK-NEXT: value = 3 ({{.*}} kernel=recursive, launch=0)
+  // CHECK-NEXT: depth = 12 ({{.*}} kernel=recursive, launch=0)
+  // CHECK-COUNT-11: depth = {{[1-9][01]?}} (
+  // CHECK-NEXT: depth = 0 (
+  // CHECK-NEXT: value = 3 (
+  // CHECK-NEXT: done: callees
   direct<<<1, 1>>>(out);
   indirect<<<1, 1>>>(out);
   recursive<<<1, 1>>>(out);

@@ -17,6 +17,7 @@ std::string table_named(const std::string& name, const adder& module) {
   table_entry entry{};
   entry.flags = module.flags;
   entry.parameters = 2;
+  entry.stack = module.stack;
   entry.symbol_bytes = 3;
   entry.sites = 1;
   using debug_print::dtype;

@@ -12,6 +12,7 @@ struct adder {
   u32 version = module_version;
   bool has_host_code = false;
   bool has_places = false; // its site, and a wait on an mbarrier
+  stack_growth stack = {};
 
   // Also holds a kernel `plain`, which has no annotation.
   std::string code() const;

@@ -118,6 +118,28 @@ SCENARIO(fallback) {
   std::printf("status: %d\n", status);
 }
 
+SCENARIO(recursion) {
+  function_handle add = function_in(adder{.stack = {.factor = 3, .extra_bytes = 100}}.load());
+  stream_handle stream = new_stream();
+  const auto run = [&](bool is_captured) {
+    graph_handle graph = nullptr;
+    must(is_captured ? cudaStreamBeginCapture(stream, 0) : cu::success);
+    must(launch(add, {}, stream));
+    must(is_captured ? cudaStreamEndCapture(stream, &graph) : cu::success);
+    size_t limit = 0;
+    must(cuCtxGetLimit(&limit, cu::stack_limit));
+    std::printf("limit: %zu\n", limit);
+  };
+  fake_log_launches(true);
+  run(true);
+  run(false);
+  run(true);
+  for (const size_t asked : {2000, 8000}) {
+    must(cuCtxSetLimit(cu::stack_limit, asked));
+    run(false);
+  }
+}
+
 SCENARIO(other_release) {
   module_handle module = adder{.version = module_version + 1}.load();
   if (variant() == "released")

@@ -91,6 +91,20 @@ int cuCtxGetDevice(int* device) {
   return cu::success;
 }
 
+int cuCtxGetLimit(size_t* value, int limit) {
+  *value = limit == cu::stack_limit ? fake::current()->home()->stack_bytes : 8 << 20;
+  return cu::success;
+}
+
+int cuCtxSetLimit(int limit, size_t value) {
+  if (limit != cu::stack_limit)
+    fake::misuse("a limit other than the stack's is set");
+  if (value > 16 << 10)
+    return error::out_of_memory;
+  fake::current()->home()->stack_bytes = value;
+  return cu::success;
+}
+
 int cuDevicePrimaryCtxGetState(int device, unsigned* /*flags*/, int* active) {
   *active = primary(device)->id != 0 ? 1 : 0;
   return cu::success;

@@ -13,6 +13,7 @@ using namespace debug_print::runtime::cuda;
 
 namespace error {
 constexpr int invalid_value = 1;
+constexpr int out_of_memory = 2;
 constexpr int invalid_context = 201;
 constexpr int invalid_handle = 400;
 constexpr int not_found = 500;

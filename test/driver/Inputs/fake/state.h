@@ -15,6 +15,7 @@ struct CUctx_st {
   CUctx_st* parent = nullptr; // of a green context
   int references = 0;         // of a primary one
   bool is_primary = false;
+  size_t stack_bytes = 1024;
 
   CUctx_st* home() { return parent != nullptr ? parent : this; }
 };
