@@ -63,6 +63,15 @@ __global__ void crowded(int* out) {
   *out = 7;
 }
 
+struct handle {
+  void* __restrict__ q;
+};
+
+[[debug_print]] __global__ void unaliased(handle given, const float* __restrict__ x) {
+  [[debug_print]] const handle copy = given;
+  [[debug_print::shape(2)]] const float* __restrict__ local = x;
+}
+
 int device_attribute(cudaDeviceAttr attribute) {
   int value = 0;
   must(cudaDeviceGetAttribute(&value, attribute, 0));
@@ -119,6 +128,15 @@ int main(int argc, char** /*argv*/) {
     std::printf("out: %d\n", to_host(out, 1)[0]);
     return 0;
   }
+
+  // CHECK: given = {q=0x1230}
+  // CHECK: x = [[X:0x[0-9a-f]+]] (
+  // CHECK: copy = {q=0x1230}
+  // CHECK: name=local, addr=[[X]], shape=(2)
+  // CHECK-NEXT: [0.0000, 1.0000]
+  // CHECK: done: restrict
+  unaliased<<<1, 1>>>({reinterpret_cast<void*>(0x1230)}, data);
+  finish("restrict");
 
   // CHECK: name=data, {{.*}} init, kernel=hungry
   // CHECK: kept[0] = 1.0000 (
