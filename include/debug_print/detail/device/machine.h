@@ -47,12 +47,12 @@ DEBUG_PRINT_FN void set_bits(u64* to, u64 bits) {
   asm volatile("red.global.or.b64 [%0], %1;" : : "l"(global_address(to)), "l"(bits) : "memory");
 }
 
-// Stores `value` if the word is zero. Returns what it held.
-DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
+// Stores `value` if the word holds `expected`. Returns what it held.
+DEBUG_PRINT_FN u64 claim(u64* word, u64 value, u64 expected = 0) {
   u64 old;
-  asm volatile("atom.global.cas.b64 %0, [%1], 0, %2;"
+  asm volatile("atom.global.cas.b64 %0, [%1], %2, %3;"
                : "=l"(old)
-               : "l"(global_address(word)), "l"(value)
+               : "l"(global_address(word)), "l"(expected), "l"(value)
                : "memory");
   return old;
 }
@@ -178,10 +178,9 @@ DEBUG_PRINT_FN void raise_to(u64* to, u64 value) {
 
 DEBUG_PRINT_FN void set_bits(u64* to, u64 bits) { __atomic_fetch_or(to, bits, __ATOMIC_ACQ_REL); }
 
-DEBUG_PRINT_FN u64 claim(u64* word, u64 value) {
-  u64 old = 0;
-  __atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-  return old;
+DEBUG_PRINT_FN u64 claim(u64* word, u64 value, u64 expected = 0) {
+  __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return expected;
 }
 // NOLINTEND(readability-non-const-parameter)
 

@@ -9,6 +9,10 @@ namespace debug_print::detail {
 
 constexpr u64 not_yet = no_room - 1; // as a position: there may be room later
 
+// In nanoseconds: between looks at the mailbox, and until another thread may take a look over.
+constexpr u64 poll_interval = 4000;
+constexpr u64 longest_poll = 10'000'000;
+
 // A producer's wait for room for one chunk.
 struct room_wait {
   u32 pulse = 0;
@@ -35,13 +39,16 @@ DEBUG_PRINT_FN u64 try_reserve(ring& r, u32 bytes, bool may_wait, room_wait& wai
   }
   wait.has_tried = true;
 
-  // Reads across the bus are rationed, or waiting threads would starve the writing ones.
+  // One thread at a time reads across the bus. Sleepers wake in thousands at once, and their reads
+  // would hold up the writing threads for milliseconds.
   const u64 now = machine::nanoseconds();
-  if (now >= machine::load(&r.next_poll)) {
-    machine::store(&r.next_poll, now + 4000);
+  if (const u64 due = machine::load(&r.next_poll);
+      now >= due && machine::claim(&r.next_poll, now + longest_poll, due) == due) {
     machine::raise_to(&r.tail, machine::load(&r.host->tail));
     machine::raise_to(&r.pulse, machine::load(&r.host->pulse));
-    if (machine::load(&r.tail) != tail)
+    const bool has_moved = machine::load(&r.tail) != tail;
+    machine::store(&r.next_poll, machine::nanoseconds() + poll_interval);
+    if (has_moved)
       return not_yet;
     if (may_wait && machine::load(&r.stalled) != machine::load(&r.pulse) + 1)
       machine::store(&r.host->last_wait, now);
