@@ -19,6 +19,7 @@ add_library(debug_print_instrumenter STATIC
   analysis/Effects.cpp
   analysis/Fills.cpp
   analysis/Instructions.cpp
+  analysis/Partners.cpp
   analysis/Paths.cpp
   analysis/Reach.cpp
   analysis/Search.cpp

@@ -16,11 +16,6 @@ struct Barrier {
 // A call counts if every function that it may mean ends with such a barrier.
 std::vector<Barrier> findBarriers(const Tokens &T, Instructions &Code, Span Scope);
 
-// Whether some warps may meet this barrier with one of their own that is not among `Found`, in another
-// branch of the function or of a caller. One more barrier here would then have no partner.
-bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
-                       llvm::ArrayRef<Barrier> Found);
-
 } // namespace debug_print::plugin
 
 #endif

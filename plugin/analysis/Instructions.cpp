@@ -238,6 +238,16 @@ bool Instructions::mayMeanAnother(Index Paren) {
          });
 }
 
+bool Instructions::hasNoBodyInSight(Index Paren) {
+  const Call C(T, Paren);
+  if (C.Name.starts_with("__") || !definitionsFor(Paren).empty())
+    return false;
+  const std::vector<Index> &Declared = Functions.declarationsOf(C.Name);
+  if (C.Object.empty() ? lookUpLocal(T, C.Callee).has_value() : Declared.empty())
+    return true;
+  return llvm::any_of(Declared, [&](Index Parameters) { return !T.isInSystemHeader(Parameters); });
+}
+
 std::vector<Issued> Instructions::in(Span Scope) {
   const auto [Entry, IsNew] = InScope.try_emplace({Scope.Begin, Scope.End});
   if (IsNew)

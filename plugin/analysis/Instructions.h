@@ -43,6 +43,9 @@ public:
   // Whether the name also has an explicit specialization, or an overload whose body is not in sight.
   bool mayMeanAnother(Index Paren);
 
+  // Whether the call is of a variable, a field, or a function that the program defines elsewhere.
+  bool hasNoBodyInSight(Index Paren);
+
 private:
   // What a function issues, with each operand as a parameter's position, or as one of these.
   enum : int { Unknown = -2, Object = -1 };

@@ -1,5 +1,7 @@
 #include "plan/Syncs.h"
 
+#include "analysis/Partners.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::formatv;

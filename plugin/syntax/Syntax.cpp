@@ -204,6 +204,11 @@ Index calleeOf(const Tokens &T, Index Paren) {
   return mayPrecedeAngles(T, I) ? I : None;
 }
 
+bool isCall(const Tokens &T, Index Paren) {
+  return T.is(Paren, tok::l_paren) && T.is(calleeOf(T, Paren), tok::identifier) &&
+         !isInAttribute(T, Paren);
+}
+
 Index controlKeywordOf(const Tokens &T, Index Paren) {
   const Index I = Paren - (T.is(Paren - 1, tok::kw_constexpr) ? 2 : 1);
   return T.is(Paren, tok::l_paren) &&

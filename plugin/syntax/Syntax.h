@@ -40,6 +40,9 @@ Index startOfPostfix(const Tokens &T, Index Last);
 // The name before a call's parenthesis, template arguments and launch configuration aside.
 Index calleeOf(const Tokens &T, Index Paren);
 
+// Whether the token opens the arguments of a call by name.
+bool isCall(const Tokens &T, Index Paren);
+
 // The if, for, while, switch or catch that a parenthesis belongs to.
 Index controlKeywordOf(const Tokens &T, Index Paren);
 

@@ -111,6 +111,44 @@ __global__ void by_case(const int* roles) {
   }
 }
 
+// However deep the other barrier lies, and where it cannot be known whether there is one.
+__device__ void fill_stage() { lib::some_threads(true); }
+__device__ void fill_stages() { fill_stage(); }
+__device__ void run_loader() { fill_stages(); }
+__device__ void run_role(int) { run_loader(); }
+__device__ void run_role(float) {}
+__device__ void start_role() { run_role(0); }
+__device__ void in_another_file();
+__device__ int twice(int x) { return 2 * x; }
+__global__ void by_any_call(int role) {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  if (role == 0) start_role(); else { __syncthreads(); }
+}
+__global__ void by_declaration() {
+  [[debug_print]] __shared__ float tile[16];
+  if (threadIdx.x < 128) { in_another_file(); return; }
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  __syncthreads();
+}
+__global__ void by_pointer(int role, void (**work)()) {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  if (role == 0) { __syncthreads(); }
+  if (role != 0) work[role]();
+}
+template <class Operation> __global__ void with_no_partner(Operation combine) {
+  [[debug_print]] __shared__ float tile[16];
+  if (threadIdx.x < 8) tile[threadIdx.x] = combine(1, 2);
+  // CHECK: debug_print_watch_tile.sync(
+  __syncthreads();
+}
+__global__ void with_harmless_call(int role, int* out) {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: debug_print_watch_tile.sync(
+  if (role == 0) *out = twice(role); else { __syncthreads(); }
+}
+
 __device__ void consume() {
   [[debug_print]] __shared__ float tile[16];
   // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
