@@ -21,12 +21,17 @@ struct Arithmetic {
   llvm::SmallVector<StringRef, 3> Operands; // the result first
 
   StringRef type() const { return Suffix.take_back(3); }
+  bool isQuotient() const { return Operation == "div"; }
+  bool isProduct() const { return Operation == "mul" || isQuotient(); }
 };
 
 std::optional<Arithmetic> arithmeticIn(StringRef Line) {
   const auto [Opcode, Rest] = llvm::getToken(Line);
   Arithmetic Found{Opcode.split('.').first, Opcode.split('.').second, {}};
   llvm::SplitString(Rest, Found.Operands, " \t,;");
+  // Under fast math, ptxas divides by multiplying with the reciprocal, and contracts that product.
+  if (Opcode == "div.approx.ftz.f32")
+    return Arithmetic{Found.Operation, "ftz.f32", Found.Operands};
   if (llvm::is_contained({"mul", "add", "sub"}, Found.Operation) &&
       llvm::is_contained({"f32", "ftz.f32", "f64"}, Found.Suffix) && Found.Operands.size() == 3)
     return Found;
@@ -44,7 +49,7 @@ public:
   bool roundsAProductAheadOfALoop() const {
     for (size_t Number = 0; Number < Lines.size(); ++Number)
       if (const std::optional<Term> Found = productSummedAt(Number);
-          Found && repeatsWithout(BlockOf[Number], BlockOf[Found->Product]))
+          Found && !Found->IsQuotient && repeatsWithout(BlockOf[Number], BlockOf[Found->Product]))
         return true;
     return false;
   }
@@ -56,7 +61,8 @@ public:
     for (size_t Number = 0; Number < Lines.size(); ++Number) {
       const std::optional<Term> Found = productSummedAt(Number);
       if (!Found || !isOnlyDumpedAndSummed(Found->Product) ||
-          (!EntersLoops && repeatsWithout(BlockOf[Number], BlockOf[Found->Product])))
+          ((!EntersLoops || Found->IsQuotient) &&
+           repeatsWithout(BlockOf[Number], BlockOf[Found->Product])))
         continue;
       Text[Number] = contracted(*Found);
       Products.insert(Found->Product);
@@ -67,8 +73,9 @@ public:
       Registers +=
           formatv("\n\t.reg .{0} %left_factor{1}, %right_factor{1};", Product.type(), Number);
       Text[Number].insert(
-          0, formatv("\tmov.{0} %left_factor{1}, {2}; mov.{0} %right_factor{1}, {3};\n",
-                     Product.type(), Number, Product.Operands[1], Product.Operands[2]));
+          0, formatv("\tmov.{0} %left_factor{1}, {2}; {4}.{0} %right_factor{1}, {3};\n",
+                     Product.type(), Number, Product.Operands[1], Product.Operands[2],
+                     Product.isQuotient() ? "rcp.approx.ftz" : "mov"));
     }
     return Registers + llvm::join(Text, "\n");
   }
@@ -84,6 +91,7 @@ private:
     Arithmetic Sum;
     size_t Side;    // among the sum's operands
     size_t Product; // its line
+    bool IsQuotient;
   };
 
   void addLine(size_t Number) {
@@ -115,7 +123,7 @@ private:
       return std::nullopt;
     for (const size_t Number : Found->second)
       if (const std::optional<Arithmetic> A = arithmeticIn(Lines[Number]);
-          A && A->Operation == "mul" && A->Operands[0] == Register)
+          A && A->isProduct() && A->Operands[0] == Register)
         return Number;
     return std::nullopt;
   }
@@ -123,11 +131,11 @@ private:
   // Of two products, the compilers take the first.
   std::optional<Term> productSummedAt(size_t Number) const {
     const std::optional<Arithmetic> Sum = arithmeticIn(Lines[Number]);
-    if (!Sum || Sum->Operation == "mul")
+    if (!Sum || Sum->isProduct())
       return std::nullopt;
     for (const size_t Side : {1, 2})
       if (const std::optional<size_t> Product = productOf(Sum->Operands[Side]))
-        return Term{*Sum, Side, *Product};
+        return Term{*Sum, Side, *Product, Lines[*Product].ltrim().starts_with("div.")};
     return std::nullopt;
   }
 
@@ -140,7 +148,7 @@ private:
       if (Blocks[BlockOf[Number]].Dumps || Lines[Number].contains(DEBUG_PRINT_AT_TEST))
         IsDumped = true;
       else if (!A || llvm::count(A->Operands, Register) != 1 || A->Suffix != Product.Suffix ||
-               (Number != Definition && (A->Operation == "mul" || A->Operands[0] == Register)))
+               (Number != Definition && (A->isProduct() || A->Operands[0] == Register)))
         return false;
     }
     return IsDumped;
@@ -169,7 +177,7 @@ private:
   }
 
   static std::string contracted(const Term &Found) {
-    const auto &[Sum, Side, Product] = Found;
+    const auto &[Sum, Side, Product, IsQuotient] = Found;
     const bool Subtracts = Sum.Operation == "sub";
     return formatv(
         "\t{{ .reg .{0} factor, term; {1}.{0} factor, %left_factor{2}; {3}.{0} term, {4};"

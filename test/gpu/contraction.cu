@@ -39,6 +39,16 @@ __global__ void outside_a_loop(float* out, const float* in, int count) {
   out[threadIdx.x] = total;
 }
 
+// What a division is under fast math. ptxas makes it a product.
+__global__ void quotient(float* out, const float* in, int /*count*/) {
+  float value = 0;
+  asm("div.approx.ftz.f32 %0, %1, %2;"
+      : "=f"(value)
+      : "f"(in[threadIdx.x]), "f"(in[threadIdx.x + 1]));
+  [[debug_print]] const float variance = value;
+  out[threadIdx.x] = variance + 0.3F;
+}
+
 template <class T> void print_bits(void (*kernel)(T*, const T*, int)) {
   std::vector<T> values(300);
   for (size_t i = 0; i < values.size(); ++i)
@@ -59,4 +69,6 @@ int main() {
   print_bits(in_an_array);
   // CHECK: step =
   print_bits(outside_a_loop);
+  // CHECK: variance =
+  print_bits(quotient);
 }
