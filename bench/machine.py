@@ -58,7 +58,7 @@ class Machine:
             )
         # A run with a name filter may rightly say that it printed nothing.
         complaint = re.search(
-            r"debug_print: (?!DEBUG_PRINT_|.* is the first to offend)", result.stderr
+            r"debug_print: (?!DEBUG_PRINT_|.* the first (to offend|offender))", result.stderr
         )
         if result.returncode != 0 or (complaint and "NAME" not in options):
             raise RuntimeError(f"{command} failed:\n{result.stderr}{self.text()[-500:]}")

@@ -8,6 +8,7 @@ add_library(debug_print_core STATIC
   channel/narrow.cpp
   channel/ring_reader.cpp
   channel/unpack.cpp
+  core/option_syntax.cpp
   core/options.cpp
   core/rank.cpp
   core/record.cpp
@@ -19,7 +20,7 @@ add_library(debug_print_core STATIC
   core/writing.cpp
   format/banks.cpp
   format/batch_formatter.cpp
-  format/flight.cpp
+  format/flight_text.cpp
   format/formatter.cpp
   format/header.cpp
   format/heat.cpp
@@ -78,7 +79,7 @@ add_library(debug_print SHARED
   cuda/intercept/released_wrappers.cpp
   cuda/intercept/tensor_maps.cpp
   cuda/intercept/waits.cpp
-  cuda/launch/arguments.cpp
+  cuda/launch/allocations.cpp
   cuda/launch/changes.cpp
   cuda/launch/checks.cpp
   cuda/launch/crumb_memory.cpp
@@ -89,7 +90,7 @@ add_library(debug_print SHARED
   cuda/launch/kernels.cpp
   cuda/launch/launch.cpp
   cuda/launch/memory_questions.cpp
-  cuda/launch/module_table.cpp
+  cuda/launch/table_reader.cpp
   cuda/launch/modules.cpp
   cuda/launch/twin.cpp
   cuda/queued_dump.cpp
@@ -99,7 +100,7 @@ add_library(debug_print SHARED
   jit/nvrtc_hooks.cpp
   jit/worker.cpp
   process/derived_request.cpp
-  process/descriptors.cpp
+  process/descriptor_fields.cpp
   process/flight_monitor.cpp
   process/history.cpp
   process/host_memory.cpp

@@ -46,7 +46,7 @@ struct kept_check {
   cuda::repeated_check check;
   const u16* watch_pass;
 };
-static_assert(sizeof(kept_check) <= sizeof(python_check::room) &&
+static_assert(sizeof(kept_check) <= sizeof(python_check::bytes) &&
               std::is_trivially_copyable_v<kept_check>);
 
 view_status status_named(std::string_view reason) {
@@ -116,7 +116,7 @@ bool debug_print_check_at_v1(const python_site* at, const python_layout* layout,
   warn_of_failure("keep a check", [&](session& s) {
     if (const auto check = cuda::repeated_check::after(s, request.host)) {
       const kept_check whole{*check, at->watch_pass};
-      std::memcpy(kept->room, &whole, sizeof whole);
+      std::memcpy(kept->bytes, &whole, sizeof whole);
       kept->is_filled = true;
     }
   });
@@ -125,7 +125,7 @@ bool debug_print_check_at_v1(const python_site* at, const python_layout* layout,
 
 int debug_print_check_again_v1(const python_check* kept, void* data, void* stream) noexcept {
   const guest_scope guest;
-  auto [check, watch_pass] = bit_copy<kept_check>(kept->room);
+  auto [check, watch_pass] = bit_copy<kept_check>(kept->bytes);
   try {
     return static_cast<int>(check.queue(*session::get(), reinterpret_cast<u64>(data),
                                         static_cast<CUstream_st*>(stream), *watch_pass));

@@ -26,7 +26,7 @@ struct python_layout {
 // Python's memory for a cuda::repeated_check. It is not aligned for one.
 struct python_check {
   bool is_filled;
-  char room[2047];
+  char bytes[2047];
 };
 
 // `title` must outlive the request.

@@ -60,7 +60,7 @@ $L__has_slot:
                  symbols::state, max_launches, sizeof(announcement),
                  offsetof(channel, announcements), sizeof(launch_slot),
                  offsetof(channel, last_refused), offsetof(module_state, has_sites_in_place),
-                 offsetof(channel, slots) + offsetof(launch_slot, room));
+                 offsetof(channel, slots) + offsetof(launch_slot, area));
 }
 
 // Leaves in %dp_wide the linear index of, say, %ctaid among %nctaid.

@@ -87,7 +87,7 @@ class _SiteFields(ctypes.Structure):
 
 
 class KeptCheck(ctypes.Structure):
-    _fields_ = (("is_filled", c_bool), ("room", ctypes.c_char * 2047))
+    _fields_ = (("is_filled", c_bool), ("bytes", ctypes.c_char * 2047))
 
 
 class Site:

@@ -1,6 +1,7 @@
 #include "channel/inbox.h"
 
 #include "channel/narrow.h"
+#include "core/writing.h"
 
 #include <debug_print/detail/abi/channel.h>
 #include <fmt/ranges.h>
@@ -108,6 +109,11 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
   launch.latest = header;
   if (header.sender != role::grid && header.gather == gather_scope::none)
     header.pass = count_pass(launch, header);
+  // Ahead of the record, which may stop the program. It is no loss, so a trace does not keep it.
+  if ((header.flags & has_offender) != 0 && !std::exchange(has_had_offender_, true))
+    if (const std::string list = to_.list_pointers(*launch.origin); !list.empty())
+      warn(fmt::format("{} has the first offender, and these pointers: {}",
+                       describe_launch(*launch.origin), list));
 
   if (!message.bytes.owner) {
     const std::span<const u8> borrowed = message.bytes.view;

@@ -27,6 +27,7 @@ public:
   virtual std::string remark_on_pointer(const launch_origin& /*origin*/, u64 /*address*/) {
     return {};
   }
+  virtual std::string list_pointers(const launch_origin& /*origin*/) { return {}; }
 };
 
 // Not thread-safe.
@@ -110,6 +111,7 @@ private:
   u64 reported_drops_ = 0;
   bool reported_lost_report_ = false;
   bool reported_unseen_ = false;
+  bool has_had_offender_ = false;
   bool reported_hole_ = false;
 };
 

@@ -13,10 +13,10 @@ namespace {
 bool trace_struct(const host_request& values, byte_source* sources) {
   constexpr size_t alignment = 4096;
   const auto size = static_cast<size_t>(values.layout.item_bits / 8);
-  std::vector<u8> room(size + alignment);
-  const size_t skipped = (0 - bit_copy<size_t>(room.data())) % alignment;
+  std::vector<u8> scratch(size + alignment);
+  const size_t skipped = (0 - bit_copy<size_t>(scratch.data())) % alignment;
   return values.has_recipe() && values.recipe->trace_bytes != nullptr &&
-         values.recipe->trace_bytes(&room[skipped], sources);
+         values.recipe->trace_bytes(&scratch[skipped], sources);
 }
 
 // Freeing would wait for the whole device, so a buffer is used again once its dump has run.

@@ -155,7 +155,7 @@ void flight_monitor::report(const context& where, size_t index, std::string_view
   try {
     if (launch.needs.trail_bytes == 0)
       throw std::runtime_error("its body has no sites; add some, or build it with --add-waits");
-    if (launch.room.blocks == 0)
+    if (launch.area.blocks == 0)
       throw std::runtime_error("there was no room for its breadcrumbs; raise DEBUG_PRINT_BUFFER");
     const crumb_extent extent = extent_of(launch);
     const std::vector<u8> copies = where.board->read_crumbs(extent, gap);

@@ -3,7 +3,7 @@
 #define DEBUG_PRINT_PROCESS_FLIGHT_MONITOR_H
 
 #include "channel/ring_reader.h"
-#include "format/flight.h"
+#include "format/flight_text.h"
 
 #include <debug_print/detail/abi/channel.h>
 

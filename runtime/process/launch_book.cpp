@@ -3,6 +3,14 @@
 #include <fmt/format.h>
 
 namespace debug_print::runtime {
+namespace {
+
+std::string place_in(range allocation, u64 address) {
+  return fmt::format("allocation={} bytes, offset={}", allocation.last - allocation.first + 1,
+                     address - allocation.first);
+}
+
+} // namespace
 
 u32 launch_book::note_captured(u32 number, u64 capture_id) {
   const std::scoped_lock lock(mutex_);
@@ -70,10 +78,10 @@ std::string launch_book::remark_on_stray(u64 address) const {
   return found != strays_.end() ? found->second : "";
 }
 
-void launch_book::note_allocations(u32 kernel, u32 number, std::vector<range> allocations) {
+void launch_book::note_allocations(u32 kernel, u32 number, std::vector<pointer_argument> pointers) {
   constexpr size_t most_launches = 16384;
   const std::scoped_lock lock(mutex_);
-  if (allocations_.insert_or_assign({kernel, number}, std::move(allocations)).second)
+  if (allocations_.insert_or_assign({kernel, number}, std::move(pointers)).second)
     with_allocations_.emplace_back(kernel, number);
   if (with_allocations_.size() > most_launches) {
     allocations_.erase(with_allocations_.front());
@@ -86,11 +94,20 @@ std::string launch_book::remark_on_pointer(u32 kernel, u32 number, u64 address) 
   const auto found = allocations_.find({kernel, number});
   if (found == allocations_.end())
     return "";
-  for (const range& extent : found->second)
-    if (extent.first <= address && address <= extent.last)
-      return fmt::format("allocation={} bytes, offset={}", extent.last - extent.first + 1,
-                         address - extent.first);
+  for (const pointer_argument& given : found->second)
+    if (given.allocation.first <= address && address <= given.allocation.last)
+      return place_in(given.allocation, address);
   return "";
+}
+
+std::string launch_book::list_pointers(u32 kernel, u32 number) const {
+  const std::scoped_lock lock(mutex_);
+  std::string list;
+  if (const auto found = allocations_.find({kernel, number}); found != allocations_.end())
+    for (const auto& [position, address, allocation] : found->second)
+      list += fmt::format("{}argument {} = {:#x} ({})", list.empty() ? "" : ", ", position, address,
+                          place_in(allocation, address));
+  return list;
 }
 
 } // namespace debug_print::runtime

@@ -13,6 +13,12 @@
 
 namespace debug_print::runtime {
 
+struct pointer_argument {
+  size_t position; // from 0
+  u64 address;
+  range allocation;
+};
+
 class launch_book {
 public:
   // Returns what a captured launch's label holds in place of its number. The device has no use for
@@ -33,8 +39,9 @@ public:
   std::string remark_on_stray(u64 address) const;
 
   // The allocations that a launch's pointer arguments lie in. Only those of recent launches are kept.
-  void note_allocations(u32 kernel, u32 number, std::vector<range> allocations);
+  void note_allocations(u32 kernel, u32 number, std::vector<pointer_argument> pointers);
   std::string remark_on_pointer(u32 kernel, u32 number, u64 address) const;
+  std::string list_pointers(u32 kernel, u32 number) const;
 
 private:
   struct captured_launch {
@@ -51,7 +58,7 @@ private:
   u32 graph_count_ = 0;
   std::map<u64, std::string> strays_;
   using launch_key = std::pair<u32, u32>;
-  std::map<launch_key, std::vector<range>> allocations_;
+  std::map<launch_key, std::vector<pointer_argument>> allocations_;
   std::deque<launch_key> with_allocations_; // the oldest first
 };
 

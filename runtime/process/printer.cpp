@@ -2,7 +2,7 @@
 
 #include "core/rank.h"
 #include "core/text.h"
-#include "process/descriptors.h"
+#include "process/descriptor_fields.h"
 
 #include <sys/stat.h>
 

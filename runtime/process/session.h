@@ -113,6 +113,9 @@ private:
   std::string remark_on_pointer(const launch_origin& origin, u64 address) override {
     return launches_.remark_on_pointer(kernel_number(origin.kernel), origin.number, address);
   }
+  std::string list_pointers(const launch_origin& origin) override {
+    return launches_.list_pointers(kernel_number(origin.kernel), origin.number);
+  }
 
   std::unique_lock<dump_mutex> take_turn();
   bool pump();

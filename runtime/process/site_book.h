@@ -4,7 +4,7 @@
 
 #include "core/options.h"
 #include "core/reentry.h"
-#include "format/flight.h"
+#include "format/flight_text.h"
 #include "process/name_filter.h"
 #include "process/trigger_report.h"
 

@@ -10,6 +10,8 @@
 // GPU: env DEBUG_PRINT_TRIGGER=nan,all %t | FileCheck %s --check-prefix=EVERY
 // GPU: env DEBUG_PRINT_TRIGGER=nan DEBUG_PRINT_BLOCK=9 %t | FileCheck %s --check-prefix=BLOCK
 // GPU: env DEBUG_PRINT_TRIGGER=nan DEBUG_PRINT_NAME=scale %t 2>&1 | FileCheck %s --check-prefix=QUIET
+// GPU: env DEBUG_PRINT_TRIGGER=nan %t 2>&1 >/dev/null | FileCheck %s --check-prefix=POINTERS
+// POINTERS: launch 1 of root_kernel has the first offender, and these pointers: argument 0 = 0x{{[0-9a-f]+}} (allocation=32768 bytes, offset=0), argument 1 = 0x
 // QUIET: found nothing in the values that it checked on the GPU
 #include "gpu_test.h"
 

@@ -1,5 +1,5 @@
 // The hang report, from trails that are laid out in memory.
-#include "format/flight.h"
+#include "format/flight_text.h"
 
 #include <gtest/gtest.h>
 
@@ -13,12 +13,12 @@ namespace {
 class staged_launch {
 public:
   staged_launch(u32 blocks, u32 warps) : crumbs_(size_t{blocks} * warps * trail_bytes) {
-    launch_.grid[0] = launch_.room.blocks = blocks;
+    launch_.grid[0] = launch_.area.blocks = blocks;
     launch_.block[0] = warps * 32;
     launch_.grid[1] = launch_.grid[2] = launch_.block[1] = launch_.block[2] = 1;
-    launch_.room.ledgers = no_offset;
-    launch_.room.trail_bytes = trail_bytes;
-    launch_.room.tag = 7;
+    launch_.area.ledgers = no_offset;
+    launch_.area.trail_bytes = trail_bytes;
+    launch_.area.tag = 7;
     for (u32 line = 1; line <= lines; ++line)
       places_.push_back(
           {{line, line, 0, place_kind::site, moment::statement, {dtype::i32, dtype::composite}, {}},
@@ -43,7 +43,7 @@ private:
   static constexpr u32 trail_bytes = trail_bytes_for(lines);
 
   void leave(u32 warp, u16 code, u32 place, u32 value) {
-    trail own{{}, place, 0, {value, 0}, launch_.room.tag, no_offset};
+    trail own{{}, place, 0, {value, 0}, launch_.area.tag, no_offset};
     std::ranges::fill(own.lanes, code);
     std::memcpy(&crumbs_[size_t{warp} * trail_bytes], &own, sizeof own);
   }

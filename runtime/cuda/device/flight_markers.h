@@ -26,37 +26,37 @@ DEBUG_PRINT_DEVICE_FN void open_flight(flight_deck& deck, launch_slot& slot, u32
   flight& own = deck.flights[index];
   // The pool is not cleared, so a tag must be unlike the counts that earlier launches have left there.
   const u32 tag = (label.serial * 0x9e3779b1U) | (1U << 31);
-  trail_area room{0, no_offset, 0, plan.crumbs.trail_bytes, &own.has_started, tag, 0};
-  if (room.trail_bytes != 0) {
+  trail_area area{0, no_offset, 0, plan.crumbs.trail_bytes, &own.has_started, tag, 0};
+  if (area.trail_bytes != 0) {
     const u32 ledger = plan.crumbs.has_ledger != 0 ? ledger_bytes : 0;
     const u32 block_bytes =
-        ledger + (divide_up(plan.block[0] * plan.block[1] * plan.block[2], 32U) * room.trail_bytes);
+        ledger + (divide_up(plan.block[0] * plan.block[1] * plan.block[2], 32U) * area.trail_bytes);
     const u64 blocks = smaller<u64>(u64{plan.grid[0]} * plan.grid[1] * plan.grid[2], no_offset);
-    room.chunks = claim_chunks(
+    area.chunks = claim_chunks(
         deck.taken_chunks,
         static_cast<u32>(smaller(divide_up(blocks * block_bytes, deck.chunk_bytes), most_chunks)));
-    if (room.chunks != 0) {
-      const auto start = static_cast<u32>(__builtin_ctzll(room.chunks) * deck.chunk_bytes);
-      room.blocks = static_cast<u32>(
-          smaller(blocks, __builtin_popcountll(room.chunks) * deck.chunk_bytes / block_bytes));
-      room.ledgers = ledger != 0 ? start : no_offset;
-      room.trails = start + (room.blocks * ledger);
+    if (area.chunks != 0) {
+      const auto start = static_cast<u32>(__builtin_ctzll(area.chunks) * deck.chunk_bytes);
+      area.blocks = static_cast<u32>(
+          smaller(blocks, __builtin_popcountll(area.chunks) * deck.chunk_bytes / block_bytes));
+      area.ledgers = ledger != 0 ? start : no_offset;
+      area.trails = start + (area.blocks * ledger);
     }
   }
-  slot.room = room;
-  own = {room.tag,
-         room.blocks == 0 ? 1U : 0U,
+  slot.area = area;
+  own = {area.tag,
+         area.blocks == 0 ? 1U : 0U,
          label,
          {plan.grid[0], plan.grid[1], plan.grid[2]},
          {plan.block[0], plan.block[1], plan.block[2]},
          plan.crumbs,
-         room};
+         area};
 }
 
 DEBUG_PRINT_DEVICE_FN void close_flight(flight_deck& deck, launch_slot& slot, u32 index) {
   machine::store(&deck.flights[index].tag, 0);
-  machine::add(&deck.taken_chunks, 0 - slot.room.chunks);
-  slot.room = {0, no_offset, 0, 0, nullptr, 0, 0};
+  machine::add(&deck.taken_chunks, 0 - slot.area.chunks);
+  slot.area = {0, no_offset, 0, 0, nullptr, 0, 0};
 }
 
 } // namespace debug_print::detail

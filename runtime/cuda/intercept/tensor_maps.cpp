@@ -1,6 +1,6 @@
 // Remembers what each tensor map was encoded with, in the order and the units of the call.
 #include "cuda/intercept/handlers.h"
-#include "process/descriptors.h"
+#include "process/descriptor_fields.h"
 
 #include <fmt/format.h>
 

@@ -32,16 +32,16 @@ std::shared_ptr<u8> map_zeros(u64 size) {
 crumb_memory::crumb_memory(const option_values& options, int device)
     : context_(current_home()), device_(device), is_on_host_(options.crumbs_on_host),
       pool_bytes_(std::clamp<u64>(4 * options.buffer_bytes, u64{1} << 20, u64{2} << 30)),
-      room_bytes_(is_on_host_ ? pool_bytes_ : copied_bytes),
-      pinned_(map_zeros(room_bytes_ + flights_bytes)) {
+      host_bytes_(is_on_host_ ? pool_bytes_ : copied_bytes),
+      pinned_(map_zeros(host_bytes_ + flights_bytes)) {
   const driver_api& cu = api();
   u8* mapped = nullptr;
-  check(cu.cuMemHostRegister(pinned_.get(), room_bytes_ + flights_bytes,
+  check(cu.cuMemHostRegister(pinned_.get(), host_bytes_ + flights_bytes,
                              cu::host_register_device_map),
         "pin the breadcrumbs");
   check(cu.cuMemHostGetDevicePointer(&mapped, pinned_.get(), 0), "map the breadcrumbs");
   pool_ = bit_copy<u64>(mapped);
-  flights_ = reinterpret_cast<flight*>(mapped + room_bytes_);
+  flights_ = reinterpret_cast<flight*>(mapped + host_bytes_);
   if (is_on_host_)
     return;
   check(cu.cuStreamCreate(&stream_, cu::stream_non_blocking), "create a stream");
@@ -52,7 +52,7 @@ crumb_memory::crumb_memory(const option_values& options, int device)
 }
 
 const flight* crumb_memory::flights() const {
-  return reinterpret_cast<const flight*>(pinned_.get() + room_bytes_);
+  return reinterpret_cast<const flight*>(pinned_.get() + host_bytes_);
 }
 
 // While the program waits in a call such as cudaMemcpy, the driver holds other threads' copies back. After a

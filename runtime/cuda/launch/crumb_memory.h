@@ -28,7 +28,7 @@ private:
   int device_;
   bool is_on_host_;
   u64 pool_bytes_;
-  u64 room_bytes_;
+  u64 host_bytes_;
   std::shared_ptr<u8> pinned_; // the pool or room to copy it to, and then the flights
   u64 pool_ = 0;               // these two as the device sees them
   flight* flights_ = nullptr;

@@ -1,6 +1,6 @@
 #include "cuda/launch/graph_edits.h"
 
-#include "cuda/launch/arguments.h"
+#include "cuda/launch/allocations.h"
 #include "cuda/launch/launch.h"
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "cuda/launch/launch.h"
 
-#include "cuda/launch/arguments.h"
+#include "cuda/launch/allocations.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #define DEBUG_PRINT_CUDA_LAUNCH_MODULES_H
 
 #include "cuda/launch/device_channel.h"
-#include "cuda/launch/module_table.h"
+#include "cuda/launch/table_reader.h"
 
 namespace debug_print::runtime::cuda {
 

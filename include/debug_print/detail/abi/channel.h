@@ -130,7 +130,7 @@ struct launch_slot {
   bool muted;         // by DEBUG_PRINT_LAUNCH
   bool is_unfiltered; // nor does any option bear on which thread dumps, when, or which elements
   u64 trouble;
-  trail_area room;
+  trail_area area;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];
   memory_answers answers;

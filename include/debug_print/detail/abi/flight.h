@@ -104,7 +104,7 @@ struct flight {
   u32 grid[3];
   u32 block[3];
   crumb_needs needs;
-  trail_area room;
+  trail_area area;
 };
 
 struct flight_deck {

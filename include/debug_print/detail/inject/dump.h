@@ -373,8 +373,8 @@ template <class Options> struct field_dumper {
 
   template <class Field, class Name>
   DEBUG_PRINT_FN void operator()(const Field& field, const Name& name, u32 step) {
-    copied_title room; // NOLINT(*-member-init)
-    const auto own = field_options<Field>(options, part_title<Name>{{}, name, room});
+    copied_title buffer; // NOLINT(*-member-init)
+    const auto own = field_options<Field>(options, part_title<Name>{{}, name, buffer});
     using own_options = bare<decltype(own)>;
     request r = with_unwritten<Field, own_options>(whole);
     r.step = step;

@@ -142,8 +142,8 @@ template <bool AtInit, bool AtExit, bool ExitByDefault, class Options> struct fi
 
   template <class Field, class Name>
   DEBUG_PRINT_FN void operator()(const Field& field, const Name& name, u32 step) const {
-    copied_title room; // NOLINT(*-member-init)
-    const auto own = field_options<Field>(options, part_title<Name>{{}, name, room});
+    copied_title buffer; // NOLINT(*-member-init)
+    const auto own = field_options<Field>(options, part_title<Name>{{}, name, buffer});
     if constexpr (is_for_whole_grid<Field, bare<decltype(own)>>) {
       request r = with_unwritten<Field, bare<decltype(own)>>(whole);
       r.step = step;

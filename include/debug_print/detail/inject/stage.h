@@ -25,11 +25,11 @@ DEBUG_PRINT_FN void dump_stage(request r, const Options& options, const T& stage
     return;
   const auto* const first =
       static_cast<const array_element<T>*>(untyped(__builtin_addressof(stages)));
-  copied_title room; // NOLINT(*-member-init)
+  copied_title buffer; // NOLINT(*-member-init)
   using name = element_name<whole_name<Options>>;
   auto own = stage_options(
       options,
-      part_title<name>{{}, {{r.where.name_and_file, options}, static_cast<int>(stage)}, room});
+      part_title<name>{{}, {{r.where.name_and_file, options}, static_cast<int>(stage)}, buffer});
   if constexpr (has_option<Options, shape_tag>) {
     // A shape that does not span the stages along its first axis is taken as it stands.
     constexpr i64 bits = bits_of<typename stored_view_type<T, Options>::element_type>();

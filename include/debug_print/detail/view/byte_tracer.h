@@ -9,7 +9,7 @@
 namespace debug_print::detail {
 
 struct traced_bytes {
-  u8* room; // a zeroed object of the outermost type
+  u8* scratch; // a zeroed object of the outermost type
   u64 size;
   byte_source* next;
   bool is_stored = true;
@@ -28,9 +28,9 @@ struct traced_bytes {
     bool is_signed = false;
     is_stored = is_stored && get() == 0;
     for (u64 bit = 8 * first_byte; bit < 8 * (first_byte + struct_bytes); ++bit) {
-      room[bit / 8] = static_cast<u8>(1U << (bit % 8));
+      scratch[bit / 8] = static_cast<u8>(1U << (bit % 8));
       const u64 value = get();
-      room[bit / 8] = 0;
+      scratch[bit / 8] = 0;
       if (value == 0)
         continue;
       first = bits == 0 ? bit : first;
@@ -91,7 +91,7 @@ template <class T> struct byte_tracer {
   }
 
   template <class Part> u64 offset_of(const Part& value) const {
-    return reinterpret_cast<u64>(__builtin_addressof(value)) - reinterpret_cast<u64>(out.room);
+    return reinterpret_cast<u64>(__builtin_addressof(value)) - reinterpret_cast<u64>(out.scratch);
   }
 
   template <class Qualified> void put(const Qualified& value) {
@@ -106,17 +106,17 @@ template <class T> struct byte_tracer {
                 facts_of(traits::type).bytes(), false);
     } else if constexpr (is_fixed_array<part_type>) {
       for (i64 i = 0; i < fixed_array<part_type>::extent; ++i)
-        put(reinterpret_cast<const array_element<part_type>*>(out.room + offset)[i]);
+        put(reinterpret_cast<const array_element<part_type>*>(out.scratch + offset)[i]);
     } else {
-      byte_tracer<part_type> inner{out, *reinterpret_cast<const part_type*>(out.room + offset)};
+      byte_tracer<part_type> inner{out, *reinterpret_cast<const part_type*>(out.scratch + offset)};
       describe<part_type>(inner);
     }
   }
 };
 
-template <class T> bool trace_bytes(void* room, byte_source* sources) {
-  traced_bytes out{static_cast<u8*>(room), sizeof(T), sources};
-  const T& object = *static_cast<const T*>(room);
+template <class T> bool trace_bytes(void* scratch, byte_source* sources) {
+  traced_bytes out{static_cast<u8*>(scratch), sizeof(T), sources};
+  const T& object = *static_cast<const T*>(scratch);
   byte_tracer<T>{out, object}.put(object);
   return out.is_stored;
 }

@@ -132,7 +132,8 @@ template <class T> struct field_reader {
   using view_type = natural_view_type<T>;
   using source = items<view_type>;
   static constexpr int rank = source::rank;
-  static constexpr i64 room = larger<i64>(1, sizeof(T) * 8 / facts_of(source::traits::type).bits);
+  static constexpr i64 capacity =
+      larger<i64>(1, sizeof(T) * 8 / facts_of(source::traits::type).bits);
 
   DEBUG_PRINT_FN static dims<rank + 1> extents(const T& tensor) {
     record_header header{};
@@ -149,12 +150,12 @@ template <class T> struct field_reader {
     // A struct may be dumped before all its fields are set.
     if ((header.flags & has_address) != 0 && count != 0)
       is_read = is_read && header.address - reinterpret_cast<u64>(&tensor) < sizeof(T);
-    result[0] = is_read && count <= room ? 1 : -1;
+    result[0] = is_read && count <= capacity ? 1 : -1;
     return result;
   }
 
   DEBUG_PRINT_FN static auto values(const T& tensor) {
-    leaf_buffer<typename source::traits::leaf_type, room> result{};
+    leaf_buffer<typename source::traits::leaf_type, capacity> result{};
     const dims<rank + 1> shape = extents(tensor);
     const view_type view = natural_view(tensor);
     DEBUG_PRINT_ROLLED

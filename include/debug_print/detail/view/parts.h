@@ -70,12 +70,12 @@ template <class Outer> struct element_name {
 // An option. The name is spelled out only by a thread that dumps.
 template <class Name> struct part_title : title_tag {
   Name name;
-  copied_title& room;
+  copied_title& buffer;
 
   DEBUG_PRINT_FN text title() const {
-    room.size = 0;
-    name.write({room});
-    return room.title();
+    buffer.size = 0;
+    name.write({buffer});
+    return buffer.title();
   }
 };
 

@@ -57,8 +57,8 @@ void begin(channel& ch, const launch_plan& plan, u64* counter) {
   if (plan.crumbs.places == 0)
     return;
   const u32 tag = open_plan.label.serial + 1;
-  const trail_area room{ledger_bytes, 0, 1, plan.crumbs.trail_bytes, nullptr, tag, 1};
-  *ch.deck.flights = {0, 1, open_plan.label, {1, 1, 1}, {plan.block[0], 1, 1}, plan.crumbs, room};
+  const trail_area area{ledger_bytes, 0, 1, plan.crumbs.trail_bytes, nullptr, tag, 1};
+  *ch.deck.flights = {0, 1, open_plan.label, {1, 1, 1}, {plan.block[0], 1, 1}, plan.crumbs, area};
   std::atomic_ref(ch.deck.flights->tag).store(tag);
 }
 

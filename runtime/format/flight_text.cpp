@@ -1,4 +1,4 @@
-#include "format/flight.h"
+#include "format/flight_text.h"
 
 #include "core/text.h"
 #include "core/value_text.h"
@@ -58,10 +58,10 @@ struct sighting {
 class survey {
 public:
   explicit survey(const flight_evidence& seen)
-      : seen_(seen), room_(seen.launch.room), first_(extent_of(seen.launch).first),
+      : seen_(seen), area_(seen.launch.area), first_(extent_of(seen.launch).first),
         threads_(seen.launch.block[0] * seen.launch.block[1] * seen.launch.block[2]),
-        warps_(divide_up(threads_, 32U)), ranks_(room_.blocks, not_begun) {
-    for (u32 block = 0; block < room_.blocks; ++block)
+        warps_(divide_up(threads_, 32U)), ranks_(area_.blocks, not_begun) {
+    for (u32 block = 0; block < area_.blocks; ++block)
       visit_block(block);
   }
 
@@ -74,13 +74,13 @@ public:
                               std::ranges::count(ranks_, ended), counted(blocks, "block"));
     report.text += waiting != 0 ? fmt::format(", {} not begun\n", waiting) : "\n";
     write_places(report);
-    if (blocks > room_.blocks)
+    if (blocks > area_.blocks)
       report.text += fmt::format("  blocks from {} on have no room for breadcrumbs; raise "
                                  "DEBUG_PRINT_BUFFER\n",
-                                 room_.blocks);
+                                 area_.blocks);
     report.blocks_per_cell = divide_up(blocks, most_cells);
     std::vector<u8> cells(divide_up(blocks, report.blocks_per_cell), not_followed);
-    for (u32 block = 0; block < room_.blocks; ++block)
+    for (u32 block = 0; block < area_.blocks; ++block)
       cells[block / report.blocks_per_cell] =
           std::min(cells[block / report.blocks_per_cell], ranks_[block]);
     for (const u8 rank : cells)
@@ -115,7 +115,7 @@ private:
     const u8* before = &seen_.earlier[offset - first_];
     constexpr size_t values = offsetof(trail, values);
     return !std::equal(now, now + offsetof(trail, polled), before) ||
-           !std::equal(now + values, now + room_.trail_bytes, before + values);
+           !std::equal(now + values, now + area_.trail_bytes, before + values);
   }
 
   void visit_block(u32 block) {
@@ -124,9 +124,9 @@ private:
     u32 gone = 0;
     u32 moving = 0;
     for (u32 warp = 0; warp < warps_; ++warp) {
-      const u32 offset = room_.trails + (((block * warps_) + warp) * room_.trail_bytes);
+      const u32 offset = area_.trails + (((block * warps_) + warp) * area_.trail_bytes);
       const auto own = read<trail>(offset);
-      if (own.tag != room_.tag) {
+      if (own.tag != area_.tag) {
         found[{"has not begun"}] |= 1U << warp;
         continue;
       }
@@ -239,7 +239,7 @@ private:
         has_parity ? fmt::format("it waits for parity {}", parity) : "it waits for a phase to end";
     const u64 at =
         u64{own.ledger} + (address / sizeof(u64) % ledger_entries * sizeof(ledger_entry));
-    if (at < room_.ledgers || at >= room_.trails)
+    if (at < area_.ledgers || at >= area_.trails)
       return wanted;
     const auto entry = read<ledger_entry>(at);
     if (entry.address != address || entry.count == 0 ||
@@ -326,7 +326,7 @@ private:
   }
 
   const flight_evidence& seen_;
-  const trail_area& room_;
+  const trail_area& area_;
   u32 first_;
   u32 threads_;
   u32 warps_;
@@ -351,10 +351,10 @@ std::vector<known_place> decode_places(std::string_view bytes) {
 }
 
 crumb_extent extent_of(const flight& launch) {
-  const trail_area& room = launch.room;
-  const u32 first = std::min(room.ledgers, room.trails);
+  const trail_area& area = launch.area;
+  const u32 first = std::min(area.ledgers, area.trails);
   const u32 warps = divide_up(launch.block[0] * launch.block[1] * launch.block[2], 32U);
-  return {first, room.trails - first + (room.blocks * warps * room.trail_bytes)};
+  return {first, area.trails - first + (area.blocks * warps * area.trail_bytes)};
 }
 
 flight_report describe_flight(std::string_view opening, const flight_evidence& seen) {

@@ -1,4 +1,4 @@
-#include "cuda/launch/arguments.h"
+#include "cuda/launch/allocations.h"
 
 #include "cuda/driver/memory.h"
 
@@ -66,9 +66,9 @@ void list_allocations(session& s, launch_plan& plan, const annotated_kernel& ker
 
 void note_pointer_arguments(session& s, const annotated_kernel& kernel, u32 number,
                             void** arguments) {
-  if (s.options().trigger.active || arguments == nullptr)
+  if ((s.options().trigger.active && !kernel.has(sweeps_floats)) || arguments == nullptr)
     return;
-  std::vector<range> found;
+  std::vector<pointer_argument> found;
   size_t offset = 0;
   size_t size = 0;
   for (size_t i = 0; i < kernel.listed.parameters &&
@@ -78,7 +78,7 @@ void note_pointer_arguments(session& s, const annotated_kernel& kernel, u32 numb
     if (!looks_like_pointer(word, true, kernel.channel->address()))
       continue;
     if (const std::optional<allocation> memory = allocation_at(word))
-      found.push_back({memory->extent.first, memory->extent.last});
+      found.push_back({i, word, {memory->extent.first, memory->extent.last}});
   }
   if (!found.empty())
     s.launches().note_allocations(kernel.number, number, std::move(found));

@@ -1,6 +1,6 @@
 // Decodes a module's table; see detail/abi/module_table.h.
-#ifndef DEBUG_PRINT_CUDA_LAUNCH_MODULE_TABLE_H
-#define DEBUG_PRINT_CUDA_LAUNCH_MODULE_TABLE_H
+#ifndef DEBUG_PRINT_CUDA_LAUNCH_TABLE_READER_H
+#define DEBUG_PRINT_CUDA_LAUNCH_TABLE_READER_H
 
 #include "cuda/driver/driver.h"
 

@@ -1,6 +1,6 @@
 // Finds the memory that a launch's arguments point into, which bounds the views that it dumps.
-#ifndef DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
-#define DEBUG_PRINT_CUDA_LAUNCH_ARGUMENTS_H
+#ifndef DEBUG_PRINT_CUDA_LAUNCH_ALLOCATIONS_H
+#define DEBUG_PRINT_CUDA_LAUNCH_ALLOCATIONS_H
 
 #include "cuda/launch/kernels.h"
 

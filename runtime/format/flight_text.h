@@ -1,6 +1,6 @@
 // Reads a launch's breadcrumbs, and says where its warps are.
-#ifndef DEBUG_PRINT_FORMAT_FLIGHT_H
-#define DEBUG_PRINT_FORMAT_FLIGHT_H
+#ifndef DEBUG_PRINT_FORMAT_FLIGHT_TEXT_H
+#define DEBUG_PRINT_FORMAT_FLIGHT_TEXT_H
 
 #include "core/flight_report.h"
 #include "core/record.h"

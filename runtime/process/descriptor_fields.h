@@ -1,8 +1,8 @@
 // Shows the tensor maps and wgmma descriptors in a record as their fields.
 //
 // A tensor map's bits are not documented, so it is looked up among those that the process encoded.
-#ifndef DEBUG_PRINT_PROCESS_DESCRIPTORS_H
-#define DEBUG_PRINT_PROCESS_DESCRIPTORS_H
+#ifndef DEBUG_PRINT_PROCESS_DESCRIPTOR_FIELDS_H
+#define DEBUG_PRINT_PROCESS_DESCRIPTOR_FIELDS_H
 
 #include "core/record.h"
 

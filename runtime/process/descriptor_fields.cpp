@@ -1,4 +1,4 @@
-#include "process/descriptors.h"
+#include "process/descriptor_fields.h"
 
 #include "core/value_text.h"
 

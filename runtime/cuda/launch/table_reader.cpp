@@ -1,4 +1,4 @@
-#include "cuda/launch/module_table.h"
+#include "cuda/launch/table_reader.h"
 
 #include <stdexcept>
 
