@@ -81,6 +81,7 @@ debug_print_precompile(debug_print_ptx <llvm/ADT/StringExtras.h> <llvm/ADT/Strin
 add_library(debug_print_plugin MODULE
   PinArithmetic.cpp Plugin.cpp TracedPass.cpp UnhandledAttribute.cpp)
 target_compile_options(debug_print_plugin PRIVATE -Wno-shadow)
+target_include_directories(debug_print_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_plugin PRIVATE debug_print_instrumenter debug_print_ptx ${CMAKE_DL_LIBS})
 set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/debug_print>)

@@ -3,7 +3,9 @@
 // registers. An empty use of each result, ahead of the branch, prevents that and costs nothing.
 #include "PinArithmetic.h"
 
+#include "debug_print/detail/abi/module_table.h"
 #include "clang/Basic/CodeGenOptions.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
@@ -31,9 +33,23 @@ bool hasSite(const Function &F) {
     return any_of(Block, [](const Instruction &I) {
       const auto *Load = dyn_cast<LoadInst>(&I);
       return Load != nullptr &&
-             Load->getPointerOperand()->stripPointerCasts()->getName() == "debug_print_module";
+             Load->getPointerOperand()->stripInBoundsConstantOffsets()->getName() ==
+                 "debug_print_module";
     });
   });
+}
+
+// A site's branch has weights. A wildcard's has none, and leads straight to the copy of its value.
+bool branchesToSite(const BasicBlock &Block) {
+  const auto CopiesValue = [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallInst>(&I);
+    return Call != nullptr && Call->isInlineAsm() &&
+           StringRef(cast<InlineAsm>(Call->getCalledOperand())->getAsmString())
+               .contains(DEBUG_PRINT_AT_COPY);
+  };
+  return Block.getTerminator()->hasMetadata(LLVMContext::MD_prof) ||
+         any_of(successors(&Block),
+                [&](const BasicBlock *Next) { return any_of(*Next, CopiesValue); });
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the names are LLVM's
@@ -41,8 +57,7 @@ struct PinResults : PassInfoMixin<PinResults> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     for (Function &F : make_filter_range(M, hasSite))
       for (BasicBlock &Block : F)
-        // A site's branches have weights.
-        if (Block.getTerminator()->hasMetadata(LLVMContext::MD_prof))
+        if (branchesToSite(Block))
           for (Instruction &I : Block)
             if (I.getType()->isFPOrFPVectorTy() && !isa<PHINode>(I) && !I.mayReadFromMemory() &&
                 I.isUsedOutsideOfBlock(&Block))

@@ -41,9 +41,10 @@ template <class T> inline constexpr bool is_swept = !is_volatile<T> && compute_i
 // `(target = value, keep{})` yields a copy of what was assigned.
 struct keep {};
 
-// A literal type, whatever T is.
-template <class T> struct kept_bytes {
-  alignas(T) u8 bytes[sizeof(T)];
+// A literal type, whatever T is. Bytes would be loaded one by one from where they were assigned.
+template <class T> struct __attribute__((may_alias)) kept_bytes {
+  using word = conditional<alignof(T) % 4 == 0, u32, conditional<alignof(T) == 2, u16, u8>>;
+  alignas(T) word words[sizeof(T) / sizeof(word)];
 };
 
 template <class T, class = enable_if<!is_volatile<T>>>
@@ -55,7 +56,9 @@ DEBUG_PRINT_FN constexpr auto operator,([[maybe_unused]] const T& assigned, keep
   } else {
     kept_bytes<T> copy{};
     if (!at_compile_time())
-      __builtin_memcpy(copy.bytes, untyped(__builtin_addressof(assigned)), sizeof(T));
+      __builtin_memcpy(copy.words,
+                       __builtin_assume_aligned(untyped(__builtin_addressof(assigned)), alignof(T)),
+                       sizeof(T));
     return copy;
   }
 }
@@ -272,7 +275,7 @@ DEBUG_PRINT_FN void report_now(const char* name_and_file, u64 facts, [[maybe_unu
     // A copy, so that the variable can stay in a register.
     const auto copy = bit_copy<kept_bytes<T>>(value);
     send_swept<T>({Id, name_and_file, facts}, state_of_site<Id>,
-                  *static_cast<const T*>(untyped(copy.bytes)), around);
+                  *static_cast<const T*>(untyped(copy.words)), around);
   }
 #endif
 }
