@@ -12,12 +12,18 @@ constexpr u64 batch_weight = 2048 * (header_weight + sizeof(float)); // outweigh
 constexpr u64 direct_weight = batch_weight / 16;
 constexpr size_t batches_at_once = 8;
 
+// What a formatting thread writes for each record shares no cache line with what the reader uses.
+constexpr size_t apart = 128;
+
 u64 weight_of(const record& r) { return header_weight + r.elements.view.size(); }
 
 } // namespace
 
 // A copy of one record of each form, and for each record only what its form leaves open.
-struct batch_formatter::batch {
+struct alignas(apart) batch_formatter::batch {
+  struct alignas(apart) model_record {
+    record value;
+  };
   struct entry {
     u32 model;
     u32 first_byte;
@@ -32,7 +38,7 @@ struct batch_formatter::batch {
   };
 
   std::array<known_form, form_slots> forms;
-  std::vector<record> models;
+  std::vector<model_record> models;
   std::vector<entry> entries;
   std::vector<u8> elements;
   u64 weight = 0;
@@ -42,7 +48,7 @@ struct batch_formatter::batch {
     known_form& known = forms[form % form_slots];
     if (form == no_form || known.form != form) {
       known = {form, static_cast<u32>(models.size())};
-      models.push_back(r);
+      models.push_back({r});
       format.update_labels(r);
     }
     entries.push_back({known.model, static_cast<u32>(elements.size()), r.pass, format.labels(),
@@ -53,7 +59,7 @@ struct batch_formatter::batch {
 
   void format_all(const formatter& format) {
     for (const entry& e : entries) {
-      record& r = models[e.model];
+      record& r = models[e.model].value;
       r.pass = e.pass;
       if (r.thread)
         r.thread = e.thread;

@@ -223,11 +223,13 @@ void session::drain_forever() {
   constexpr auto stays_awake = 100us;
   steady::time_point quiet_since = steady::now();
   steady::time_point last_busy = quiet_since;
-  for (;;) {
+  for (u64 seen = 0;;) {
     bool busy = false;
     try {
       const std::scoped_lock lock(mutex_);
-      busy = pump();
+      // While this thread slept, those that wait for the GPU may have done all its work.
+      busy = pump() || progress_ != seen;
+      seen = progress_;
       // A fault that the program never asks about may have left records behind a hole.
       if (!busy && steady::now() - quiet_since > 1s) {
         for (source& s : sources_)

@@ -65,6 +65,13 @@ def stalled_reports():
     assert flood(1, 2, launches=64, stall=13, said="the output stalled while launches ended") > 0
 
 
+def stalls():
+    # They mostly sleep, so they run at once.
+    with ThreadPoolExecutor() as pool:
+        for job in [pool.submit(stalled_reader), pool.submit(stalled_reports)]:
+            job.result()
+
+
 def two_processes():
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(flood, [132, 132], [4, 4])) == [0, 0]
@@ -110,8 +117,7 @@ for scenario, *arguments in [
     (slow_reader,),
     (slow_reader_with_drops,),
     (two_processes,),
-    (stalled_reader,),
-    (stalled_reports,),
+    (stalls,),
     (ten_million,),
 ]:
     began = time.monotonic()
