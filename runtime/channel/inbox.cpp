@@ -12,7 +12,7 @@
 namespace debug_print::runtime {
 namespace {
 
-constexpr u64 batch_bytes = u64{4} << 20; // enough small records to keep several threads busy
+constexpr u64 batch_bytes = u64{32} << 20; // after each, the formatting threads are waited for
 
 // How long a record waits for a leader, or for the rest of its group, while the kernel runs on.
 constexpr std::chrono::seconds max_hold{1};

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <random>
 #include <system_error>
+#include <thread>
 
 namespace debug_print::runtime {
 namespace {
@@ -50,11 +51,32 @@ ring ring_memory::producer_state(u8* mapped, bool drop_when_full, u64 patience) 
   return state;
 }
 
+bool ring_reader::matches_seal(u64 position) const {
+  const auto quad_at = [&](u64 index) {
+    const auto* const words = reinterpret_cast<const u64*>(
+        memory_.data() + ((position + (index * sizeof(quad))) & (memory_.capacity() - 1)));
+    return quad{machine::load(words), machine::load(words + 1)};
+  };
+  const std::array front{quad_at(0), quad_at(1)};
+  const auto header = bit_copy<chunk_header>(front);
+  u64 seal = add_to_seal(header.stamp, front.back());
+  for (u32 i = 0; i < std::min<u32>(header.quads, max_sealed_quads); ++i)
+    seal = add_to_seal(seal, quad_at(front.size() + i));
+  return seal == header.message;
+}
+
 chunk_header* ring_reader::complete_chunk_at(u64 position) const {
   auto* header =
       reinterpret_cast<chunk_header*>(memory_.data() + (position & (memory_.capacity() - 1)));
   // Acquires the chunk's contents, which its writer released with the stamp.
-  return machine::load(&header->stamp) == (memory_.salt() ^ position) ? header : nullptr;
+  const u64 stamp = machine::load(&header->stamp);
+  const u64 expected = memory_.salt() ^ position;
+  if (stamp != (expected ^ is_sealed))
+    return stamp == expected ? header : nullptr;
+  if (!matches_seal(position))
+    return nullptr;
+  header->stamp = expected; // read_past_holes() may change the header, and come here again
+  return header;
 }
 
 ring_reader::partial ring_reader::start_message(const chunk_header& header) const {
@@ -150,9 +172,15 @@ void ring_reader::release_room() {
 
 void ring_reader::read_past_holes(u64 distance) {
   read(memory_.capacity());
-  // Backwards: whenever a chunk is seen, its thread's earlier ones are then seen too.
+  // Backwards: whenever a chunk is seen, its thread's earlier ones are then seen too. A sealed one
+  // may still be on the bus, and is given time.
   std::vector<u64> found;
-  for (u64 ahead = std::min(distance, memory_.capacity()); ahead != 0; ahead -= chunk_alignment)
+  u64 ahead = std::min(distance, memory_.capacity());
+  while (ahead != 0 && complete_chunk_at(tail_ + ahead - chunk_alignment) == nullptr)
+    ahead -= chunk_alignment;
+  if (ahead != 0)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  for (; ahead != 0; ahead -= chunk_alignment)
     if (complete_chunk_at(tail_ + ahead - chunk_alignment) != nullptr)
       found.push_back(tail_ + ahead - chunk_alignment);
   for (; !found.empty(); found.pop_back()) {

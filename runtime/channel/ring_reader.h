@@ -79,6 +79,7 @@ private:
     bool has_start;
   };
 
+  bool matches_seal(u64 position) const;
   chunk_header* complete_chunk_at(u64 position) const;
   partial start_message(const chunk_header& header) const;
   std::span<const u8> contents_of(const chunk_header& header, u64 position);

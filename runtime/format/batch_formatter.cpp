@@ -8,8 +8,8 @@ namespace {
 // A weight estimates the work of formatting, in bytes of elements.
 constexpr u64 header_weight = 32;
 constexpr u64 heaviest_in_batch = 16384;
-constexpr u64 batch_weight = 2048 * (header_weight + sizeof(float)); // outweighs a thread's start
-constexpr u64 direct_weight = batch_weight / 16;
+constexpr u64 batch_weight = 4096 * (header_weight + sizeof(float)); // outweighs a thread's start
+constexpr u64 direct_weight = batch_weight / 32;
 constexpr size_t batches_at_once = 8;
 
 // What a formatting thread writes for each record shares no cache line with what the reader uses.

@@ -137,6 +137,27 @@ TEST(channel, a_dead_writer_hides_nothing_behind_it) {
   EXPECT_TRUE(h.reader.is_behind_hole());
 }
 
+TEST(channel, takes_a_sealed_chunk_only_when_all_of_it_has_come) {
+  harness h(4096, false);
+  // The last of these lies across the ring's end.
+  h.send_one(1, 0, 1);
+  for (u32 number = 0; number < 32; ++number) {
+    const std::array<quad, 3> contents{{{number, 0}, {number, 1}, {number, 2}}};
+    const u64 position = reserve(h.state, chunk_bytes(3), true);
+    write_sealed(h.state, position, 0, contents);
+    for (u64 byte = 0; byte < sizeof(chunk_header) + sizeof contents; ++byte) {
+      u8& late = h.memory.data()[(position + byte) % 4096];
+      late ^= 0x80;
+      h.reader.read(4096);
+      ASSERT_EQ(h.received, 1 + number) << byte;
+      late ^= 0x80;
+    }
+    h.reader.read(4096);
+  }
+  EXPECT_EQ(h.received, 33U);
+  EXPECT_EQ(h.faults, 0U);
+}
+
 class gate : public testing::Test {
 protected:
   gate() {

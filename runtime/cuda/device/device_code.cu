@@ -27,13 +27,13 @@ DEBUG_PRINT_DEVICE_FN void send_report(channel& ch, u32 launch, const Report& re
 // both cross the bus at once. `slot` is max_launches for a launch that has none.
 DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report, u32 slot) {
   ring& records = ch.records;
-  message m;
-  m.start(records, report.launch.serial, sizeof report / sizeof(quad), false);
-  const u32 bytes = chunk_bytes(m.total_quads);
+  constexpr u32 bytes = chunk_bytes(sizeof report / sizeof(quad));
   const u64 dropped = machine::load(&records.dropped);
   const u64 position = reserve(records, bytes, true);
-  if (dropped != 0)
+  if (dropped != 0) {
     machine::raise_to(&records.host->dropped, dropped);
+    machine::fence(); // the host reads the count when it has the report
+  }
   const u64 horizon = position != no_room ? position + bytes : machine::load(&records.head);
   if (slot != max_launches)
     machine::store(&records.host->slot_horizons[slot], horizon);
@@ -43,12 +43,7 @@ DEBUG_PRINT_DEVICE_FN void send_ending(channel& ch, const launch_report& report,
     machine::store(&records.host->lost_report, 1);
     return;
   }
-  const open_chunk chunk(records, {0, m.total_quads}, position, 0, 1);
-  DEBUG_PRINT_UNROLLED
-  for (u32 i = 0; i < sizeof report / sizeof(quad); ++i)
-    chunk.put(i, reinterpret_cast<const quad*>(&report)[i]);
-  label_chunk(m, chunk, position);
-  machine::publish(chunk.header(), records.salt ^ position);
+  write_sealed(records, position, report.launch.serial, report);
 }
 
 // Every thread of a dump with no markers calls this last.

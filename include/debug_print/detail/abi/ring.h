@@ -23,6 +23,16 @@ struct alignas(16) chunk_header {
   u32 launch;
 };
 
+// A fence makes its thread wait for the bus, so a short chunk that one thread writes may be sealed instead.
+// Its stamp has this bit flipped, and `message` is a checksum of all the later quads, which may then
+// arrive in any order.
+constexpr u64 is_sealed = 2;
+constexpr u32 max_sealed_quads = 4; // after the header
+
+DEBUG_PRINT_FN constexpr u64 add_to_seal(u64 seal, quad part) {
+  return mix(mix(seal, part.low), part.high);
+}
+
 // A site asks which readable memory lies around an address; see device/bounds.h. Each side writes its
 // number last.
 struct memory_question {

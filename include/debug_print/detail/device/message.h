@@ -128,6 +128,25 @@ DEBUG_PRINT_FN void label_chunk(message& m, const open_chunk& chunk, u64 positio
                        m.total_quads | (u64{m.launch} << 32)});
 }
 
+// Writes a whole message as one sealed chunk.
+template <class Message>
+DEBUG_PRINT_FN void write_sealed(const ring& r, u64 position, u32 launch, const Message& contents) {
+  constexpr u32 quads = sizeof(Message) / sizeof(quad);
+  static_assert(quads <= max_sealed_quads);
+  const open_chunk chunk(r, {0, quads}, position, 0, 1);
+  const u64 stamp = r.salt ^ position ^ is_sealed;
+  const quad label{u64{quads} << 32, quads | (u64{launch} << 32)};
+  machine::store_quad(chunk.header() + 2, label);
+  u64 seal = add_to_seal(stamp, label);
+  DEBUG_PRINT_UNROLLED
+  for (u32 i = 0; i < quads; ++i) {
+    const auto part = bit_copy<quad>(reinterpret_cast<const u8*>(&contents)[i * sizeof(quad)]);
+    chunk.put(i, part);
+    seal = add_to_seal(seal, part);
+  }
+  machine::store_quad(chunk.header(), {stamp, seal});
+}
+
 // The host counts a record that has its first chunk and lacks another.
 DEBUG_PRINT_FN void give_up(const message& m, quad_range chunk) {
   if (m.is_record && chunk.first == 0)

@@ -57,14 +57,40 @@ struct open_repeat {
   repetition result;
 };
 
-// All of `lanes` call this, for `quads` of elements at the leader's `address`. It writes what precedes
-// them. A form has one memory space: shared memory, or else a copy of registers.
-DEBUG_PRINT_COLD_FN open_repeat start_repeat(u64 form, u64 site, u32 line, u32 step, moment when,
-                                             u32 lanes, u64 address, u32 quads, bool is_shared) {
+DEBUG_PRINT_DEVICE_FN repeat_header header_of_repeat(const channel& ch, u64 form, u64 address) {
+  return {record_kind::repeat, this_thread(0).block_threads, form,
+          ch.slots[static_cast<u32>(grid_id()) % max_launches].plan.label, address};
+}
+
+// All of `lanes` call this, for a copy of registers that is padded to one quad.
+DEBUG_PRINT_COLD_FN repetition repeat_value(u64 form, u64 site, u32 line, u32 step, moment when,
+                                            u32 lanes, const void* value) {
   const bool leads = is_first_thread();
-  const bool is_suited =
-      !is_shared || (address % sizeof(u32) == 0 &&
-                     space_of(bit_copy<const void*>(address)) == memory_space::shared);
+  if (machine::lanes_where(lanes, leads) == 0)
+    return repetition::unsuited;
+  channel& ch = *this_channel();
+  u64 position = no_room;
+  repetition result{};
+  if (leads)
+    result = admit_repeat(ch, {{site, {}, line}, when, step, gather_scope::none, false}, form,
+                          repeat_quads + 1, position);
+  if (position != no_room) {
+    const struct {
+      repeat_header header;
+      quad value;
+    } contents{header_of_repeat(ch, form, 0), machine::load_quad(value)};
+    write_sealed(ch.records, position, contents.header.launch.serial, contents);
+  }
+  return static_cast<repetition>(machine::from_lane(lanes, static_cast<u32>(result), 0));
+}
+
+// All of `lanes` call this, for `quads` of elements at the leader's `address` in shared memory. It writes
+// what precedes them.
+DEBUG_PRINT_COLD_FN open_repeat start_repeat(u64 form, u64 site, u32 line, u32 step, moment when,
+                                             u32 lanes, u64 address, u32 quads) {
+  const bool leads = is_first_thread();
+  const bool is_suited = address % sizeof(u32) == 0 &&
+                         space_of(bit_copy<const void*>(address)) == memory_space::shared;
   if (machine::lanes_where(lanes, leads && is_suited) == 0)
     return {no_room, repetition::unsuited};
   channel& ch = *this_channel();
@@ -76,14 +102,12 @@ DEBUG_PRINT_COLD_FN open_repeat start_repeat(u64 form, u64 site, u32 line, u32 s
                           whole.end, position);
   if (position != no_room) {
     const open_chunk chunk(ch.records, whole, position, 0, 1);
-    const launch_label label = ch.slots[static_cast<u32>(grid_id()) % max_launches].plan.label;
-    const repeat_header header{record_kind::repeat, this_thread(0).block_threads, form, label,
-                               address};
+    const repeat_header header = header_of_repeat(ch, form, address);
     DEBUG_PRINT_UNROLLED
     for (u32 i = 0; i < repeat_quads; ++i)
       chunk.put(i, bit_copy<quad>(reinterpret_cast<const u8*>(&header)[i * sizeof(quad)]));
     message m;
-    m.start(ch.records, label.serial, whole.end, true);
+    m.start(ch.records, header.launch.serial, whole.end, true);
     label_chunk(m, chunk, position);
   }
   // The helpers see what the leader has written.

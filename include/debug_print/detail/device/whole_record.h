@@ -102,7 +102,7 @@ struct items_in_order : record_front {
     return load_item(d.run_address + (u64{position} * bytes), bytes);
   }
 
-  // For finish_repeat(). A copy of registers is one quad, which its own lane writes.
+  // For finish_repeat().
   DEBUG_PRINT_DEVICE_FN static void copy(const open_chunk& chunk, u32 first, void* items,
                                          u32 lanes) {
     const u64 address = machine::wide_from_lane(lanes, reinterpret_cast<u64>(items), 0);

@@ -202,20 +202,24 @@ DEBUG_PRINT_DEVICE_FN repetition try_repeat(u64 form, const request& r, u32 lane
   const void* source = untyped(__builtin_addressof(object));
   if constexpr (is_handle || is_in_registers)
     source = untyped(__builtin_addressof(copy.of(*static_cast<const bare<T>*>(source))));
-  auto address = reinterpret_cast<u64>(source);
-  u32 quads = divide_up<u32>(sizeof(T), sizeof(quad));
-  if constexpr (is_handle) {
-    const auto view = natural_view(*static_cast<const bare<T>*>(source));
-    address = view.status == view_status::ok ? reinterpret_cast<u64>(view.address) : 0;
-    quads = divide_up<u32>(items_in<bare<T>> * items<bare<decltype(view)>>::max_item_bytes(),
-                           sizeof(quad));
+  if constexpr (is_in_registers) {
+    return repeat_value(form, r.where.id, r.where.line, r.step, r.when, lanes, source);
+  } else {
+    auto address = reinterpret_cast<u64>(source);
+    u32 quads = divide_up<u32>(sizeof(T), sizeof(quad));
+    if constexpr (is_handle) {
+      const auto view = natural_view(*static_cast<const bare<T>*>(source));
+      address = view.status == view_status::ok ? reinterpret_cast<u64>(view.address) : 0;
+      quads = divide_up<u32>(items_in<bare<T>> * items<bare<decltype(view)>>::max_item_bytes(),
+                             sizeof(quad));
+    }
+    const open_repeat opened =
+        start_repeat(form, r.where.id, r.where.line, r.step, r.when, lanes, address, quads);
+    if (opened.position != no_room)
+      finish_repeat<conditional<is_handle, items_of_tensor<bare<T>>, items_in_order>>(
+          opened.position, lanes, const_cast<void*>(source), quads);
+    return opened.result;
   }
-  const open_repeat opened = start_repeat(form, r.where.id, r.where.line, r.step, r.when, lanes,
-                                          address, quads, !is_in_registers);
-  if (opened.position != no_room)
-    finish_repeat<conditional<is_handle, items_of_tensor<bare<T>>, items_in_order>>(
-        opened.position, lanes, const_cast<void*>(source), quads);
-  return opened.result;
 }
 
 // The lanes that arrive together go through all of this together, and so leave together, as
