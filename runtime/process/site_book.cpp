@@ -173,6 +173,11 @@ bool site_book::has_room(u64 id, moment when, u32 step, u64 records) const {
           counts->second.admitted + records <= options_.capture_limit());
 }
 
+void site_book::note_unchecked_exit(u64 id) {
+  const std::scoped_lock lock(mutex_);
+  sites_.at(id).has_unchecked_exit = true;
+}
+
 std::vector<const site_book::entry*> site_book::in_source_order() const {
   std::vector<const entry*> sorted;
   sorted.reserve(sites_.size());
@@ -193,6 +198,12 @@ std::vector<std::string> site_book::closing_report() const {
       lines.push_back(fmt::format("DEBUG_PRINT_LIMIT={} withheld {} of {} ({}:{})", options_.limit,
                                   counted(site->withheld, "record"), site->name,
                                   base_name(site->file), site->line));
+  for (const entry* site : sorted)
+    if (site->has_unchecked_exit && site->printed != 0)
+      lines.push_back(
+          fmt::format("{} ({}:{}) has no exit record, since no write to it is in sight; it "
+                      "is on a device or too large to compare, so give it at(exit) or at(init)",
+                      site->name, base_name(site->file), site->line));
   for (const auto& [globs, names] : all_names_)
     std::ranges::move(names.complaints(), std::back_inserter(lines));
 
@@ -235,8 +246,10 @@ void site_book::forget_counts() {
   host_passes_.clear();
   triggers_ = {};
   is_idle_child_ = true;
-  for (auto& [id, site] : sites_)
+  for (auto& [id, site] : sites_) {
     site.withheld = 0;
+    site.has_unchecked_exit = false;
+  }
 }
 
 } // namespace debug_print::runtime

@@ -55,6 +55,9 @@ public:
   // Whether this many more records of host code at that moment would be within the limit.
   bool has_room(u64 id, moment when, u32 step, u64 records) const;
 
+  // The site's variable may have changed out of sight, and was neither compared nor dumped again.
+  void note_unchecked_exit(u64 id);
+
   // The lines to show at exit.
   std::vector<std::string> closing_report() const;
 
@@ -71,6 +74,7 @@ private:
     bool wanted = false;
     bool muted = false; // if neither, the title decides at run time
     bool reached = false;
+    bool has_unchecked_exit = false;
     u64 floor = 0; // once it is above all magnitudes, what the site withholds is not counted
     u64 printed = 0;
     u64 withheld = 0; // on the host; a launch reports its own

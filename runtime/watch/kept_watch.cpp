@@ -131,6 +131,7 @@ private:
       return;
     const std::optional<held_values> now =
         is_shown && !block_is_short(request) ? held_values::copy(request) : std::nullopt;
+    is_unchecked_ = is_shown && !now && request.header.status == view_status::ok;
     shown_fingerprint_ = now ? std::optional(now->fingerprint()) : std::nullopt;
   }
 
@@ -175,6 +176,8 @@ private:
     if (compares && (!held_ || held_->fingerprint() == shown_fingerprint_)) {
       // It counts as a pass, so that `exit` records have the numbers of their `init` records.
       session_.sites().admit_host_pass(request, false);
+      if (is_unchecked_)
+        session_.sites().note_unchecked_exit(request.header.site);
       return false;
     }
     if (is_there)
@@ -199,6 +202,7 @@ private:
   gone gone_ = gone::no;
   std::optional<held_values> held_; // from ahead of the last statement that may have released it
   std::optional<u64> shown_fingerprint_;
+  bool is_unchecked_ = false; // it was shown, and could not be fingerprinted
   bool is_declined_ = false;
   bool is_answered_ = false; // an early `exit` was dumped, or was not wanted
 };

@@ -84,15 +84,22 @@ struct dtype_facts {
   DEBUG_PRINT_FN constexpr int packed_bits() const { return bits == 6 ? 8 : bits; }
 };
 
-DEBUG_PRINT_FN constexpr dtype_facts facts_of(dtype type) {
+// A byte for each. Of a switch that gave the struct, nvcc would make a variable for each type.
+DEBUG_PRINT_FN constexpr u32 packed_facts_of(dtype type) {
   switch (type) {
 #define DEBUG_PRINT_CASE(name, kind, bits, exponent, mantissa)                                     \
   case dtype::name:                                                                                \
-    return {encoding::kind, bits, exponent, mantissa};
+    return u32(encoding::kind) | (u32{bits} << 8) | (u32{exponent} << 16) | (u32{mantissa} << 24);
     DEBUG_PRINT_DTYPES(DEBUG_PRINT_CASE)
 #undef DEBUG_PRINT_CASE
   }
-  return {encoding::fields, 0, 0, 0};
+  return u32(encoding::fields);
+}
+
+DEBUG_PRINT_FN constexpr dtype_facts facts_of(dtype type) {
+  const u32 facts = packed_facts_of(type);
+  return {encoding(facts & 0xff), int(facts >> 8 & 0xff), int(facts >> 16 & 0xff),
+          int(facts >> 24)};
 }
 
 // The type of a complex number's real and imaginary parts.

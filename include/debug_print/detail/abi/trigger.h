@@ -7,7 +7,11 @@
 namespace debug_print::detail {
 
 DEBUG_PRINT_FN bool has_floats(const record_header& header) {
-  return facts_of(header.type).holds_floats() || (header.flags & has_float_fields) != 0;
+#define DEBUG_PRINT_BIT(name, ...) | (u64{facts_of(dtype::name).holds_floats()} << u32(dtype::name))
+  constexpr u64 float_types = 0 DEBUG_PRINT_DTYPES(DEBUG_PRINT_BIT);
+#undef DEBUG_PRINT_BIT
+  return (float_types >> (u32(header.type) % 64) & 1) != 0 ||
+         (header.flags & has_float_fields) != 0;
 }
 
 struct trigger_rule {
