@@ -17,6 +17,7 @@ from run_lit import EXECUTION_ONLY
 
 SOURCE = Path(__file__).resolve().parents[2]
 MAX_BYTES = 50 << 20
+EM_CUDA = b"\xbe\x00"  # a cubin's machine, which strip does not know
 # Any Linux host has these, and a GPU host has CUDA's.
 ASSUMED = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|cuda|cudart)\.so|ld-linux")
 
@@ -49,7 +50,7 @@ def copy_stripped(file, to):
     to.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(file, to)
     with to.open("rb") as opened:
-        if opened.read(4) == b"\x7fELF" and to.suffix != ".cubin":
+        if (start := opened.read(20)).startswith(b"\x7fELF") and not start.endswith(EM_CUDA):
             subprocess.run(["strip", "--strip-unneeded", to], check=True)
 
 
