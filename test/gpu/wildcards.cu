@@ -75,7 +75,7 @@ __global__ void call_kernel(float* out, const float* in) {
   const float value = in[blockIdx.x] - 9;
   out[blockIdx.x] = ratio(value, value);
 }
-// BAD: quotient = nan (wildcards.cu:22 init, block=(9, 0, 0), {{.*}} with={above=0.0000, below=0.0000}
+// BAD: quotient = nan (wildcards.cu:24 init, block=(9, 0, 0), {{.*}} with={above=0.0000, below=0.0000}
 // BLOCK: quotient = nan
 
 __global__ void named(float* out) {
