@@ -1,5 +1,6 @@
 """The scenarios of stress.cu. usage: stress.py PROGRAM CHECKER"""
 
+import faulthandler
 import os
 import re
 import signal
@@ -11,7 +12,7 @@ from subprocess import PIPE
 
 program, checker = sys.argv[1:]
 SENDERS_PER_BLOCK = 8 * 128
-PATIENCE = 200
+PATIENCE = 100
 # lit's workers ignore it, and a program would inherit that.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 
@@ -121,5 +122,7 @@ for scenario, *arguments in [
     (ten_million,),
 ]:
     began = time.monotonic()
+    # A read of a pipe has no limit of its own. This ends the test, and says where it was.
+    faulthandler.dump_traceback_later(2 * PATIENCE, exit=True)
     scenario(*arguments)
     print(f"{scenario.__name__}: {time.monotonic() - began:.1f} s", flush=True)
