@@ -263,8 +263,7 @@ std::vector<Issued> Instructions::find(Span Scope, int Depth) {
       for (const StringRef Text : llvm::split(A.Text, ';'))
         if (const std::optional<Issued> One = parseInstruction(A, Text))
           Found.emplace_back(*One).At = I;
-    } else if (T.is(I, tok::l_paren) && T.is(calleeOf(T, I), tok::identifier) &&
-               !isInAttribute(T, I)) {
+    } else if (isCall(T, I)) {
       llvm::append_range(Found, atCall(I, Scope, Depth));
     }
   }

@@ -147,20 +147,18 @@ bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<B
   const Span Body = T.inside(T.match(Function.last()));
   const Branch Role = branchAt(T, Own);
   // A barrier that all threads pass ahead of their branches is met by nothing in them.
-  const auto IsPartner = [&](Index I) {
-    const Branch Other = branchAt(T, I);
+  const auto IsPartner = [&](Index I, const Branch &Other) {
     return Other.Start != Role.Start && (Other.Start != None || (I > Own && Role.MayStayApart)) &&
            (Role.Start != None || (I < Own && Other.MayStayApart)) &&
            llvm::none_of(Found, [&](const Barrier &F) { return F.Call.contains(I); });
   };
   for (const Issued &I : Code.in(Body))
-    if (I.Kind == Issued::BlockBarrier && I.At != Own && IsPartner(I.At))
+    if (I.Kind == Issued::BlockBarrier && I.At != Own && IsPartner(I.At, branchAt(T, I.At)))
       return true;
   BarrierSearch Quick(T, Code, false);
   BarrierSearch Thorough(T, Code, true);
   // Where threads can make the call instead of coming to the barrier, it must be shown to have none.
-  const auto MayHoldBarrier = [&](Index Call) {
-    const Branch Other = branchAt(T, Call);
+  const auto MayHoldBarrier = [&](Index Call, const Branch &Other) {
     const bool IsAhead = Call < Own && (Other.Start == None || Role.liesWithin(Other));
     if (IsAhead || Other.liesWithin(Role))
       return Quick.findsOne(Call);
@@ -170,9 +168,9 @@ bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<B
            Quick.findsOne(Call);
   };
   for (Index I = Body.Begin; I < Body.End; ++I)
-    if ((isCall(T, I) ? T.word(calleeOf(T, I)) != Callee : callsThroughPointer(T, I)) &&
-        IsPartner(I) && MayHoldBarrier(I))
-      return true;
+    if (isCall(T, I) ? T.word(calleeOf(T, I)) != Callee : callsThroughPointer(T, I))
+      if (const Branch Other = branchAt(T, I); IsPartner(I, Other) && MayHoldBarrier(I, Other))
+        return true;
   return callerHasPartner(T, Code, Function, Depth);
 }
 

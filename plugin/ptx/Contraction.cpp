@@ -135,7 +135,8 @@ private:
       return std::nullopt;
     for (const size_t Side : {1, 2})
       if (const std::optional<size_t> Product = productOf(Sum->Operands[Side]))
-        return Term{*Sum, Side, *Product, Lines[*Product].ltrim().starts_with("div.")};
+        return Term{*Sum, Side, *Product,
+                    arithmeticIn(Lines[*Product]).value_or(Arithmetic{}).isQuotient()};
     return std::nullopt;
   }
 

@@ -24,6 +24,12 @@ template <class Then, class Else> struct choice<false, Then, Else> : identity<El
 template <bool Condition, class Then, class Else>
 using conditional = typename choice<Condition, Then, Else>::type;
 
+// The widest integer in which a T can be read where it lies.
+template <class T>
+using word_of =
+    conditional<alignof(T) % 8 == 0, u64,
+                conditional<alignof(T) == 4, u32, conditional<alignof(T) == 2, u16, u8>>>;
+
 template <class, class> inline constexpr bool is_same = false;
 template <class T> inline constexpr bool is_same<T, T> = true;
 

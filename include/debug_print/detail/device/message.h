@@ -118,14 +118,18 @@ DEBUG_PRINT_COLD_FN void copy_run(const message& m, const open_chunk& whole) {
   copy_quads(chunk, start + head, end, from + head);
 }
 
+// The second quad of a chunk_header.
+DEBUG_PRINT_FN quad label_of(quad_range chunk, u16 front_quads, u32 total_quads, u32 launch) {
+  return {chunk.first | (u64{chunk.size()} << 32) | (u64{front_quads} << 48),
+          total_quads | (u64{launch} << 32)};
+}
+
 // All of the chunk's header but its stamp, from one lane.
 DEBUG_PRINT_FN void label_chunk(message& m, const open_chunk& chunk, u64 position) {
   if (m.id == unnamed_message)
     m.id = position;
   machine::store(chunk.header() + 1, m.id);
-  machine::store_quad(chunk.header() + 2,
-                      {chunk.first | (u64{chunk.size()} << 32) | (u64{m.front_quads} << 48),
-                       m.total_quads | (u64{m.launch} << 32)});
+  machine::store_quad(chunk.header() + 2, label_of(chunk, m.front_quads, m.total_quads, m.launch));
 }
 
 // Writes a whole message as one sealed chunk.
@@ -135,7 +139,7 @@ DEBUG_PRINT_FN void write_sealed(const ring& r, u64 position, u32 launch, const 
   static_assert(quads <= max_sealed_quads);
   const open_chunk chunk(r, {0, quads}, position, 0, 1);
   const u64 stamp = r.salt ^ position ^ is_sealed;
-  const quad label{u64{quads} << 32, quads | (u64{launch} << 32)};
+  const quad label = label_of(chunk, 0, quads, launch);
   machine::store_quad(chunk.header() + 2, label);
   u64 seal = add_to_seal(stamp, label);
   DEBUG_PRINT_UNROLLED

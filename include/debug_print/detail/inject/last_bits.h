@@ -33,9 +33,7 @@ template <class T, bool IsOwnValue, bool = is_compared<T, IsOwnValue>()> struct 
 };
 
 template <class T> struct last_bits<T, true, true> {
-  using word =
-      conditional<alignof(T) % 8 == 0, u64,
-                  conditional<alignof(T) == 4, u32, conditional<alignof(T) == 2, u16, u8>>>;
+  using word = word_of<T>;
   static constexpr u32 count = sizeof(T) / sizeof(word);
   word words[count];
   bool is_started;
