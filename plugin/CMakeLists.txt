@@ -65,6 +65,7 @@ add_library(debug_print_ptx STATIC
   ptx/CrumbCode.cpp
   ptx/Crumbs.cpp
   ptx/Importer.cpp
+  ptx/Leaves.cpp
   ptx/Module.cpp
   ptx/CallTree.cpp
   ptx/Registers.cpp

@@ -11,38 +11,6 @@ namespace {
 
 using llvm::formatv;
 
-struct Block {
-  std::string Label;
-  std::string Text;
-  bool FallsThrough = true;
-  bool IsReached = false;
-};
-
-// Labels within braces belong to inline assembly or to a call, and stay inside their block.
-std::vector<Block> splitAtLabels(StringRef Body, StringRef Place) {
-  std::vector<Block> Blocks(1);
-  long Depth = 0;
-  bool IsCut = false;
-  for (const StringRef Line : llvm::split(Body, '\n')) {
-    const std::string Stripped = withoutComments(Line);
-    const StringRef Code = StringRef(Stripped).trim();
-    const StringRef First =
-        Code.take_while([](char C) { return !StringRef(" \t:.;").contains(C); });
-    if (Depth == 0 && !First.empty() && Code.substr(First.size()).starts_with(":")) {
-      Blocks.push_back({First.str(), ""});
-      IsCut = false;
-    }
-    Depth += static_cast<long>(Code.count('{')) - static_cast<long>(Code.count('}'));
-    if (IsCut)
-      continue;
-    IsCut = Line.contains(Place);
-    Blocks.back().Text += (IsCut ? "\texit;" : Line.str()) + "\n";
-    if (IsCut || (!Code.empty() && !Code.starts_with(".")))
-      Blocks.back().FallsThrough = !IsCut && !llvm::is_contained({"bra", "ret", "exit"}, First);
-  }
-  return Blocks;
-}
-
 std::vector<std::string> namesIn(StringRef Text) {
   std::vector<std::string> Names;
   forEachUse(Text, [&](const Use &U) { Names.push_back(U.Name.str()); });
@@ -112,6 +80,30 @@ private:
 };
 
 } // namespace
+
+std::vector<Block> splitAtLabels(StringRef Body, StringRef Place) {
+  std::vector<Block> Blocks(1);
+  long Depth = 0;
+  bool IsCut = false;
+  for (const StringRef Line : llvm::split(Body, '\n')) {
+    const std::string Stripped = withoutComments(Line);
+    const StringRef Code = StringRef(Stripped).trim();
+    const StringRef First =
+        Code.take_while([](char C) { return !StringRef(" \t:.;").contains(C); });
+    if (Depth == 0 && !First.empty() && Code.substr(First.size()).starts_with(":")) {
+      Blocks.push_back({First.str(), ""});
+      IsCut = false;
+    }
+    Depth += static_cast<long>(Code.count('{')) - static_cast<long>(Code.count('}'));
+    if (IsCut)
+      continue;
+    IsCut = !Place.empty() && Line.contains(Place);
+    Blocks.back().Text += (IsCut ? "\texit;" : Line.str()) + "\n";
+    if (IsCut || (!Code.empty() && !Code.starts_with(".")))
+      Blocks.back().FallsThrough = !IsCut && !llvm::is_contained({"bra", "ret", "exit"}, First);
+  }
+  return Blocks;
+}
 
 bool isOwnFunction(StringRef Name) {
   return Name.contains("11debug_print6detail") && !Name.starts_with("_ZZ");

@@ -6,6 +6,17 @@
 
 namespace debug_print::plugin::ptx {
 
+struct Block {
+  std::string Label;
+  std::string Text;
+  bool FallsThrough = true;
+  bool IsReached = false;
+};
+
+// Labels within braces belong to inline assembly or to a call, and stay inside their block. A block
+// ends the thread at a comment `Place`.
+std::vector<Block> splitAtLabels(StringRef Body, StringRef Place = "");
+
 // Ends the thread at each comment `Place`, and drops the code that can then not be reached.
 std::string cutAt(StringRef Body, StringRef Place);
 

@@ -1,6 +1,7 @@
 #include "ptx/Importer.h"
 
 #include "ptx/Bodies.h"
+#include "ptx/Leaves.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -37,7 +38,7 @@ std::string Importer::import(const Statement &S, bool IsCalled) {
     return "";
   const std::string Name = S.Name + (IsCopied ? detail::symbols::twin : "");
   const auto [Entry, IsNew] = Imported.try_emplace({&S, IsCopied}, S);
-  if (IsCopied && IsCalled && isOwnFunction(Name) && !IsInOwnFunction)
+  if (IsCopied && IsCalled && isOwnFunction(Name) && !IsInOwnFunction && !isLeaf(Name))
     EntryPoints.insert(Name);
   if (IsNew) {
     const llvm::SaveAndRestore Nested(IsInOwnFunction, isOwnFunction(Name));

@@ -23,7 +23,7 @@ public:
   // Declares and defines what the bodies need. It follows the other module's own statements.
   std::string imports() const;
 
-  // debug_print's own functions that the user's code calls.
+  // debug_print's own functions that the user's code calls, leaves aside.
   const std::set<std::string> &entryPoints() const { return EntryPoints; }
 
   // The variables that the other module lacked.

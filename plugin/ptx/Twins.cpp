@@ -6,6 +6,7 @@
 #include "ptx/Contraction.h"
 #include "ptx/Crumbs.h"
 #include "ptx/Importer.h"
+#include "ptx/Leaves.h"
 #include "ptx/Registers.h"
 #include "ptx/Stack.h"
 #include "ptx/Table.h"
@@ -22,11 +23,6 @@ namespace symbols = detail::symbols;
 using llvm::formatv;
 
 constexpr unsigned RegistersForAnyBlock = 64;
-
-// A call breaks under setmaxnreg, and serialises a wgmma pipeline.
-bool forbidsCalls(StringRef Body) {
-  return Body.contains("setmaxnreg.") || Body.contains("wgmma.");
-}
 
 // Blocks cannot wait for each other without one of these, so otherwise fewer may run at once.
 bool mayWaitForOtherBlocks(const Statement &Kernel, const Module &Within) {
@@ -188,19 +184,23 @@ private:
     const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body) : CrumbedKernel();
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
-          forbidsCalls(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
-      Flags |= Anchor != nullptr ? addTwin(Kernel, bypassed(Own, Body, Adapted), From.SweepsFloats)
-                                 : fuseKernel(Own, Adapted);
+          needsLeaves(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
+      const std::string WithCalls = needsLeaves(Body) && Anchor != nullptr && !How.IsRelocatable
+                                        ? Imports.adapt(Crumbed.Body)
+                                        : "";
+      Flags |= Anchor != nullptr
+                   ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
+                   : fuseKernel(Own, Adapted);
     }
     Listing.add(Kernel, Flags | Crumbed.Flags, stackGrowth(Body, Addressed, Traced, Measured),
                 From.Sites, Code, Crumbed.Places);
   }
 
-  // A callee of the plain code could have shared memory of its own. A kernel that forbids calls is too
+  // A callee of the plain code could have shared memory of its own. A kernel with wgmma is too
   // large to have twice, and its blocks usually all start at once.
   std::string bypassed(const Statement &Own, StringRef Body, const std::string &Adapted) const {
     const CallTree From(Own.Body, Plain);
-    if (forbidsCalls(Body) || &Plain != &Measured || From.CallsIndirectly ||
+    if (needsLeaves(Body) || &Plain != &Measured || From.CallsIndirectly ||
         llvm::any_of(From.Callees.keys(),
                      [&](StringRef Name) { return Plain.find(Name)->HasBody; }))
       return Adapted;
@@ -210,7 +210,8 @@ private:
                : Adapted;
   }
 
-  unsigned addTwin(const Statement &Kernel, const std::string &Body, bool Sweeps) {
+  unsigned addTwin(const Statement &Kernel, const std::string &Body, const std::string &WithCalls,
+                   bool Sweeps) {
     // With a call after each statement, the plain kernel's registers would leave spills in every loop.
     if (const auto Limit = Limits.find(Kernel.Name);
         Sweeps && Limit != Limits.end() && !How.IsRelocatable &&
@@ -219,7 +220,8 @@ private:
     Statement Twin = Kernel;
     Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
     const bool CanAwait = StringRef(Traced.target()).compare_numeric("sm_90") >= 0;
-    Twin.Body = (CanAwait ? overlapWithMarkers(*Measured.find(Kernel.Name)) : "") + Body;
+    const std::string Opening = CanAwait ? overlapWithMarkers(*Measured.find(Kernel.Name)) : "";
+    Twin.Body = Opening + Body + (WithCalls.empty() ? "" : offerOf(Opening + WithCalls));
     NewKernels += Twin.text();
     return detail::has_twin | (CanAwait ? detail::twin_awaits_marker : 0U);
   }
@@ -337,6 +339,8 @@ std::optional<std::string> addTwins(StringRef PlainText,
   if (!TracedText)
     return std::nullopt;
   Module Traced(*TracedText);
+  if (needsLeaves(*TracedText))
+    Traced = Module(withLeaves(Traced));
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
   const Crumbs Breadcrumbs(Traced, How.IsRelocatable);

@@ -1,11 +1,16 @@
 // What the sites cost a twin, under both compilers: no shared memory, and no more registers than the
-// plain kernel's occupancy leaves. Only a kernel with wgmma or setmaxnreg gets no call.
+// plain kernel's occupancy leaves. The PTX of a kernel with wgmma or setmaxnreg has no call, but offers
+// the launcher a body with calls.
 // REQUIRES: cuda
 // DEFINE: %{clang} = debug-print clang++ -std=c++17 -O2 -c %s -o %t.o -Xcuda-ptxas -v
 // DEFINE: %{nvcc} = debug-print nvcc -c %s -o %t.o -Xptxas -v -gencode arch=compute_90a,code=sm_90a
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=smem --implicit-check-not=C75
 // RUN: %{clang} --offload-arch=sm_90a 2>&1 | grep -E 'Compiling|Used|C75' | paste - - | %{check}
 // RUN: %{nvcc} 2>&1 | grep -E 'Compiling|Used|C75' | paste - - | %{check}
+
+// RUN: %{nvcc} 2>&1 | FileCheck %s --check-prefix=LEAVES
+// RUN: %{clang} --offload-arch=sm_90a 2>&1 | FileCheck %s --check-prefix=LEAVES
+// LEAVES: Function properties for {{.*}}_debug_print_leaf_inc232_
 
 // RUN: debug-print nvcc -arch=sm_90a -ptx %s -o %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
@@ -27,9 +32,10 @@ extern "C" __global__ void __launch_bounds__(384, 1) specialised(float* data) {
 #ifdef __CUDA_ARCH__
   if (threadIdx.x < 128) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-    [[debug_print(data[0])]];
+    [[debug_print]] const float pair[2] = {data[0], data[1]};
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+    [[debug_print(data[1])]];
     data[threadIdx.x] = 0;
   }
 #endif

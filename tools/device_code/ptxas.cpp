@@ -1,11 +1,15 @@
-// Stands in for ptxas, to assemble a module's twins apart from its plain code; see ptx/Apart.h.
+// Stands in for ptxas, to try the forms of a module's twins that are quicker to assemble; see
+// ptx/Apart.h and ptx/Leaves.h.
 #include "compile/launchers.h"
 #include "compile/process.h"
 #include "ptx/Apart.h"
+#include "ptx/Leaves.h"
 #include "ptx/Scratch.h"
 
+#include <debug_print/detail/abi/module_table.h>
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -20,6 +24,14 @@ bool rules_out_second_module(StringRef argument) {
                              "--extensible-whole-program", "-e", "--entry", "-optf",
                              "--options-file"},
                             argument.split('=').first);
+}
+
+// These notes tell of a serialised wgmma, with the kernel's name, or of an ignored setmaxnreg, without.
+bool may_hold_back_twin(StringRef messages) {
+  return llvm::any_of(llvm::split(messages, '\n'), [](StringRef line) {
+    return line.contains("(C75") &&
+           (line.contains(detail::symbols::twin) || !line.contains("function '"));
+  });
 }
 
 } // namespace
@@ -48,8 +60,25 @@ int run_ptxas(arguments command) {
     fmt::print(stderr, "{}{}", result.output, result.errors);
     return image.text();
   };
-  const std::optional<std::string> rest =
-      plugin::ptx::withTwinsApart(plugin::ptx::readFile(*input), assemble);
+  const std::string code = plugin::ptx::readFile(*input);
+  const std::optional<std::string> rest = plugin::ptx::withTwinsApart(code, assemble);
+  std::string tried;
+  for (const bool inlines_when_short : {false, true}) {
+    if (!plugin::ptx::hasOffers(code))
+      break;
+    const std::string with_calls =
+        plugin::ptx::withOffersTaken(rest ? *rest : code, inlines_when_short);
+    if (std::exchange(tried, with_calls) == with_calls)
+      break;
+    const memory_file source(with_calls);
+    arguments own = command;
+    own[input - command.begin()] = source.path();
+    if (const outcome result = run_captured(own);
+        result.succeeded && !may_hold_back_twin(result.output + result.errors)) {
+      fmt::print(stderr, "{}{}", result.output, result.errors);
+      return 0;
+    }
+  }
   const memory_file source(rest.value_or(""));
   if (rest)
     *input = source.path();
