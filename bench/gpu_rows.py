@@ -149,7 +149,7 @@ def gemm(machine: Machine) -> Iterator[Row]:
 
 def launch(machine: Machine) -> Iterator[Row]:
     ways = [("gemm.plain", False), ("gemm", True), ("gemm", False)]
-    runs = [[machine.run(name, "round_trip", off=off) for name, off in ways] for _ in range(5)]
+    runs = [[machine.run(name, "round_trip", off=off) for name, off in ways] for _ in range(11)]
     plain, off, on = map(medians, zip(*runs, strict=True))
     assert machine.text().count("value = 1 ") == machine.text().count("name=values") == 501
     work = "an annotated launch and the wait for it"

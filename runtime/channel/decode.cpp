@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <numeric>
 
 namespace debug_print::runtime {
 namespace {
@@ -107,6 +108,12 @@ form_id new_form() {
 
 } // namespace
 
+size_t front_size(const record_header& header) {
+  const size_t text_bytes =
+      std::accumulate(std::begin(header.text_bytes), std::end(header.text_bytes), size_t{0});
+  return sizeof header + (header.rank * sizeof(axis)) + padded(text_bytes);
+}
+
 record describe(const record_header& header, const axis* axes, const text_views& texts) {
   record r;
   r.kind = header.kind;
@@ -156,6 +163,7 @@ record describe(const record_header& header, const axis* axes, const text_views&
   r.gather = header.gather;
   note_cautions(r, header);
   r.means_infinity = (header.cautions & means_infinity) != 0;
+  r.is_uncompared = (header.cautions & is_uncompared) != 0;
   r.may_be_unwritten = (header.flags & may_be_unwritten) != 0;
   r.holds_banks = header.offender == items_are_banks;
   return r;

@@ -17,6 +17,9 @@ inline auto& step_after_in(auto& header) { return header.block[1]; } // zero if 
 inline auto& watch_in(auto& header) { return header.block[2]; }
 inline auto& watch_pass_in(auto& header) { return header.thread[0]; }
 
+// Of all that precedes a record's elements.
+size_t front_size(const record_header& header);
+
 // Everything but the elements, the launch and the thread.
 record describe(const record_header& header, const axis* axes, const text_views& texts);
 

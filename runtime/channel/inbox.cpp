@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace debug_print::runtime {
 namespace {
@@ -90,6 +91,10 @@ void inbox::receive(arrival&& message) {
       launch.over_limit.push_back(tally);
     return;
   }
+  if (static_cast<record_kind>(start) == record_kind::bundle) {
+    receive_bundle(launch, message);
+    return;
+  }
   const u32 serial = message.launch;
   if (!forms_.restore(message.bytes)) {
     to_.warn("lost a record, since the one that it repeats was not read");
@@ -100,7 +105,31 @@ void inbox::receive(arrival&& message) {
     launches_.erase(serial);
 }
 
-void inbox::receive_record(open_launch& launch, arrival&& message) {
+void inbox::receive_bundle(open_launch& launch, const arrival& message) {
+  const std::span<const u8> bytes = message.bytes.view;
+  auto header = bit_copy<record_header>(bytes.front());
+  header.kind = record_kind::tensor;
+  const size_t front = front_size(header);
+  std::vector<u8> single(bytes.begin(), bytes.begin() + static_cast<i64>(front + sizeof(quad)));
+  decoder::repeated* alike = nullptr;
+  for (size_t at = front; at < bytes.size(); at += sizeof(bundled_number)) {
+    const auto number = bit_copy<bundled_number>(bytes[at]);
+    std::ranges::copy(number.thread, header.thread);
+    header.linear_thread = number.linear_thread;
+    std::memcpy(&single[front], &number.bits, sizeof number.bits);
+    if (alike == nullptr) {
+      std::memcpy(single.data(), &header, sizeof header);
+      alike = receive_record(launch, {{single, nullptr}, message.launch, nullptr});
+    } else { // its elements are those of `single`
+      std::ranges::copy(number.thread, alike->latest.thread.value().thread.begin());
+      alike->latest.pass = count_pass(launch, header);
+      to_.deliver(alike->latest, alike->form);
+    }
+  }
+  launch.latest = header;
+}
+
+decoder::repeated* inbox::receive_record(open_launch& launch, arrival&& message) {
   if (needs_narrowing(message.bytes.view))
     message.bytes = shared_bytes::from(narrowed(message.bytes.view, selection_));
   auto header = bit_copy<record_header>(message.bytes.view.front());
@@ -121,7 +150,7 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
       message.bytes = shared_bytes::from({borrowed.begin(), borrowed.end()});
     } else if (decoder::repeated* r = decoder_.decode_in_place(header, borrowed, *launch.origin)) {
       to_.deliver(r->latest, r->form);
-      return;
+      return r;
     }
   }
   record r = decoder_.decode(header, std::move(message.bytes), std::move(message.store));
@@ -131,6 +160,7 @@ void inbox::receive_record(open_launch& launch, arrival&& message) {
   if (r.type == dtype::ptr && r.axes.empty() && r.has_elements)
     add_remark(r, to_.remark_on_pointer(*launch.origin, bits_in(r.item(0))));
   launch.held.add(header, std::move(r));
+  return nullptr;
 }
 
 void inbox::end_launch(const launch_report& report) {

@@ -91,7 +91,9 @@ private:
   };
 
   void receive(arrival&& message);
-  void receive_record(open_launch& launch, arrival&& message);
+  // Returns the record if it was decoded in place and delivered.
+  decoder::repeated* receive_record(open_launch& launch, arrival&& message);
+  void receive_bundle(open_launch& launch, const arrival& message);
   static u32 count_pass(open_launch& launch, const record_header& header);
   void end_launch(const launch_report& report);
   open_launch& launch_for(u32 serial);

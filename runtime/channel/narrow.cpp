@@ -1,10 +1,11 @@
 #include "channel/narrow.h"
 
+#include "channel/decode.h"
+
 #include <debug_print/detail/abi/trigger.h>
 
 #include <cstddef>
 #include <cstring>
-#include <numeric>
 
 namespace debug_print::runtime {
 namespace {
@@ -50,10 +51,7 @@ std::vector<u8> narrowed(std::span<const u8> message, const selection& options) 
   if ((header.flags & has_offender) != 0)
     counts = focus_on(header, axes.data(), position_in_slice(header.offender, axes), options.edge);
 
-  const size_t text_bytes =
-      std::accumulate(std::begin(header.text_bytes), std::end(header.text_bytes), size_t{0});
-  const size_t front =
-      sizeof header + axes_bytes + (divide_up(text_bytes, sizeof(quad)) * sizeof(quad));
+  const size_t front = front_size(header);
   const size_t item_bytes = header.item_bytes;
   std::vector<u8> result(front +
                          (divide_up(counts.kept * item_bytes, sizeof(quad)) * sizeof(quad)));

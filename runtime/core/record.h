@@ -104,7 +104,8 @@ struct record {
   bool holds_banks = false; // in each item's first byte, in place of its value
   bool may_be_unwritten = false;
   bool means_infinity = false;
-  bool offends = false; // against DEBUG_PRINT_TRIGGER; the remark says where
+  bool is_uncompared = false; // see record_cautions
+  bool offends = false;       // against DEBUG_PRINT_TRIGGER; the remark says where
 
   gather_scope gather = gather_scope::none;
   std::vector<int> owners; // if gathered: each element's linear thread index, or `absent`

@@ -174,7 +174,8 @@ DEBUG_PRINT_DEVICE_FN void send_dump(channel& ch, launch_slot* launch, stream_wo
 
 } // namespace
 
-// One warp, before a launch. A captured launch has a counter of its replays.
+// One warp, before a launch. A captured launch has a counter of its replays, unless the host
+// has numbered this one.
 DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
                                      const __attribute__((grid_constant)) launch_plan plan,
                                      u64* counter) {
@@ -185,7 +186,7 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
   launch_label label = plan.label;
   if (tid_x() == 0) {
     label.serial = static_cast<u32>(machine::add(&ch->serials, 1)) & ~unannounced_serial;
-    if (counter != nullptr)
+    if (counter != nullptr && label.replay == not_replayed)
       label.replay = static_cast<u32>(machine::add(counter, 1));
   }
   const bool filters_launches = ch->options.launches.active;
@@ -229,6 +230,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   static_assert(max_sites == end_kernel_threads && max_gathering_warps == end_kernel_threads);
   const site_entry site = slot.sites[tid_x()];
   const u64 gathering_key = slot.gathering_keys[tid_x()];
+  const u64 used_words = slot.used_words;
   const launch_plan& plan = slot.plan;
   const launch_report report{record_kind::launch_end,
                              static_cast<u32>(slot.trouble),
@@ -248,7 +250,8 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
       passes = 0;
   }
   for (u32 i = tid_x(); i < max_keyed_words; i += end_kernel_threads)
-    slot.keyed_words[i] = {};
+    if ((used_words >> (i / keyed_words_per_run) & 1) != 0)
+      slot.keyed_words[i] = {};
   const bool reached =
       __nvvm_bar0_or(site.key != 0 || report.trouble != 0 || report.launch.kernel == 0) != 0;
   // One warp reports while another frees the slot.
@@ -257,7 +260,7 @@ DEBUG_PRINT_KERNEL debug_print_end(channel* ch, u64 token) {
   } else if (tid_x() == end_kernel_threads - 1) {
     if (is_followed)
       close_flight(ch->deck, slot, index);
-    slot.trouble = 0;
+    slot.trouble = slot.used_words = 0;
     slot.job_count = 0;
     ch->tokens[index] = 0;
     ch->announcements[index].expected = 0;

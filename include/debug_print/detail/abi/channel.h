@@ -12,6 +12,7 @@ namespace debug_print::detail {
 constexpr u32 max_ranges = 8;
 constexpr u32 max_sites = 512; // reached in one launch
 constexpr u32 max_keyed_words = 4096;
+constexpr u32 keyed_words_per_run = max_keyed_words / 64;
 constexpr u32 max_gathering_warps = 512;
 constexpr u32 max_allocations = 48;
 constexpr u32 max_scanned_parameters = 32;
@@ -65,6 +66,7 @@ struct launch_plan {
   u32 parameter_flags; // the kernel_flags by which there are launches around the kernel's own
   bool trust_views;    // some arguments point to memory that a capture has yet to allocate
   bool starts_early;   // the twin is made ready while the first marker runs, and waits for it
+  bool needs_markers;  // also in a replay that cannot dump
   crumb_needs crumbs;
   u32 allocation_count;
   range allocations[max_allocations]; // those that the arguments point into
@@ -130,6 +132,7 @@ struct launch_slot {
   bool muted;         // by DEBUG_PRINT_LAUNCH
   bool is_unfiltered; // nor does any option bear on which thread dumps, when, or which elements
   u64 trouble;
+  u64 used_words; // a bit for each of the 64 runs of keyed_words that may hold a key
   trail_area area;
   u32 job_count;
   scan_job jobs[max_scanned_parameters];

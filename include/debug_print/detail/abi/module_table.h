@@ -9,7 +9,7 @@
 namespace debug_print::detail {
 
 // Changes with the table, the channel or the record. The runtime reads no other version.
-constexpr u32 module_version = 2;
+constexpr u32 module_version = 3;
 
 namespace symbols {
 // Each file with host code has a kernel whose symbol holds this, and a table named after that symbol.

@@ -37,6 +37,7 @@ enum class record_kind : u8 {
   launch_end,  // the header is a launch_report
   form,   // a tensor's record, which later ones repeat; its `offender` is the key that they give
   repeat, // the header is a repeat_header
+  bundle, // the records of one number from several lanes; the elements are bundled_numbers
 };
 
 enum class moment : u8 { statement, init, exit, write, sync, argument, wait };
@@ -120,6 +121,7 @@ enum record_cautions : u8 {
   is_fragment = 2,        // unless gathered, they are one thread's part of the tensor
   from_tensor_memory = 4, // the address is that of a copy
   means_infinity = 8,     // the source spells one, so it is no overflow
+  is_uncompared = 16,     // no `exit` follows, even if something out of sight writes the variable
 };
 
 enum text_slot : u8 {
@@ -202,6 +204,13 @@ struct alignas(16) repeat_header {
   launch_label launch;
   u64 address;
   u64 padding = 0;
+};
+
+// All in which one record of a bundle differs from the others.
+struct alignas(16) bundled_number {
+  u64 bits;
+  u16 thread[3];
+  u16 linear_thread;
 };
 
 struct alignas(16) site_tally {

@@ -53,6 +53,18 @@ DEBUG_PRINT_FN Entry* find_or_add(launch_slot& launch, Entry (&table)[Size], u64
   return nullptr;
 }
 
+// The last marker clears only these runs. All of them would take it 2 us.
+DEBUG_PRINT_FN u64 use_bit(const launch_slot& launch, const keyed_word& word) {
+  return u64{1} << (static_cast<u32>(&word - launch.keyed_words) / keyed_words_per_run);
+}
+
+DEBUG_PRINT_FN keyed_word* word_for(launch_slot& launch, u64 key) {
+  keyed_word* const word = find_or_add(launch, launch.keyed_words, key);
+  if (word != nullptr && (machine::peek(&launch.used_words) & use_bit(launch, *word)) == 0)
+    machine::set_bits(&launch.used_words, use_bit(launch, *word));
+  return word;
+}
+
 // `init` and `exit` share a key, so that one thread shows both.
 DEBUG_PRINT_FN u64 key_of(const visit& v) { return mix(v.where.id, v.step); }
 
@@ -93,7 +105,7 @@ constexpr u32 election_nanoseconds = 1000;
 // Whether no better thread, or group if the site gathers, has come to the election.
 DEBUG_PRINT_FN bool stand_for_election(launch_slot& launch, const ticket& t, u64 standing,
                                        bool speaks) {
-  keyed_word* best = find_or_add(launch, launch.keyed_words, t.election);
+  keyed_word* best = word_for(launch, t.election);
   if (best == nullptr)
     return t.sender == role::leader;
   u64 seen = t.sender == role::leader ? 0 : machine::load(&best->value);
@@ -112,8 +124,7 @@ DEBUG_PRINT_FN u64* pass_word(launch_slot& launch, const ticket& t, const visit&
                               const thread_place& place) {
   const u64 moment_key = mix(mix(t.election, v.step), u64(v.when));
   if (v.gather == gather_scope::none) {
-    keyed_word* own = find_or_add(launch, launch.keyed_words,
-                                  mix(moment_key, standing_of(place.block, place.thread)));
+    keyed_word* own = word_for(launch, mix(moment_key, standing_of(place.block, place.thread)));
     return own == nullptr ? nullptr : &own->value;
   }
   const u64 warp = standing_of(t.sender == role::chosen ? place.block : 0, place.thread / 32);
@@ -167,8 +178,10 @@ DEBUG_PRINT_FN bool admit_leader(const settings& options, launch_slot& launch, c
   u64 held_election = machine::peek(&winner.key);
   u64 held_key = machine::peek(&entry.key);
   const u64 passes = machine::peek(&admitted);
-  if (held_election == 0)
+  if (held_election == 0) {
     held_election = machine::claim(&winner.key, t.election);
+    machine::set_bits(&launch.used_words, use_bit(launch, winner));
+  }
   if (held_key == 0)
     held_key = machine::claim(&entry.key, key);
   if ((held_election != 0 && held_election != t.election) || (held_key != 0 && held_key != key))

@@ -43,6 +43,61 @@ template <class View> struct bytes_route {
   }
 };
 
+// Whether all of `senders` have records that differ only in the thread and the number, and that fit one
+// chunk together. All of `lanes` call this, and get the same answer.
+DEBUG_PRINT_DEVICE_FN bool can_bundle(const outgoing_record& d, u32 lanes, u32 senders) {
+  constexpr u32 most_quads = (sizeof(record_header) / sizeof(quad)) + 1 + 32;
+  const record_header& header = d.header;
+  const u64 place = mix(mix(header.site, (u64{header.line} << 32) | header.step),
+                        (u64{header.argument} << 8) | u64(header.when));
+  const bool is_alike = place == machine::wide_from_lane(lanes, place, machine::last_of(senders));
+  const u32 text_bytes = d.texts[site_text].size + d.texts[title_text].size;
+  const launch_slot* const launch = d.sender.launch;
+  return senders == machine::lanes_where(
+                        lanes, launch != nullptr && is_alike && launch->is_unfiltered &&
+                                   d.sender.gather == gather_scope::none &&
+                                   most_quads + (text_bytes / sizeof(quad)) <= d.to->chunk_quads);
+}
+
+// A number that `when` may pick in every thread. The bus and the reader then get one header for a warp.
+template <dtype Checked> DEBUG_PRINT_COLD_FN void send_bundled(outgoing_record& d, u32 lanes) {
+  machine::keep_in_memory(&d);
+  const bool sends = d.sender.launch != nullptr;
+  const u32 senders = machine::lanes_where(lanes, sends);
+  if ((senders & (senders - 1)) == 0 || !can_bundle(d, lanes, senders))
+    return send_own_bytes<Checked>(d, lanes);
+  u32 thread[3];
+  read_tid(thread);
+  const auto own = bit_copy<quad>(bundled_number{
+      sends ? load_bytes(bit_copy<const u8*>(d.header.address), d.header.item_bytes).low : 0,
+      {static_cast<u16>(thread[0]), static_cast<u16>(thread[1]), static_cast<u16>(thread[2])},
+      static_cast<u16>(this_thread(0).thread)});
+  quad all[32];
+  const u32 count = __builtin_popcount(senders);
+  DEBUG_PRINT_ROLLED
+  for (u32 left = senders; left != 0; left ^= 1U << machine::last_of(left))
+    all[__builtin_popcount(left) - 1] = {
+        machine::wide_from_lane(lanes, own.low, machine::last_of(left)),
+        machine::wide_from_lane(lanes, own.high, machine::last_of(left))};
+  const bool speaks = machine::lane() == machine::last_of(senders);
+  if (speaks) {
+    keep_all(d, true, 0);
+    d.header.kind = record_kind::bundle;
+    d.total_quads = d.items_end = d.items_start + count;
+    d.set_run(d.items_start, count, reinterpret_cast<u64>(all));
+  }
+  machine::keep_in_memory(all);
+  const bool is_lost = machine::lanes_where(lanes, !send_records<items_in_order>(d, lanes)) != 0;
+  if (is_lost && sends && !speaks)
+    count_drop(*d.to);
+}
+
+template <class View> struct bundle_route : bytes_route<View> {
+  DEBUG_PRINT_DEVICE_FN void send(outgoing_record& d, u32 lanes) {
+    send_bundled<checked_type<View>()>(d, lanes);
+  }
+};
+
 // Any other single value, such as a struct, and a mark.
 template <class View> struct item_route {
   quad item[view_reader<View>::max_item_quads];
@@ -163,9 +218,19 @@ template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool show
                items<View>::traits::leaves * items<View>::traits::leaf_bits;
 }
 
+template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool is_bundled() {
+  return has_option<Options, when_tag> && shows_own_bytes<T, Options, View>() &&
+         items<View>::rank == 0 && sizeof(T) <= sizeof(u64) &&
+         (!is_class<T> || has_option<Options, local>) && !is_pointer<T> &&
+         !has_option<Options, dtype_tag> && !has_option<Options, swizzle_tag> &&
+         (!has_option<Options, title_tag> || has_option<Options, literal_title>);
+}
+
 template <class T, class Options, class View> DEBUG_PRINT_FN constexpr auto pick_route() {
   if constexpr (is_same<typename View::read_type, typed_at_run_time>)
     return identity<strided_route<View>>{};
+  else if constexpr (is_bundled<T, Options, View>())
+    return identity<bundle_route<View>>{};
   else if constexpr (shows_own_bytes<T, Options, View>())
     return identity<bytes_route<View>>{};
   else if constexpr (items<View>::rank == 0)

@@ -96,16 +96,18 @@ DEBUG_PRINT_DEVICE_FN bool is_in_common_memory(const record_header& header) {
   return header.space >= memory_space::shared;
 }
 
-// All of `lanes` call this, those that send with a record that is laid out.
-template <class Source> DEBUG_PRINT_COLD_FN void send_records(outgoing_record& d, u32 lanes) {
+// All of `lanes` call this, those that send with a record that is laid out. False in one that has lost it.
+template <class Source> DEBUG_PRINT_COLD_FN bool send_records(outgoing_record& d, u32 lanes) {
   machine::keep_in_memory(&d);
   const bool sends = d.total_quads != 0;
-  if (!send_together<Source>(d, lanes) || !sends)
-    return;
+  const bool is_whole = send_together<Source>(d, lanes);
+  if (!is_whole || !sends)
+    return !sends;
   if (d.header.text_bytes[site_text] != 0)
     machine::store(described_word(d.header.site), d.header.site);
   if (d.header.kind == record_kind::form)
     machine::store(described_word(d.header.offender), d.header.offender);
+  return true;
 }
 
 // Counts an offender that a trigger has found. False if it is beyond the limit.

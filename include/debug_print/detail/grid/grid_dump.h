@@ -114,7 +114,7 @@ DEBUG_PRINT_DEVICE_FN u64* search_word(const outgoing_record& d, u64 offender_se
   launch_slot* const launch = d.sender.launch;
   if (launch == nullptr)
     return &(d.search->*word);
-  keyed_word* keyed = find_or_add(*launch, launch->keyed_words, mix(grid_key(d.header), number));
+  keyed_word* keyed = word_for(*launch, mix(grid_key(d.header), number));
   return keyed != nullptr ? &keyed->value : nullptr;
 }
 

@@ -43,8 +43,7 @@ struct keep {};
 
 // A literal type, whatever T is. Bytes would be loaded one by one from where they were assigned.
 template <class T> struct __attribute__((may_alias)) kept_bytes {
-  using word = conditional<alignof(T) % 4 == 0, u32, conditional<alignof(T) == 2, u16, u8>>;
-  alignas(T) word words[sizeof(T) / sizeof(word)];
+  alignas(T) word_of<T> words[sizeof(T) / sizeof(word_of<T>)];
 };
 
 template <class T, class = enable_if<!is_volatile<T>>>
@@ -136,7 +135,7 @@ DEBUG_PRINT_COLD_FN bool is_first_offender() {
   if (launch == nullptr || !launch->plan.blocks.passes(place.block) ||
       !launch->plan.threads.passes(place.thread))
     return false;
-  keyed_word* const turn = find_or_add(*launch, launch->keyed_words, mix(0, 1));
+  keyed_word* const turn = word_for(*launch, mix(0, 1));
   return turn == nullptr ||
          (machine::peek(&turn->value) == 0 && machine::claim(&turn->value, 1) == 0);
 }
