@@ -78,6 +78,11 @@ std::string WatchText::showAtOnce(const Place &At, bool AtInit, ExitRule Rule) c
                  nameOf(std::max(Rule, ExitRule::Never)), make(At));
 }
 
+std::string WatchText::mindUnseenWrites(const Place &At, ExitRule Rule, bool Escapes) const {
+  return formatv("{0}.template mind_unseen_writes<{1}, {2}>(); ", watch(At),
+                 nameOf(std::max(Rule, ExitRule::Never)), Escapes);
+}
+
 std::string WatchText::release(ExitRule Rule, StringRef Event, StringRef Line) {
   return formatv("template release<{0}, {1}>({2})", nameOf(Rule), injected("look::" + Event), Line);
 }

@@ -48,6 +48,9 @@ public:
   // Dumps `init` and `exit` through a watch that lives no longer.
   std::string showAtOnce(const Place &At, bool AtInit, ExitRule Rule) const;
 
+  // A statement by which the records say so, if the variable could change with no `exit` to show it.
+  std::string mindUnseenWrites(const Place &At, ExitRule Rule, bool Escapes) const;
+
   // The member calls that dump `exit`, and that have it held; `Event` is a detail::look.
   static std::string leave(ExitRule Rule, StringRef Line = "");
   static std::string release(ExitRule Rule, StringRef Event, StringRef Line);

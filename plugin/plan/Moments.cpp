@@ -53,6 +53,16 @@ bool hasUnexplainedMention(const Watched &V) {
   });
 }
 
+UnseenWrites unseenWritesOf(const Watched &V) {
+  const Declarator &D = V.Variable.Decl;
+  if (!isAutomatic(V.T, D) || (!D.IsPointer && hasUnexplainedMention(V)))
+    return UnseenWrites::ToItself;
+  const bool MayBeView =
+      D.IsPointer ? V.Variable.Attributes.has(Attribute::Shape) || !hasArithmeticType(V.T, D)
+                  : !hasArithmeticType(V.T, D);
+  return MayBeView ? UnseenWrites::ToElements : UnseenWrites::None;
+}
+
 // Neither a tail call nor a computed goto may leave a scope that has work to do at its end.
 bool allowsGuard(const Tokens &T, Span Scope) {
   return !mentions(T, Scope, "musttail") &&
@@ -83,14 +93,16 @@ void chooseMoments(Watched &V) {
   else if ((V.When.Sync || V.When.Wait) && V.Waits.empty() &&
            llvm::all_of(V.Barriers, [](const Barrier &B) { return !B.Group.empty(); }))
     V.Exit = ExitRule::UnlessSynced;
-  if (V.Exit != ExitRule::NoGuard || !allowsGuard(T, V.Scope))
-    return;
   // Tokens cannot show every write, so the values themselves are compared.
   const bool WantsChanges = (!A.has(Attribute::At) || A.At.Write) && !IsShared &&
                             (V.Variable.IsParameter || !D.Initializer.empty() || D.IsBitField);
+  if (WantsChanges && V.Exit <= ExitRule::IfWrittenThrough)
+    V.Unseen = unseenWritesOf(V);
+  if (V.Exit != ExitRule::NoGuard || !allowsGuard(T, V.Scope))
+    return;
   if (WantsChanges && mayChangeUnseen(V) &&
       (V.isHostPass() ||
-       (isAutomatic(T, D) && !D.IsPointer && !lacksGuards(V) && hasUnexplainedMention(V))))
+       (isAutomatic(T, D) && !lacksGuards(V) && V.Unseen == UnseenWrites::ToItself)))
     V.Exit = ExitRule::IfChanged;
   else if (V.When.Write && V.isHostPass() && !isPlainNumber(T, D))
     V.Exit = ExitRule::Never;

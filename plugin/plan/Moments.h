@@ -10,6 +10,9 @@
 
 namespace debug_print::plugin {
 
+// What code out of sight may write: the elements that the variable points to, or also its own bytes.
+enum class UnseenWrites { None, ToElements, ToItself };
+
 // What all who place the variable's dumps work from.
 struct Watched {
   Watched(Unit &U, const Subject &Variable, Span Scope);
@@ -36,6 +39,7 @@ struct Watched {
   std::vector<std::pair<Wait, Arrival>> Waits;
   Moments When;
   ExitRule Exit = ExitRule::NoGuard;
+  UnseenWrites Unseen = UnseenWrites::None; // where an `exit` may be wanted, and not be due
 };
 
 } // namespace debug_print::plugin

@@ -71,12 +71,20 @@ void Watch::declare(const Anchor &Where, bool ForProbes) {
 void Watch::start(const Anchor &Where, bool AfterProbes) {
   if (!Text.hasWatch())
     return;
-  const std::string Init = When.Init ? Text.watch(Where.At) + ".init();" : "{}";
+  std::string Init = When.Init ? Text.watch(Where.At) + ".init();" : "";
+  if (Unseen != UnseenWrites::None)
+    Init.insert(0, Text.mindUnseenWrites(Where.At, Exit, Unseen == UnseenWrites::ToItself));
+  // Among the uses of a macro, the one that may miss the most decides.
+  const int Rank = Unseen == UnseenWrites::None
+                       ? 0
+                       : (static_cast<int>(Unseen) * static_cast<int>(ExitRule::Always)) +
+                             static_cast<int>(Exit);
   if (AfterProbes && wantsProbe())
     add(Where, "init",
-        formatv("if (!{0}({1})) {2}", injected("left_to_probes"), Text.watch(Where.At), Init));
-  else if (When.Init)
-    add(Where, "init", Init);
+        formatv("if (!{0}({1})) {{{2}}", injected("left_to_probes"), Text.watch(Where.At), Init),
+        Rank);
+  else if (!Init.empty())
+    add(Where, "init", Init, Rank);
   if (Exit != ExitRule::NoGuard && lacksGuards(*this) && Scope.empty())
     add(Where, "exit", Text.leaveNow(Where.At, Exit));
   else if (Exit != ExitRule::NoGuard && lacksGuards(*this))

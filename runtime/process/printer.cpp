@@ -66,8 +66,11 @@ void printer::follow_options(const option_values& before) {
 
 void printer::print(record& r, form_id form) {
   known_form& known = forms_[form % form_slots];
-  if (form == no_form || known.form != form)
+  if (form == no_form || known.form != form) {
     known = {form, sites_.is_wanted(r) ? &sites_.printed_count(r) : nullptr};
+    if (known.printed != nullptr && r.is_uncompared && r.status == view_status::ok)
+      sites_.note_unchecked_exit(r.site);
+  }
   if (known.printed == nullptr)
     return;
   ++*known.printed;

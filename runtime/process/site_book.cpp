@@ -131,16 +131,27 @@ void site_book::add_trigger_counts(const trigger_counts& more) {
   triggers_.add(more);
 }
 
+u64 site_book::key_of_passes(const host_request& request) {
+  const record_header& header = request.header;
+  // An explicit call stands for a site of each name.
+  const text title = request.is_unlimited ? request.texts[title_text] : text{};
+  const u64 place = hash_text(title.data, title.size, header.site);
+  return mix(mix(place, header.step), static_cast<u64>(header.when));
+}
+
+std::optional<u32> site_book::admit_again(u64 key) {
+  const std::scoped_lock lock(mutex_);
+  const u32 pass = host_passes_[key].all++;
+  return options_.hits.passes(pass) ? std::optional(pass) : std::nullopt;
+}
+
 std::optional<u32> site_book::admit_host_pass(const host_request& request, bool subject_to_limit) {
   const record_header& header = request.header;
   const std::scoped_lock lock(mutex_);
   entry& site = entry_for(header.site, view(request.texts[site_text]), header.line);
   is_idle_child_ = false;
   site.reached = true;
-  // An explicit call stands for a site of each name.
-  const text title = request.is_unlimited ? request.texts[title_text] : text{};
-  const u64 place = hash_text(title.data, title.size, header.site);
-  pass_counts& counts = host_passes_[mix(mix(place, header.step), static_cast<u64>(header.when))];
+  pass_counts& counts = host_passes_[key_of_passes(request)];
   const u32 pass = counts.all++;
   if (site.muted || !options_.hits.passes(pass))
     return std::nullopt;
@@ -200,10 +211,10 @@ std::vector<std::string> site_book::closing_report() const {
                                   base_name(site->file), site->line));
   for (const entry* site : sorted)
     if (site->has_unchecked_exit && site->printed != 0)
-      lines.push_back(
-          fmt::format("{} ({}:{}) has no exit record, since no write to it is in sight; it "
-                      "is on a device or too large to compare, so give it at(exit) or at(init)",
-                      site->name, base_name(site->file), site->line));
+      lines.push_back(fmt::format(
+          "{} ({}:{}) cannot be compared at its exit, so a write through an alias would not "
+          "show; give it at(exit), or at(init) if nothing writes it",
+          site->name, base_name(site->file), site->line));
   for (const auto& [globs, names] : all_names_)
     std::ranges::move(names.complaints(), std::back_inserter(lines));
 

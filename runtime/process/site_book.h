@@ -48,6 +48,10 @@ public:
   // Counts a pass of host code through a site. Returns its number if the record is wanted.
   std::optional<u32> admit_host_pass(const host_request& request, bool subject_to_limit);
 
+  // The same for an explicit call that has been admitted before, under the same options.
+  static u64 key_of_passes(const host_request& request);
+  std::optional<u32> admit_again(u64 key);
+
   // Sets the floor of a wildcard's site in host code; see sweep_state. One that is muted or past its
   // limit calls no more.
   const u64* set_floor(u64 id, u64 floor);

@@ -19,6 +19,7 @@ struct idle_watch : watch_base {
   bool leaves_views = false;
 
   template <auto Rule> DEBUG_PRINT_FN constexpr idle_watch& open() { return *this; }
+  template <auto Rule, bool Escapes> DEBUG_PRINT_FN constexpr void mind_unseen_writes() const {}
   DEBUG_PRINT_FN constexpr void init() const {}
   DEBUG_PRINT_FN constexpr void write(u32 /*line*/, u32 /*step*/) const {}
   DEBUG_PRINT_FN constexpr void write_through(u32 /*line*/, u32 /*step*/) const {}

@@ -72,7 +72,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool is_released = false; // as far as is known without the runtime
   bool has_left = false;
   bool has_synced = false;
-  bool leaves_views = false;    // see request
+  bool leaves_views = false; // see request
+  bool may_miss_writes = false;
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 #ifdef __CUDA_ARCH__
   last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
@@ -82,7 +83,8 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
   DEBUG_PRINT_FN request request_for(moment when, u32 line, u32 step) const {
     return with_unwritten<T, Options>(
-        {where, when, line, step, record_kind::tensor, 0, 0, !Initialized, 0,
+        {where, when, line, step, record_kind::tensor, 0, 0, !Initialized,
+         may_miss_writes ? u16{is_uncompared} : u16{0},
          leaves_views && (when == moment::init || when == moment::exit)});
   }
 
@@ -149,6 +151,21 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
 
   template <at_exit Rule> DEBUG_PRINT_FN static constexpr bool exits() {
     return record_at<Rule>() == exit_record::always;
+  }
+
+  // Ahead of the first dump. `Escapes` says that other code may know the variable's own address.
+  template <at_exit Rule, bool Escapes> DEBUG_PRINT_FN constexpr void mind_unseen_writes() {
+    if constexpr (is_active && !is_immutable && !exits<Rule>()) {
+      constexpr bool may_change = is_view ? may_be_output<T, Options>() : Escapes;
+#ifdef __CUDA_ARCH__
+      constexpr bool can_compare = is_compared<T, Initialized && is_local && !is_view>();
+#else
+      constexpr bool can_compare = !is_dynamic<T>;
+#endif
+      may_miss_writes =
+          (has_fields && !leaves_views) ||
+          (may_change && !(can_compare && record_at<Rule>() == exit_record::if_changed));
+    }
   }
 
   // `line` is that of a statement after which the values would be gone.
