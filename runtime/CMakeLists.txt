@@ -71,6 +71,7 @@ add_library(debug_print SHARED
   cuda/intercept/call_table.cpp
   cuda/intercept/captures.cpp
   cuda/intercept/endings.cpp
+  cuda/intercept/executables.cpp
   cuda/intercept/graph_nodes.cpp
   cuda/intercept/hooks.cpp
   cuda/intercept/interception.cpp
@@ -90,12 +91,13 @@ add_library(debug_print SHARED
   cuda/launch/kernels.cpp
   cuda/launch/launch.cpp
   cuda/launch/memory_questions.cpp
+  cuda/launch/replays.cpp
   cuda/launch/table_reader.cpp
   cuda/launch/modules.cpp
   cuda/launch/twin.cpp
   cuda/queued_dump.cpp
   cuda/recipes.cpp
-  cuda/repeated_check.cpp
+  cuda/repeated_dump.cpp
   entry_points.cpp
   jit/nvrtc_hooks.cpp
   jit/worker.cpp

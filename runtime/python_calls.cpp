@@ -3,12 +3,10 @@
 #include "channel/decode.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/changes.h"
-#include "cuda/repeated_check.h"
+#include "cuda/repeated_dump.h"
 
 #include <debug_print/adapters/dlpack.h>
 #include <debug_print/c_api.h>
-
-#include <cstring>
 
 namespace debug_print::runtime {
 namespace {
@@ -42,12 +40,7 @@ bool dump(python_request& request, const python_layout& layout, void* data) {
   return host_thread_in(request.host.header) != 0; // which only a dump that is admitted gets
 }
 
-struct kept_check {
-  cuda::repeated_check check;
-  const u16* watch_pass;
-};
-static_assert(sizeof(kept_check) <= sizeof(python_check::bytes) &&
-              std::is_trivially_copyable_v<kept_check>);
+python_api python;
 
 view_status status_named(std::string_view reason) {
   static const std::map<std::string_view, view_status> statuses{
@@ -102,37 +95,41 @@ const void* debug_print_start_v1() noexcept {
   return s != nullptr ? &s->choices().shared_state() : nullptr;
 }
 
-bool debug_print_dump_at_v1(const python_site* at, const python_layout* layout, void* data,
-                            void* stream) noexcept {
-  python_request request(*at, stream);
-  return dump(request, *layout, data);
-}
-
-bool debug_print_check_at_v1(const python_site* at, const python_layout* layout, void* data,
-                             void* stream, python_check* kept) noexcept {
+bool debug_print_dump_at_v2(const python_site* at, const python_layout* layout, void* data,
+                            void* stream, cuda::repeated_dump** kept) noexcept {
   python_request request(*at, stream);
   if (!dump(request, *layout, data))
     return false;
-  warn_of_failure("keep a check", [&](session& s) {
-    if (const auto check = cuda::repeated_check::after(s, request.host)) {
-      const kept_check whole{*check, at->watch_pass};
-      std::memcpy(kept->bytes, &whole, sizeof whole);
-      kept->is_filled = true;
-    }
-  });
+  if (kept != nullptr)
+    warn_of_failure("keep a dump", [&](session& s) {
+      *kept = cuda::repeated_dump::after(s, request.host, at->watch_pass).release();
+    });
   return true;
 }
 
-int debug_print_check_again_v1(const python_check* kept, void* data, void* stream) noexcept {
-  const guest_scope guest;
-  auto [check, watch_pass] = bit_copy<kept_check>(kept->bytes);
-  try {
-    return static_cast<int>(check.queue(*session::get(), reinterpret_cast<u64>(data),
-                                        static_cast<CUstream_st*>(stream), *watch_pass));
-  } catch (const std::exception&) { // the whole route will say why
-    return static_cast<int>(cuda::repeated_check::outcome::stale);
-  }
+void debug_print_forget_v1(cuda::repeated_dump* kept) noexcept {
+  const inside_runtime inside;
+  delete kept;
 }
+
+python_object* debug_print_again_v1(python_object* /*self*/, python_object* const* arguments,
+                                    long /*count*/) {
+  auto* const kept = static_cast<cuda::repeated_dump*>(python.as_pointer(arguments[0]));
+  const auto address = reinterpret_cast<u64>(python.as_pointer(arguments[1]));
+  auto* const stream = static_cast<CUstream_st*>(python.as_pointer(arguments[2]));
+  // A launch may wait for the GPU, that for our output, and that for a thread of Python's.
+  void* const thread = python.release_interpreter();
+  auto outcome = cuda::repeated_dump::outcome::stale;
+  try {
+    const inside_runtime inside;
+    outcome = kept->queue(*session::get(), address, stream);
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the whole route will say why
+  }
+  python.acquire_interpreter(thread);
+  return python.from_long(static_cast<long>(outcome));
+}
+
+void debug_print_use_python_v1(const python_api* api) noexcept { python = *api; }
 
 void debug_print_unread_v2(const python_site* at, const python_layout* layout,
                            const char* reason) noexcept {

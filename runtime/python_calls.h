@@ -23,10 +23,18 @@ struct python_layout {
   bool is_padded;  // an element that is narrower than a byte fills one
 };
 
-// Python's memory for a cuda::repeated_check. It is not aligned for one.
-struct python_check {
-  bool is_filled;
-  char bytes[2047];
+namespace cuda {
+class repeated_dump;
+}
+
+struct python_object;
+
+// The functions of Python's stable ABI that debug_print_again_v1 needs.
+struct python_api {
+  void* (*as_pointer)(python_object*);      // PyLong_AsVoidPtr
+  python_object* (*from_long)(long);        // PyLong_FromLong
+  void* (*release_interpreter)();           // PyEval_SaveThread
+  void (*acquire_interpreter)(void* saved); // PyEval_RestoreThread
 };
 
 // `title` must outlive the request.
@@ -39,20 +47,24 @@ extern "C" {
 // Starts the runtime. Returns where its `activity` is kept, or null if it is off for good.
 DEBUG_PRINT_EXPORT const void* debug_print_start_v1() noexcept;
 
-// Returns whether the filters let the dump through.
-DEBUG_PRINT_EXPORT bool debug_print_dump_at_v1(const debug_print::runtime::python_site* at,
-                                               const debug_print::runtime::python_layout* layout,
-                                               void* data, void* stream) noexcept;
+// Returns whether the filters let the dump through. Unless `kept` is null, it then gets what repeats
+// the dump, if that can be done.
+DEBUG_PRINT_EXPORT bool
+debug_print_dump_at_v2(const debug_print::runtime::python_site* at,
+                       const debug_print::runtime::python_layout* layout, void* data, void* stream,
+                       debug_print::runtime::cuda::repeated_dump** kept) noexcept;
+DEBUG_PRINT_EXPORT void
+debug_print_forget_v1(debug_print::runtime::cuda::repeated_dump* kept) noexcept;
 
-// The same for a watch with a trigger. It fills `kept` if the check can be repeated.
-DEBUG_PRINT_EXPORT bool debug_print_check_at_v1(const debug_print::runtime::python_site* at,
-                                                const debug_print::runtime::python_layout* layout,
-                                                void* data, void* stream,
-                                                debug_print::runtime::python_check* kept) noexcept;
-
-// For a tensor of the same type, layout and device. Negative if it needs the call above instead.
-DEBUG_PRINT_EXPORT int debug_print_check_again_v1(const debug_print::runtime::python_check* kept,
-                                                  void* data, void* stream) noexcept;
+// The body of a built-in function, which costs less to call than one of ctypes. It takes three ints:
+// a kept dump, the address of a tensor with the same type, layout and device, and a stream. It returns
+// a repeated_dump::outcome. It is not noexcept, since an interpreter that ends unwinds its daemon threads.
+DEBUG_PRINT_EXPORT debug_print::runtime::python_object*
+debug_print_again_v1(debug_print::runtime::python_object* self,
+                     debug_print::runtime::python_object* const* arguments, long count);
+// Ahead of the first call of that.
+DEBUG_PRINT_EXPORT void
+debug_print_use_python_v1(const debug_print::runtime::python_api* api) noexcept;
 
 // A DLTensor cannot say that it is sparse, or has no memory.
 DEBUG_PRINT_EXPORT void debug_print_unread_v2(const debug_print::runtime::python_site* at,

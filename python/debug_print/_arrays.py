@@ -79,7 +79,7 @@ def _dump_interface(
         address = _address_of(view) + interface.get("offset", 0)
     layout = _layout(dtype, shape, strides, device_type, print_ptr)
     stream = interface.get("stream") or NO_STREAM
-    runtime().debug_print_dump_at_v1(site.pointer, layout, address, stream)
+    runtime().debug_print_dump_at_v2(site.pointer, layout, address, stream, None)
 
 
 def _dump_copy(x: Any, device_type: int, shape: Sequence[int], site: Site, print_ptr: bool) -> None:
@@ -98,7 +98,7 @@ def _dump_buffer(view: memoryview, site: Site, print_ptr: bool) -> None:
         return _dump_copy(view, _dlpack.CPU, shape, site, print_ptr)
     dtype = _dtype_of(_KINDS_OF_FORMATS.get(view.format.lstrip("@=<"), ""), view.itemsize)
     layout = _layout(dtype, shape, strides, _dlpack.CPU, print_ptr)
-    runtime().debug_print_dump_at_v1(site.pointer, layout, _address_of(view), NO_STREAM)
+    runtime().debug_print_dump_at_v2(site.pointer, layout, _address_of(view), NO_STREAM, None)
 
 
 def _as_buffer(x: Any) -> memoryview | None:

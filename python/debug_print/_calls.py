@@ -20,9 +20,8 @@ NO_STREAM = -1
 
 _SIGNATURES = {
     "debug_print_start_v1": (c_void_p, []),
-    "debug_print_dump_at_v1": (c_bool, [c_void_p, c_void_p, c_void_p, c_void_p]),
-    "debug_print_check_at_v1": (c_bool, [c_void_p, c_void_p, c_void_p, c_void_p, c_void_p]),
-    "debug_print_check_again_v1": (c_int, [c_void_p, c_void_p, c_void_p]),
+    "debug_print_dump_at_v2": (c_bool, [c_void_p, c_void_p, c_void_p, c_void_p, c_void_p]),
+    "debug_print_forget_v1": (None, [c_void_p]),
     "debug_print_unread_v2": (None, [c_void_p, c_void_p, c_char_p]),
     "debug_print_set_options_v1": (c_char_p, [c_int, POINTER(c_char_p), POINTER(c_char_p), c_bool]),
     "debug_print_step_v1": (None, [c_longlong, c_bool]),
@@ -86,14 +85,10 @@ class _SiteFields(ctypes.Structure):
     )
 
 
-class KeptCheck(ctypes.Structure):
-    _fields_ = (("is_filled", c_bool), ("bytes", ctypes.c_char * 2047))
-
-
 class Site:
     """All about a dump but its tensor. `pointer` is the argument that stands for it."""
 
-    __slots__ = ("last", "name", "place", "pointer")
+    __slots__ = ("last", "layout", "name", "place", "pointer")
 
     def __init__(
         self,
@@ -111,7 +106,9 @@ class Site:
         if watch_pass is not None:
             fields.watch_pass = ctypes.pointer(watch_pass)
         self.name, self.place = name, (file, line)
-        self.last: tuple[Any, ...] | None = None  # what its user remembers of the last tensor
+        # What its user remembers of the tensors before.
+        self.layout: Any = None
+        self.last: tuple[Any, ...] | None = None
         self.pointer = ctypes.byref(fields)
 
 

@@ -117,4 +117,6 @@ def dump_exported(x: Any, site: Site, print_ptr: bool) -> None:
     if print_ptr and tensor.ndim == 0:
         tensor.ndim = 1
         tensor.shape = tensor.strides = (ctypes.c_int64 * 1)(1)
-    runtime().debug_print_dump_at_v1(site.pointer, ctypes.byref(layout), tensor.data, NO_STREAM)
+    runtime().debug_print_dump_at_v2(
+        site.pointer, ctypes.byref(layout), tensor.data, NO_STREAM, None
+    )

@@ -24,14 +24,6 @@ bool is_copied_verbatim(const host_request& request, const element_counts& count
          request.layout.item_bits >= 8;
 }
 
-u32 blocks_for(const host_request& request, const option_values& options, u32 multiprocessors) {
-  record_header header = request.header;
-  auto axes = std::to_array(request.axes);
-  const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
-  const bool only_copies = is_copied_verbatim(request, counts) && !options.trigger.active;
-  return detail::blocks_for(counts.selected, only_copies, multiprocessors * dump_blocks_per_sm);
-}
-
 u32 quads_in_order(const host_request& request) {
   record_header header = request.header;
   auto axes = std::to_array(request.axes);
@@ -41,28 +33,6 @@ u32 quads_in_order(const host_request& request) {
                  header.address % sizeof(u32) == 0
              ? static_cast<u32>(bytes / sizeof(quad))
              : 0;
-}
-
-strided_dump package(const host_request& request) {
-  strided_dump dump{};
-  dump.quads_in_order = quads_in_order(request);
-  dump.header = request.header;
-  dump.header.flags |= has_pass;
-  dump.header.summaries = 0; // see host_request::has_recipe
-  std::ranges::copy(request.axes, dump.axes);
-  dump.layout = request.layout;
-  dump.layout.count = request.read == nullptr ? 0 : dump.layout.count;
-  u32 used = 0;
-  for (int i = 0; i < text_slots; ++i) {
-    const text& words = request.texts[i];
-    if (words.size > strided_dump::text_capacity - used)
-      throw std::length_error(
-          "its name, file, title and the names of its fields exceed 2560 bytes");
-    std::copy_n(words.data, words.size, dump.texts + used);
-    dump.header.text_bytes[i] = static_cast<u16>(words.size);
-    used += words.size;
-  }
-  return dump;
 }
 
 const host_request* scales_of(const host_request& request) {
@@ -108,6 +78,36 @@ void warn_of_unknown_stream(const host_request& request) {
 }
 
 } // namespace
+
+u32 blocks_for(const host_request& request, const option_values& options, u32 multiprocessors) {
+  record_header header = request.header;
+  auto axes = std::to_array(request.axes);
+  const element_counts counts = select_elements(header, axes.data(), options.needed_elements(), 0);
+  const bool only_copies = is_copied_verbatim(request, counts) && !options.trigger.active;
+  return detail::blocks_for(counts.selected, only_copies, multiprocessors * dump_blocks_per_sm);
+}
+
+strided_dump package(const host_request& request) {
+  strided_dump dump{};
+  dump.quads_in_order = quads_in_order(request);
+  dump.header = request.header;
+  dump.header.flags |= has_pass;
+  dump.header.summaries = 0; // see host_request::has_recipe
+  std::ranges::copy(request.axes, dump.axes);
+  dump.layout = request.layout;
+  dump.layout.count = request.read == nullptr ? 0 : dump.layout.count;
+  u32 used = 0;
+  for (int i = 0; i < text_slots; ++i) {
+    const text& words = request.texts[i];
+    if (words.size > strided_dump::text_capacity - used)
+      throw std::length_error(
+          "its name, file, title and the names of its fields exceed 2560 bytes");
+    std::copy_n(words.data, words.size, dump.texts + used);
+    dump.header.text_bytes[i] = static_cast<u16>(words.size);
+    used += words.size;
+  }
+  return dump;
+}
 
 std::optional<queued_dump> queued_dump::plan(host_request& request) {
   const record_header& header = request.header;

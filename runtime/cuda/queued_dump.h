@@ -2,11 +2,16 @@
 #ifndef DEBUG_PRINT_CUDA_QUEUED_DUMP_H
 #define DEBUG_PRINT_CUDA_QUEUED_DUMP_H
 
+#include "cuda/device/device_code.h"
 #include "cuda/driver/captures.h"
 #include "cuda/driver/memory.h"
 #include "process/session.h"
 
 namespace debug_print::runtime::cuda {
+
+// The launch that dumps a request. Throws if its texts do not fit.
+strided_dump package(const host_request& request);
+u32 blocks_for(const host_request& request, const option_values& options, u32 multiprocessors);
 
 class queued_dump {
 public:

@@ -1,4 +1,5 @@
 // All that the runtime restates of CUDA's interface agrees with CUDA's own headers.
+#define DEBUG_PRINT_BEFORE_12(...)
 #include "cuda/driver/driver.h"
 #include "cuda/intercept/calls.h"
 
@@ -150,6 +151,7 @@ VALUE(memory_type_host, CU_MEMORYTYPE_HOST);
 VALUE(kernel_node_type, CU_GRAPH_NODE_TYPE_KERNEL);
 VALUE(kernel_node_type, cudaGraphNodeTypeKernel);
 VALUE(allocation_node_type, CU_GRAPH_NODE_TYPE_MEM_ALLOC);
+VALUE(launched_by_device, CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH);
 VALUE(launch_cooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
 VALUE(launch_cooperative, cudaLaunchAttributeCooperative);
 VALUE(launch_cluster_dimensions, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);

@@ -1,7 +1,7 @@
 # REQUIRES: torch, slow
 # RUN: %with_torch %s
 # GPU: env DEVICE=cuda %with_torch %s
-"""`watch`, eagerly and under CUDA graphs."""
+"""`watch`, eagerly and under CUDA graphs, and the plans that it shares with print_tensor."""
 
 import copy
 import subprocess
@@ -9,7 +9,7 @@ import unittest
 from collections import OrderedDict
 
 import torch
-from debug_print import options, step, watch
+from debug_print import options, print_tensor, step, watch
 from recording import DEVICE, Case, line, on_gpu, run
 from torch import nn
 
@@ -238,6 +238,58 @@ class Watch(Case):
             else:
                 roots = [r.values[2, 1] for r in records if r.name == "0.output"]
                 self.assertEqual(str(list(map(float, roots))), "[2.0, nan, 4.0, 0.0]")
+
+    @on_gpu
+    def test_graph_sees_a_write_that_pytorch_does_not_count(self):
+        class Parent(nn.Module):
+            def forward(self, x):
+                y = self.child(x)
+                if self.writes:
+                    y.data.copy_(source)
+                return y
+
+        class Copy(nn.Module):
+            def forward(self, x):
+                return x.clone()  # in a graph, this is no kernel
+
+        model, x, source = Parent(), batch(), batch()
+        model.child = Copy()
+        for model.writes, expected in [(True, ["Parent.output"]), (False, [])]:
+            graph = torch.cuda.CUDAGraph()
+            with self.records() as records:
+                with watch(model, "nan"), torch.cuda.graph(graph):
+                    model(x)
+                for value in (0, NAN):
+                    source[1, 1] = value
+                    graph.replay()
+            self.assertEqual([r.name for r in records], expected)
+
+
+class Repeats(Case):
+    """A line that has twice had tensors of one layout keeps a plan for the next."""
+
+    def test_each_tensor_is_read_as_itself(self):
+        ramp = torch.arange(64, device=DEVICE, dtype=torch.uint8)
+        tensors = [ramp[start : start + 16] for start in (0, 16, 32, 1, 2, 3, 48)]
+        tensors += [ramp[:16].view(torch.int8), ramp[:32:2], ramp[:16].cpu(), ramp[:16]]
+        with self.records() as records:
+            for x in tensors:
+                print_tensor(x, "x")
+        records.sort(key=lambda record: record.hit)  # the host's own do not wait for the GPU
+        self.expect(records, [("x", x) for x in tensors])
+        found = [(r.hit, r.address) for r in records]
+        self.assertEqual(found, [(hit, x.data_ptr()) for hit, x in enumerate(tensors)])
+
+    def test_what_has_become_unreadable_is_not_read(self):
+        whole = torch.ones(8, dtype=torch.complex64, device=DEVICE)
+        x = whole[4:]
+        with self.records() as records:
+            for turn in range(5):
+                if turn == 4:
+                    whole.untyped_storage().resize_(40)
+                print_tensor(x.conj() if turn == 3 else x, "x")
+        unread = sorted((r.hit, r.not_read is not None) for r in records)
+        self.assertEqual(unread, [(hit, hit >= 3) for hit in range(5)])
 
 
 unittest.main()

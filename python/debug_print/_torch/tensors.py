@@ -8,8 +8,9 @@ from typing import Any
 
 import torch
 
-from .. import _dlpack
-from .._calls import NO_STREAM, KeptCheck, Site, runtime
+from .. import _dlpack, _repeat
+from .._calls import NO_STREAM, Site, runtime
+from .._repeat import STALE
 
 _DEVICE_TYPES = {"cpu": _dlpack.CPU, "cuda": _dlpack.CUDA}
 
@@ -64,10 +65,7 @@ def _dump_unread(x: torch.Tensor, site: Site, reason: bytes) -> None:
     _dlpack.dump_unread(site, reason, _dtype_name(x.dtype), x.shape if has_shape else ())
 
 
-def dump(
-    x: torch.Tensor, site: Site, print_ptr: bool = False, kept: KeptCheck | None = None
-) -> bool | None:
-    """Whether the filters let it through; None if it cannot be read."""
+def _dump_anew(x: torch.Tensor, site: Site, print_ptr: bool) -> bool | None:
     keys = _dispatch_keys(x).raw_repr()
     kind = _kinds.get(keys) or _kinds.setdefault(keys, _kind_of(x))
     if isinstance(kind, bytes):
@@ -84,30 +82,43 @@ def dump(
             address = base + offset * size
     on_gpu = kind == _dlpack.CUDA
     stream = _raw_stream(x.get_device()) if on_gpu else NO_STREAM
-    is_dumped: bool = (
-        runtime().debug_print_dump_at_v1(site.pointer, layout, address, stream)
-        if kept is None
-        else runtime().debug_print_check_at_v1(site.pointer, layout, address, stream, byref(kept))
+    # A plan costs more than it saves where the shape changes each time.
+    kept = _repeat.Kept() if on_gpu and site.layout is layout else None
+    site.layout = layout
+    is_dumped: bool = runtime().debug_print_dump_at_v2(
+        site.pointer, layout, address, stream, kept if kept is None else byref(kept)
     )
-    return is_dumped
-
-
-def check(x: torch.Tensor, site: Site) -> bool | None:
-    """As `dump`, under a watch's trigger. It is quick for a tensor like the site's last one."""
-    if site.last is not None:
-        is_alike, check_again, argument, device = site.last
-        if is_alike(x):
-            outcome: int = check_again(argument, x.data_ptr(), _raw_stream(device))
-            if outcome >= 0:
-                return outcome > 0
-    if not (x.is_floating_point() or x.is_complex()):
-        return True
-    kept = KeptCheck()
-    is_dumped = dump(x, site, kept=kept)
-    if kept.is_filled:
+    if kept:
         # One call compares the class, the dispatch keys, the type, the device and the layout.
         guard = torch._C._dynamo.guards.TensorGuards(
             x, dynamic_dims_sizes=[list(x.shape)], dynamic_dims_strides=[list(x.stride())]
         )
-        site.last = guard.check, runtime().debug_print_check_again_v1, byref(kept), x.get_device()
+        facts = print_ptr, size, span, kept
+        site.last = guard.check, _repeat.again(), kept.value, x.get_device(), facts
     return is_dumped
+
+
+def dump(x: torch.Tensor, site: Site, print_ptr: bool = False) -> bool | None:
+    """Whether the filters let it through; None if it cannot be read."""
+    if (last := site.last) is not None:
+        is_alike, again, plan, device, (had_pointer, size, span, _) = last
+        if print_ptr == had_pointer and is_alike(x):
+            offset = x.storage_offset()
+            if (offset + span) * size <= x.untyped_storage().nbytes():
+                outcome: int = again(plan, _storage_address(x) + offset * size, _raw_stream(device))
+                if outcome != STALE:
+                    return outcome > 0
+    return _dump_anew(x, site, print_ptr)
+
+
+def check(x: torch.Tensor, site: Site) -> bool | None:
+    """As `dump`, under a watch's trigger."""
+    if (last := site.last) is not None:
+        is_alike, again, plan, device, _ = last
+        if is_alike(x):
+            outcome: int = again(plan, x.data_ptr(), _raw_stream(device))
+            if outcome != STALE:
+                return outcome > 0
+    if not (x.is_floating_point() or x.is_complex()):
+        return True
+    return _dump_anew(x, site, False)

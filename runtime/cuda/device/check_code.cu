@@ -1,6 +1,7 @@
 // The kernel by which a watch on a model checks one tensor against its own trigger. There are
 // hundreds in a pass and nearly all find nothing, so it sets up no record until it has an offender.
 #include "cuda/device/check_code.h"
+#include "cuda/device/device_code.h"
 
 #ifdef __CUDA_ARCH__
 #include "cuda/device/dense_scan.h"
@@ -142,6 +143,7 @@ extern "C" __attribute__((global, launch_bounds(check_threads, check_blocks_per_
 debug_print_check(channel* ch, const __attribute__((grid_constant)) check_job job) {
   const u64 started =
       job.started_blocks != nullptr && tid_x() == 0 ? machine::add(job.started_blocks, 1) : 0;
+  asm volatile(DEBUG_PRINT_SINCE_HOPPER "griddepcontrol.wait;" : : : "memory");
   if (!in_any_thread(share_offends(job)))
     return;
   const bool is_replay = job.started_blocks != nullptr;

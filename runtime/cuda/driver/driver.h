@@ -41,6 +41,7 @@ namespace debug_print::runtime::cuda {
     const driver_kernel_node*)                                                                     \
   X(cuGraphCreate, , graph_handle*, unsigned)                                                      \
   X(cuGraphDestroy, , graph_handle)                                                                \
+  X(cuGraphExecGetFlags, , void*, std::uint64_t*)                                                  \
   X(cuGraphExecKernelNodeSetParams, _v2, void*, void*, const driver_kernel_node*)                  \
   X(cuGraphGetNodes, , graph_handle, void**, size_t*)                                              \
   X(cuGraphKernelNodeGetParams, _v2, void*, driver_kernel_node*)                                   \
@@ -49,6 +50,7 @@ namespace debug_print::runtime::cuda {
   X(cuGraphNodeGetDependencies, _v2, void*, void**, void*, size_t*)                                \
   X(cuGraphNodeGetDependentNodes, _v2, void*, void**, void*, size_t*)                              \
   X(cuGraphNodeGetType, , void*, int*)                                                             \
+  X(cuGraphNodeSetEnabled, , void*, void*, unsigned)                                               \
   X(cuIpcGetMemHandle, , ipc_handle*, u64)                                                         \
   X(cuKernelGetFunction, , function_handle*, const void*)                                          \
   X(cuLaunchKernel, , function_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \

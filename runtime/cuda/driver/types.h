@@ -73,6 +73,7 @@ constexpr int pointer_pool = 17;
 constexpr int pointer_mapping_size = 18;
 constexpr int pointer_mapping_start = 19;
 constexpr unsigned memory_type_host = 1;
+constexpr unsigned launched_by_device = 4; // a flag of an executable graph
 constexpr int kernel_node_type = 0;
 constexpr int allocation_node_type = 10;
 constexpr int launch_cooperative = 2;

@@ -14,8 +14,11 @@
 // not follow is a void*.
 //
 // Before CUDA 13, cudaGraphAddNode lacks the fourth parameter. Its handler reads only the first, and
-// all six travel in registers.
+// all six travel in registers. For the same reason, a row can pass on the parameters that CUDA 11 had.
 // clang-format off
+#ifndef DEBUG_PRINT_BEFORE_12
+#define DEBUG_PRINT_BEFORE_12(...) __VA_ARGS__
+#endif
 #define DEBUG_PRINT_RUNTIME_CALLS(X) \
   X(cudaLaunchKernel, _ptsz, launch_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
   X(__cudaLaunchKernel, _ptsz, launch_from_stub, DEBUG_PRINT_RUNTIME_LAUNCH) \
@@ -35,6 +38,14 @@
   X(cudaGraphExecNodeSetParams, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
   X(cudaGraphKernelNodeSetAttribute, , set_node_attribute, void*, int, const void*) \
   X(cudaGraphNodeSetEnabled, , enable_node, void*, void*, unsigned) \
+  X(cudaGraphInstantiate, , instantiate_graph, void**, graph_handle, unsigned long long DEBUG_PRINT_BEFORE_12(, void*, size_t)) \
+  X(cudaGraphInstantiateWithFlags, , instantiate_graph, void**, graph_handle, unsigned long long) \
+  X(cudaGraphInstantiateWithParams, _ptsz, instantiate_graph, void**, graph_handle, void*) \
+  X(cudaGraphLaunch, _ptsz, launch_graph, void*, stream_handle) \
+  X(cudaGraphExecUpdate, , update_executable, void*, graph_handle, void* DEBUG_PRINT_BEFORE_12(, void*)) \
+  X(cudaGraphExecDestroy, , destroy_executable, void*) \
+  X(cudaGraphDestroy, , destroy_graph, graph_handle) \
+  X(cudaGraphDestroyNode, , destroy_node, void*) \
   X(cudaStreamBeginCapture, _ptsz, begin_capture, stream_handle, int) \
   X(cudaStreamBeginCaptureToGraph, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \
   X(cudaStreamEndCapture, _ptsz, end_capture, stream_handle, graph_handle*) \
@@ -105,6 +116,14 @@
   X(cuGraphExecNodeSetParams, , 12020, , edit_instantiated_node<any_node>, void*, void*, any_node*) \
   X(cuGraphKernelNodeSetAttribute, , 11000, , set_node_attribute, void*, int, const void*) \
   X(cuGraphNodeSetEnabled, , 11060, , enable_node, void*, void*, unsigned) \
+  X(cuGraphInstantiateWithFlags, , 11040, , instantiate_graph, void**, graph_handle, unsigned long long) \
+  X(cuGraphInstantiateWithParams, , 12000, _ptsz, instantiate_graph, void**, graph_handle, void*) \
+  X(cuGraphLaunch, , 10000, _ptsz, launch_graph, void*, stream_handle) \
+  X(cuGraphExecUpdate, , 10020, , update_executable, void*, graph_handle, void*, void*) \
+  X(cuGraphExecUpdate, _v2, 12000, , update_executable, void*, graph_handle, void*) \
+  X(cuGraphExecDestroy, , 10000, , destroy_executable, void*) \
+  X(cuGraphDestroy, , 10000, , destroy_graph, graph_handle) \
+  X(cuGraphDestroyNode, , 10000, , destroy_node, void*) \
   X(cuStreamBeginCapture, , 10000, _ptsz, begin_capture, stream_handle) \
   X(cuStreamBeginCapture, _v2, 10010, _ptsz, begin_capture, stream_handle, int) \
   X(cuStreamBeginCaptureToGraph, , 12030, _ptsz, begin_capture, stream_handle, graph_handle, const void*, const void*, size_t, int) \

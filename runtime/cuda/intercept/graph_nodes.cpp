@@ -1,6 +1,7 @@
 // The calls that add, read and edit a graph's kernel nodes.
 #include "cuda/intercept/handlers.h"
 #include "cuda/launch/graph_edits.h"
+#include "cuda/launch/replays.h"
 
 namespace debug_print::runtime::cuda {
 namespace {
@@ -24,6 +25,8 @@ void edit(intercepted_call& call, void* executable, void* node, Parameters* give
                            std::is_same_v<Parameters, const driver_kernel_node>);
   if (!wanted || loaded_driver() == nullptr)
     return;
+  if (executable != nullptr && node != nullptr)
+    stop_switching(executable, node);
   const std::shared_ptr<const annotated_kernel> kernel =
       find_kernel(call.owner(), wanted->kernel.name(), call.runtime());
   if (const std::optional<int> status = edit_launch(
@@ -76,6 +79,8 @@ void set_node_attribute(typed_call<void*, int, const void*>& call, void* node, i
 
 void enable_node(typed_call<void*, void*, unsigned>& call, void* executable, void* node,
                  unsigned is_enabled) {
+  if (executable != nullptr && node != nullptr)
+    stop_switching(executable, node);
   if (const std::optional<captured_launch> launch = launch_around(node))
     for (void* part : launch->nodes)
       if (call.forward_with(executable, part, is_enabled) != cu::success)

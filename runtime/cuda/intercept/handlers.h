@@ -47,6 +47,14 @@ void set_node_attribute(typed_call<void*, int, const void*>& call, void* node, i
 void enable_node(typed_call<void*, void*, unsigned>& call, void* executable, void* node,
                  unsigned is_enabled);
 
+// executables.cpp
+void instantiate_graph(intercepted_call& call, void** executable, graph_handle graph);
+void launch_graph(intercepted_call& call, void* executable);
+void update_executable(intercepted_call& call, void* executable);
+void destroy_executable(intercepted_call& call, void* executable);
+void destroy_graph(intercepted_call& call, graph_handle graph);
+void destroy_node(intercepted_call& call, void* node);
+
 // captures.cpp
 void begin_capture(intercepted_call& call, stream_handle stream);
 void end_capture(intercepted_call& call, stream_handle stream);

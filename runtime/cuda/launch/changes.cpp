@@ -94,6 +94,8 @@ void finish_changes(session& s) {
   apply(s, false, [] {});
 }
 
+bool has_unfinished_changes() { return devices_are_behind; }
+
 void wait_for_dumps(session& s) {
   for (const std::shared_ptr<device_channel>& channel : device_channel::all())
     channel->wait_patiently(std::nullopt, "for the records");

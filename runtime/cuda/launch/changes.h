@@ -20,6 +20,7 @@ void note_end_of_capture(session& s);
 
 // For when a capture may have ended.
 void finish_changes(session& s);
+bool has_unfinished_changes();
 
 // Returns once all that the devices have been given to dump is printed. Not during a capture.
 void wait_for_dumps(session& s);

@@ -1,5 +1,7 @@
 #include "cuda/launch/checks.h"
 
+#include "channel/decode.h"
+
 #include <algorithm>
 
 namespace debug_print::runtime::cuda {
@@ -32,7 +34,31 @@ void copy_texts(check_job& job, const host_request& request) {
   job.header.text_bytes[title_text] = static_cast<u16>(title.size());
 }
 
+// The one node that the stream's next would follow; null if there are none or several.
+const void* last_captured(stream_handle stream) {
+  int status = 0;
+  const void* const* nodes = nullptr;
+  size_t count = 0;
+  const int error = api().cuStreamGetCaptureInfo(stream, &status, nullptr, nullptr,
+                                                 static_cast<void*>(&nodes), &count);
+  return error == cu::success && count == 1 ? *nodes : nullptr;
+}
+
 } // namespace
+
+captured_check::captured_check(const check_job& job, u64 capture, stream_handle stream)
+    : job_(job), capture_(capture), node_(last_captured(stream)) {}
+
+bool captured_check::is_repeated_by(const check_job& job, u64 capture, stream_handle stream) const {
+  // A watch has one trigger.
+  const auto subject = [](const check_job& of) {
+    const record_header& header = of.header;
+    return std::tuple(header.address, header.type, of.selected, of.is_gapless, watch_in(header),
+                      watch_pass_in(header));
+  };
+  return capture == capture_ && job.is_gapless && subject(job) == subject(job_) &&
+         node_ != nullptr && last_captured(stream) == node_;
+}
 
 std::optional<check_job> plan_check(const host_request& request, const option_values& options,
                                     const trigger_rule& trigger) {

@@ -56,8 +56,7 @@ settings settings_for(session& s) {
           rule_for_kernels(options)};
 }
 
-std::string device_code_for_hopper() {
-  std::string code = device_code_ptx;
+std::string for_hopper(std::string code) {
   for (const auto& [from, to] :
        {std::pair<std::string_view, const char*>{".version 7.7", ".version 7.8"},
         {".target sm_70", ".target sm_90"},
@@ -128,10 +127,7 @@ device_channel::device_channel(session& s)
         "query the device");
   overlaps_launches_ = generation >= 9;
 
-  module_handle module = nullptr;
-  check(cu.cuModuleLoadData(&module, overlaps_launches_ ? device_code_for_hopper().c_str()
-                                                        : device_code_ptx),
-        "load debug_print's kernels");
+  module_handle module = load(device_code_ptx);
   check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
   check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
   check(cu.cuModuleGetFunction(&dump_, module, "debug_print_dump"), "load a kernel");
@@ -162,6 +158,13 @@ device_channel::device_channel(session& s)
   s.open_ring(ring_, device_, [&s, context = context_, heap = heap_bytes_, memory = ring_] {
     answer_in_background(s, context, *heap, memory);
   });
+}
+
+module_handle device_channel::load(const char* code) const {
+  module_handle module = nullptr;
+  check(api().cuModuleLoadData(&module, overlaps_launches_ ? for_hopper(code).c_str() : code),
+        "load debug_print's kernels");
+  return module;
 }
 
 void device_channel::note_heap() {
@@ -315,21 +318,32 @@ void device_channel::launch_check(stream_handle stream, check_job& job, u32 bloc
   const std::scoped_lock lock(launch_mutex_);
   if (check_ == nullptr) {
     const context_scope inside(context_);
-    module_handle module = nullptr;
+    const relaxed_capture_scope relaxed;
     check_claim_ = new_zeros(sizeof(u64));
-    check(api().cuModuleLoadData(&module, check_code_ptx), "load debug_print's kernels");
-    check(api().cuModuleGetFunction(&check_, module, "debug_print_check"), "load a kernel");
+    check(api().cuModuleGetFunction(&check_, load(check_code_ptx), "debug_print_check"),
+          "load a kernel");
   }
   job.token = ++checks_;
   job.claim = bit_copy<u64*>(check_claim_);
-  if (const std::optional<u64> capture = capture_id(stream)) {
+  job.started_blocks = nullptr;
+  const std::optional<u64> capture = capture_id(stream);
+  if (capture) {
+    if (latest_check_ && latest_check_->is_repeated_by(job, *capture, stream))
+      return;
     job.started_blocks = bit_copy<u64*>(new_zeros(sizeof(u64)));
     job.header.launch.number = session_.launches().note_captured(job.header.pass, *capture);
   }
   std::array<void*, 2> arguments{&state_, &job};
-  check(api().cuLaunchKernel(check_, blocks, 1, 1, check_threads, 1, 1, 0, stream, arguments.data(),
-                             nullptr),
-        "queue the check");
+  const launch_attribute early{cu::launch_programmatic_serialization, {1}};
+  const driver_extended_launch launch{{blocks, 1, 1},
+                                      {check_threads, 1, 1},
+                                      0,
+                                      stream,
+                                      &early,
+                                      capture && overlaps_launches_ ? 1U : 0U};
+  check(api().cuLaunchKernelEx(&launch, check_, arguments.data(), nullptr), "queue the check");
+  if (capture)
+    latest_check_.emplace(job, *capture, stream);
 }
 
 void device_channel::between_all_streams(const std::function<void(stream_handle)>& enqueue) {

@@ -5,6 +5,7 @@
 #include "cuda/device/check_code.h"
 #include "cuda/device/device_code.h"
 #include "cuda/driver/driver.h"
+#include "cuda/launch/checks.h"
 #include "cuda/launch/crumb_memory.h"
 #include "process/session.h"
 
@@ -69,6 +70,7 @@ public:
   bool is_end_kernel(const void* function) const { return function == end_; }
 
 private:
+  module_handle load(const char* code) const;
   u64 new_zeros(size_t bytes); // in device memory; a multiple of eight
   u64 words_of(stream_handle stream);
   bool has_failed(int status); // if so, it prints what is left
@@ -104,6 +106,7 @@ private:
   function_handle check_ = nullptr; // loaded at its first use
   u64 checks_ = 0;
   u64 check_claim_ = 0;
+  std::optional<captured_check> latest_check_;
 };
 
 } // namespace debug_print::runtime::cuda

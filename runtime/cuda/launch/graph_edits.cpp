@@ -45,12 +45,6 @@ std::vector<void*> nodes_around(const device_channel& channel, void* node) {
   return {};
 }
 
-int set_node(void* executable, void* node, const kernel_node& launch) {
-  const driver_kernel_node parameters{launch, nullptr, nullptr};
-  return executable != nullptr ? api().cuGraphExecKernelNodeSetParams(executable, node, &parameters)
-                               : api().cuGraphKernelNodeSetParams(node, &parameters);
-}
-
 void set_twin(const node_edit& edit, void* node, const launch_plan& plan) {
   if (edit.kernel == nullptr || edit.kernel->twin == nullptr)
     return;
@@ -110,8 +104,27 @@ std::optional<captured_launch> launch_around(void* node) {
   const std::vector<void*> nodes = channel ? nodes_around(*channel, node) : std::vector<void*>();
   if (nodes.empty())
     return std::nullopt;
-  const void* plan = parameters_of(nodes.front()).value().launch.arguments[1];
-  return captured_launch{channel, nodes, bit_copy<launch_plan>(*static_cast<const u8*>(plan))};
+  void* const* const arguments = parameters_of(nodes.front()).value().launch.arguments;
+  return captured_launch{channel, nodes,
+                         bit_copy<launch_plan>(*static_cast<const u8*>(arguments[1])),
+                         bit_copy<u64>(*static_cast<const u8*>(arguments[2]))};
+}
+
+int set_node(void* executable, void* node, const kernel_node& launch) {
+  const driver_kernel_node parameters{launch, nullptr, nullptr};
+  return executable != nullptr ? api().cuGraphExecKernelNodeSetParams(executable, node, &parameters)
+                               : api().cuGraphKernelNodeSetParams(node, &parameters);
+}
+
+void set_first_marker(void* executable, captured_launch& launch) {
+  kernel_node marker = parameters_of(launch.nodes.front()).value().launch;
+  std::array<void*, 3> arguments{marker.arguments[0], &launch.plan, &launch.counter};
+  marker.arguments = arguments.data();
+  check(set_node(executable, launch.nodes.front(), marker), "edit the dumps around a graph node");
+}
+
+kernel_node plain_node::launch() const {
+  return parameters_of(node_).value_or(driver_kernel_node{}).launch;
 }
 
 plain_node::plain_node(void* node) {
@@ -134,8 +147,7 @@ std::optional<int> edit_launch(session& s, const node_edit& edit,
   std::optional<captured_launch> launch = launch_around(edit.node);
   if (!launch)
     return std::nullopt;
-  auto& [channel, nodes, plan] = *launch;
-  kernel_node marker = parameters_of(nodes.front()).value().launch;
+  auto& [channel, nodes, plan, counter] = *launch;
   const size_t own = 1 + leading_launches(plan);
   // A program that sets each node to what it has read there also names the runtime's own kernels.
   if (plan.label.kernel == 0 ||
@@ -149,6 +161,7 @@ std::optional<int> edit_launch(session& s, const node_edit& edit,
       edit.executable != nullptr ? edit.wanted : parameters_of(nodes[own]).value().launch;
   if (edit.kernel != nullptr) {
     plan.label.kernel = edit.kernel->number;
+    plan.needs_markers |= edit.kernel->has_sites_in_place;
     plan_dimensions(plan, s.options(), *edit.kernel, given.grid, given.block);
     list_allocations(s, plan, *edit.kernel, given.arguments, given.extra, true);
     if (edit.kernel->has(dumps_parameters) &&
@@ -161,9 +174,7 @@ std::optional<int> edit_launch(session& s, const node_edit& edit,
     set_parameter_node(edit, *channel, nodes[1], plan, given, moment::init);
   if ((plan.parameter_flags & sends_at_exit) != 0)
     set_parameter_node(edit, *channel, nodes.at(own + 1), plan, given, moment::exit);
-  std::array<void*, 3> arguments{marker.arguments[0], &plan, marker.arguments[2]};
-  marker.arguments = arguments.data();
-  check(set_node(edit.executable, nodes.front(), marker), "edit the dumps around a graph node");
+  set_first_marker(edit.executable, *launch);
   set_twin({edit.executable, edit.node, given, edit.kernel}, nodes[own], plan);
   return cu::success;
 }

@@ -17,12 +17,17 @@ struct captured_launch {
   std::shared_ptr<device_channel> channel;
   std::vector<void*> nodes; // from the first marker to the last
   launch_plan plan;
+  u64 counter; // the address of its count of replays
 
   void* own() const { return nodes.at(1 + leading_launches(plan)); } // the kernel's
 };
 
 // The launch that a node is a part of, if any.
 std::optional<captured_launch> launch_around(void* node);
+
+// With no executable graph, these edit the graph itself.
+int set_node(void* executable, void* node, const kernel_node& launch);
+void set_first_marker(void* executable, captured_launch& launch);
 
 // A node with what the program would have found in this one, if that launches a twin.
 class plain_node {
@@ -31,6 +36,7 @@ public:
 
   void* get() const { return node_; } // null for any other node
   const kernel_node& traced() const { return traced_; }
+  kernel_node launch() const; // with its own copy of the arguments
 
 private:
   std::unique_ptr<CUgraph_st, int (*)(graph_handle)> graph_{nullptr, nullptr};

@@ -115,6 +115,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   plan.label.kernel = kernel.number;
   plan.label.number = number;
   plan_dimensions(plan, s.options(), kernel, config.grid, config.block);
+  plan.needs_markers = kernel.has_sites_in_place || config.sets(cu::launch_device_updatable);
   plan.crumbs = is_wanted ? plan.crumbs : crumb_needs{};
   if (kernel.has_sites_in_place)
     warn_if_too_many_registers(kernel, threads_of(plan));

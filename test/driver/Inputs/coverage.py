@@ -8,10 +8,10 @@ from pathlib import Path
 WATCHED = re.compile(
     r"Launch|Synchronize|Query|(Begin|End)Capture|Unload|Memcpy|Free|GetProcAddress|EntryPoint"
     r"|Ctx(Destroy|Detach|Release|Reset(_v2)?$)|DeviceReset|ThreadExit|MemUnmap|IpcClose"
-    r"|Graph(Exec)?(Kernel)?NodeSetParams"
+    r"|Graph(Exec)?(Kernel)?NodeSetParams|GraphExecUpdate|Graph(Exec)?Destroy"
 )
 EXCUSED = {
-    "runs no kernel, or one that was seen before": r"LaunchHostFunc|GraphLaunch|Graph.*(Memcpy|Free)",
+    "runs no kernel": r"LaunchHostFunc|Graph.*(Memcpy|Free)",
     "does not wait": r"Peer|Batch|FreeAsync|AddressFree|[AD]to[AD]|ArrayToArray|Hto.Async|To\w+Async",
     "has 32-bit pointers": r"^cuMem(Free|cpy(2D|3D|.to.)(Unaligned|Async)?)$",
     "takes a whole graph": r"ChildGraph",

@@ -49,6 +49,26 @@ SCENARIO(two_graphs) {
     replay(graph, "replay");
 }
 
+SCENARIO(switched) {
+  function_handle add = function_in(adder().load());
+  const int* values = ramp();
+  graph_handle graph = capture([&](stream_handle stream) {
+    must(launch(add, {values, 7}, stream));
+    dump("values", values, stream);
+  });
+  void* executable = nullptr;
+  must(cuGraphInstantiateWithFlags(&executable, graph, 0));
+  void* node = node_that_launches(graph, add);
+  must(cuGraphDestroy(graph)); // the fake's graph would then launch nothing
+  fake_log_replays(true);
+  for (const char* step : {"0", "1", "2"})
+    replay(graph, step);
+  must(cuGraphNodeSetEnabled(executable, node, 1));
+  replay(graph, "3");
+  must(cuGraphExecDestroy(executable));
+  replay(graph, "destroyed");
+}
+
 SCENARIO(captured_fallback) {
   module_handle module = adder().load();
   fake_limit_threads(function_in(module, std::string("add") + symbols::twin), 512);

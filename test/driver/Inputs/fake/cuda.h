@@ -46,8 +46,7 @@ DEBUG_PRINT_RUNTIME_CALLS(FAKE_RUNTIME_CALL)
 
 int cuCtxCreate_v2(context_handle* context, unsigned flags, int device);
 int cuCtxSetCurrent(context_handle context);
-int cuGraphLaunch(graph_handle graph, stream_handle stream); // a graph is its own executable
-int cuLibraryLoadData(void** library, const void* code);     // without the options
+int cuLibraryLoadData(void** library, const void* code); // without the options
 int cuMemAddressReserve(device_address* address, size_t size);
 int cuMemMap(device_address address, size_t size);
 int cuMemSetAccess(device_address address, size_t size);
@@ -66,6 +65,7 @@ void fake_hold_work(bool held);    // while held, queries say that it is not rea
 void fake_limit_threads(function_handle function, int threads);
 void fake_limit_shared(function_handle function, int dynamic_bytes);
 void fake_log_launches(bool on);
+void fake_log_replays(bool on);
 }
 #pragma GCC visibility pop
 

@@ -2,8 +2,11 @@
 #include "state.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace {
+
+bool logs = false;
 
 fake::node& node_of(void* node) { return *static_cast<fake::node*>(node); }
 
@@ -23,6 +26,8 @@ void fake::add_node(graph_handle graph, const launch& work) {
   graph->nodes.push_back(added);
 }
 
+void fake_log_replays(bool on) { logs = on; }
+
 int cuGraphCreate(graph_handle* graph, unsigned /*flags*/) {
   *graph = new CUgraph_st;
   return cu::success;
@@ -40,9 +45,32 @@ int cuGraphAddKernelNode_v2(void** node, graph_handle graph, const void* /*after
   return cu::success;
 }
 
-int cuGraphLaunch(graph_handle graph, stream_handle /*stream*/) {
-  for (const fake::node* node : graph->nodes)
+int cuGraphInstantiateWithFlags(void** executable, graph_handle graph,
+                                unsigned long long /*flags*/) {
+  *executable = graph;
+  return cu::success;
+}
+
+int cuGraphExecGetFlags(void* /*executable*/, std::uint64_t* flags) {
+  *flags = 0;
+  return cu::success;
+}
+
+int cuGraphExecDestroy(void* /*executable*/) { return cu::success; }
+
+int cuGraphNodeSetEnabled(void* /*executable*/, void* node, unsigned is_enabled) {
+  node_of(node).is_enabled = is_enabled != 0;
+  return cu::success;
+}
+
+int cuGraphLaunch(void* executable, stream_handle /*stream*/) {
+  for (const fake::node* node : static_cast<graph_handle>(executable)->nodes) {
+    if (!node->is_enabled)
+      continue;
+    if (logs)
+      std::printf("ran %s\n", node->work.function->name.c_str());
     fake::enqueue([work = node->work] { fake::run(work); });
+  }
   return cu::success;
 }
 

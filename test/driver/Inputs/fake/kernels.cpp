@@ -50,7 +50,7 @@ void send(ring& to, std::vector<u8> message) {
 void begin(channel& ch, const launch_plan& plan, u64* counter) {
   open_plan = plan;
   open_plan.label.serial = static_cast<u32>(ch.serials++);
-  if (counter != nullptr)
+  if (counter != nullptr && plan.label.replay == not_replayed)
     open_plan.label.replay = static_cast<u32>((*counter)++);
   is_muted = counter != nullptr && !ch.options.launches.passes(open_plan.label.replay);
   parameter.reset();

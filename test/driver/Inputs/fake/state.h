@@ -45,6 +45,7 @@ struct node {
   launch work;
   node* previous = nullptr;
   node* next = nullptr;
+  bool is_enabled = true;
 };
 
 [[noreturn]] void misuse(std::string_view what);
