@@ -99,4 +99,15 @@ void by_numbers(int* sum) {
   must(cudaGraphExecDestroy(first));
 }
 
-int main(int argc, char** /*argv*/) { (argc > 1 ? by_steps : by_numbers)(to_device<int>({0, 0})); }
+int main(int argc, char** /*argv*/) {
+  if (argc == 1) {
+    by_numbers(to_device<int>({0, 0}));
+    return 0;
+  }
+  by_steps(to_device<int>({0, 0}));
+  // The switched graph ends with its context.
+  // STEP-NEXT: sum 1 by the kernel
+  // STEP: sum 2 by the twin
+  must(cudaDeviceReset());
+  by_steps(to_device<int>({0, 0}));
+}

@@ -1,5 +1,6 @@
 #include "cuda/launch/replays.h"
 
+#include "cuda/driver/contexts.h"
 #include "cuda/launch/graph_edits.h"
 
 #include <fmt/format.h>
@@ -10,25 +11,27 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-struct source_graph {
-  graph_handle handle;
-  bool is_destroyed = false; // as far as the program knows
+// Of one captured launch. All instances of its graph share it, as they share the device's counter.
+struct replay_count {
+  std::atomic<u64> next{0};
+  bool is_on_device = false; // for good, since an instance is no longer switched
 };
 
 class switched_launch {
 public:
-  switched_launch(captured_launch launch, u64& replays)
-      : launch_(std::move(launch)), plain_(launch_.own()), replays_(replays) {}
+  switched_launch(captured_launch launch, replay_count& count)
+      : launch_(std::move(launch)), plain_(launch_.own()), count_(count) {}
 
   bool holds(const void* node) const { return std::ranges::count(launch_.nodes, node) != 0; }
-  void count_replay() { ++replays_; }
+  replay_count& count() const { return count_; }
 
   // Where a step fails, the nodes still compute what they should, and the marker has the right number.
   void prepare(session& s, void* executable) try {
+    const u64 replay = count_.next++;
     const bool may_dump =
-        s.choices().state() == activity::dumping && s.options().launches.passes(replays_);
+        s.choices().state() == activity::dumping && s.options().launches.passes(replay);
     if (may_dump || !is_plain_)
-      number(executable, static_cast<u32>(replays_));
+      number(executable, static_cast<u32>(replay));
     set_form(executable, !may_dump);
   } catch (const std::runtime_error& error) {
     warn_once(fmt::format("records may be missing: {}", error.what()));
@@ -37,12 +40,11 @@ public:
   void restore(void* executable) {
     number(executable, not_replayed);
     set_form(executable, false);
-    hand_count_to_device();
   }
 
   void hand_count_to_device() const {
-    const relaxed_capture_scope relaxed;
-    launch_.channel->copy_in(launch_.counter, &replays_, sizeof replays_);
+    const u64 next = count_.next;
+    launch_.channel->copy_in(launch_.counter, &next, sizeof next);
   }
 
 private:
@@ -82,27 +84,33 @@ private:
 
   captured_launch launch_;
   plain_node plain_; // keeps the arguments as they were instantiated
-  u64& replays_;
+  replay_count& count_;
   bool is_plain_ = false;
 };
 
 struct switched_graph {
-  u64 context;
-  std::shared_ptr<source_graph> source;
+  u64 context_id = 0;
+  context_handle context = nullptr;
+  graph_handle source = nullptr;
+  bool is_source_destroyed = false; // as far as the program knows
+  // Held during a launch, which may wait for another thread's. The list changes only under both
+  // this and the registry's.
+  std::mutex mutex;
   std::list<switched_launch> launches;
 };
 
 struct registry {
   std::mutex mutex;
-  std::map<void*, switched_graph> graphs;
-  std::map<std::pair<u64, u64>, u64> replays; // by context and counter; instances share them
+  std::map<void*, std::shared_ptr<switched_graph>> graphs;
+  std::map<std::pair<u64, u64>, replay_count> counts; // by context and counter
 };
 
 // The registry, locked, and rid of the graphs whose context has ended.
 struct open_registry {
   open_registry() {
-    std::erase_if(all.graphs,
-                  [](const auto& entry) { return !device_channel::find(entry.second.context); });
+    std::erase_if(all.graphs, [](const auto& entry) {
+      return !device_channel::find(entry.second->context_id);
+    });
   }
 
   static registry& instance() {
@@ -114,6 +122,12 @@ struct open_registry {
   std::unique_lock<std::mutex> lock{all.mutex};
 };
 
+std::shared_ptr<switched_graph> find_switched(void* executable) {
+  const auto [all, lock] = open_registry();
+  const auto found = all.graphs.find(executable);
+  return found != all.graphs.end() ? found->second : nullptr;
+}
+
 std::vector<void*> nodes_of(graph_handle graph) {
   size_t count = 0;
   check(api().cuGraphGetNodes(graph, nullptr, &count), "read a graph");
@@ -123,20 +137,19 @@ std::vector<void*> nodes_of(graph_handle graph) {
   return nodes;
 }
 
-std::shared_ptr<source_graph> source_named(const registry& all, graph_handle graph) {
-  for (const auto& [executable, known] : all.graphs)
-    if (known.source->handle == graph)
-      return known.source;
-  return nullptr;
-}
-
-void restore(void* executable, switched_graph& graph, void* node) {
-  graph.launches.remove_if([&](switched_launch& launch) {
-    if (node != nullptr && !launch.holds(node))
-      return false;
+// The launches leave the list first, so that a failure cannot later undo the program's edit.
+void restore_those_on_device(void* executable, switched_graph& graph) {
+  std::list<switched_launch> leaving;
+  const std::scoped_lock lock(graph.mutex);
+  for (auto next = graph.launches.begin(); next != graph.launches.end();)
+    if (const auto launch = next++; launch->count().is_on_device)
+      leaving.splice(leaving.end(), graph.launches, launch);
+  const context_scope inside(graph.context);
+  const relaxed_capture_scope relaxed;
+  for (switched_launch& launch : leaving) {
     launch.restore(executable);
-    return true;
-  });
+    launch.hand_count_to_device();
+  }
 }
 
 } // namespace
@@ -153,38 +166,51 @@ void note_instantiation(session& s, void* executable, graph_handle graph) {
     return;
   const relaxed_capture_scope relaxed;
   const auto [all, lock] = open_registry();
-  switched_graph made{context, source_named(all, graph), {}};
-  if (!made.source)
-    made.source = std::make_shared<source_graph>(source_graph{graph});
+  auto made = std::make_shared<switched_graph>();
+  made->context_id = context;
+  made->context = current_home();
+  made->source = graph;
   for (void* node : nodes_of(graph)) {
     std::optional<captured_launch> launch =
         channel->is_begin_kernel(kernel_of_node(node)) ? launch_around(node) : std::nullopt;
     if (!launch || launch->plan.needs_markers)
       continue;
-    u64& replays = all.replays[{context, launch->counter}];
-    replays = std::max(replays, bit_copy<u64>(channel->read(launch->counter, sizeof(u64)).front()));
-    made.launches.emplace_back(std::move(*launch), replays);
+    replay_count& count = all.counts[{context, launch->counter}];
+    if (count.is_on_device)
+      continue;
+    const auto counted = bit_copy<u64>(channel->read(launch->counter, sizeof(u64)).front());
+    count.next = std::max<u64>(count.next, counted);
+    made->launches.emplace_back(std::move(*launch), count);
   }
-  if (!made.launches.empty())
+  if (!made->launches.empty())
     all.graphs.insert_or_assign(executable, std::move(made));
 }
 
 void replay(session& s, void* executable, const std::function<int()>& own_launch) {
-  const auto [all, lock] = open_registry();
-  const auto found = all.graphs.find(executable);
-  if (found == all.graphs.end())
+  const std::shared_ptr<switched_graph> graph = find_switched(executable);
+  if (!graph)
     return;
-  for (switched_launch& launch : found->second.launches)
-    launch.prepare(s, executable);
-  if (own_launch() == cu::success)
-    std::ranges::for_each(found->second.launches, &switched_launch::count_replay);
+  const std::scoped_lock lock(graph->mutex);
+  {
+    const context_scope inside(graph->context);
+    for (switched_launch& launch : graph->launches)
+      launch.prepare(s, executable);
+  }
+  if (own_launch() != cu::success)
+    for (const switched_launch& launch : graph->launches)
+      --launch.count().next;
 }
 
 void stop_switching(void* executable, void* node) {
   const auto [all, lock] = open_registry();
-  for (auto& [known, graph] : all.graphs)
-    if (executable == nullptr || known == executable)
-      restore(known, graph, node);
+  for (const auto& [known, graph] : all.graphs)
+    for (const switched_launch& launch : graph->launches)
+      if ((executable == nullptr || known == executable) && (node == nullptr || launch.holds(node)))
+        launch.count().is_on_device = true;
+  for (const auto& [known, graph] : all.graphs)
+    if (std::ranges::any_of(graph->launches,
+                            [](const switched_launch& of) { return of.count().is_on_device; }))
+      restore_those_on_device(known, *graph);
 }
 
 void forget_executable(void* executable) {
@@ -192,19 +218,25 @@ void forget_executable(void* executable) {
   const auto entry = all.graphs.extract(executable);
   if (!entry)
     return;
-  const switched_graph& graph = entry.mapped();
+  const switched_graph& graph = *entry.mapped();
+  const auto shares_source = [&](const auto& other) {
+    return other.second->source == graph.source;
+  };
+  if (graph.is_source_destroyed && std::ranges::none_of(all.graphs, shares_source))
+    api().cuGraphDestroy(graph.source);
   // For an instance that is made later, under no filter.
+  const context_scope inside(graph.context);
+  const relaxed_capture_scope relaxed;
   std::ranges::for_each(graph.launches, &switched_launch::hand_count_to_device);
-  if (graph.source.use_count() == 1 && graph.source->is_destroyed)
-    api().cuGraphDestroy(graph.source->handle);
 }
 
 bool defer_destruction(graph_handle graph) {
   const auto [all, lock] = open_registry();
-  const std::shared_ptr<source_graph> source = source_named(all, graph);
-  if (source)
-    source->is_destroyed = true;
-  return source != nullptr;
+  bool is_needed = false;
+  for (const auto& [executable, known] : all.graphs)
+    if (known->source == graph)
+      is_needed = known->is_source_destroyed = true;
+  return is_needed;
 }
 
 } // namespace debug_print::runtime::cuda
