@@ -78,8 +78,9 @@ std::string WatchText::showAtOnce(const Place &At, bool AtInit, ExitRule Rule) c
                  nameOf(std::max(Rule, ExitRule::Never)), make(At));
 }
 
+// In parentheses, since it may stand in a macro's argument.
 std::string WatchText::mindUnseenWrites(const Place &At, ExitRule Rule, bool Escapes) const {
-  return formatv("{0}.template mind_unseen_writes<{1}, {2}>(); ", watch(At),
+  return formatv("({0}.template mind_unseen_writes<{1}, {2}>()); ", watch(At),
                  nameOf(std::max(Rule, ExitRule::Never)), Escapes);
 }
 

@@ -1,5 +1,6 @@
 #include "plan/Moments.h"
 
+#include "analysis/Types.h"
 #include "plan/Exits.h"
 #include "plan/Syncs.h"
 
@@ -55,7 +56,9 @@ bool hasUnexplainedMention(const Watched &V) {
 
 UnseenWrites unseenWritesOf(const Watched &V) {
   const Declarator &D = V.Variable.Decl;
-  if (!isAutomatic(V.T, D) || (!D.IsPointer && hasUnexplainedMention(V)))
+  const Span Type{skipAttributes(V.T, D.Specifiers.Begin), D.Specifiers.End};
+  if (!isAutomatic(V.T, D) || mayHideReference(V.T, Type) ||
+      (!D.IsPointer && hasUnexplainedMention(V)))
     return UnseenWrites::ToItself;
   const bool MayBeView =
       D.IsPointer ? V.Variable.Attributes.has(Attribute::Shape) || !hasArithmeticType(V.T, D)
@@ -100,9 +103,11 @@ void chooseMoments(Watched &V) {
     V.Unseen = unseenWritesOf(V);
   if (V.Exit != ExitRule::NoGuard || !allowsGuard(T, V.Scope))
     return;
-  if (WantsChanges && mayChangeUnseen(V) &&
-      (V.isHostPass() ||
-       (isAutomatic(T, D) && !lacksGuards(V) && V.Unseen == UnseenWrites::ToItself)))
+  const bool MayCompare =
+      V.isHostPass() || (isAutomatic(T, D) && V.Unseen == UnseenWrites::ToItself);
+  // With no `init`, there may be no record to say that it was not compared.
+  const bool MayStaySilent = !V.When.Init && V.Unseen != UnseenWrites::None;
+  if (WantsChanges && ((MayCompare && mayChangeUnseen(V)) || MayStaySilent) && !lacksGuards(V))
     V.Exit = ExitRule::IfChanged;
   else if (V.When.Write && V.isHostPass() && !isPlainNumber(T, D))
     V.Exit = ExitRule::Never;

@@ -125,7 +125,7 @@ private:
       Tests.push_back(formatv("{0}<decltype({1})>", injected(Trait), V.Text.variable(At)));
     if (E.NeedsOwner && SeesSource && !At.inMacroBody())
       Tests.push_back(formatv("!{0}<decltype({1})>", injected("owns_nothing"), T.word(E.At)));
-    return Tests.empty() ? Calls + ";"
+    return Tests.empty() ? "(" + Calls + ");"
                          : formatv("{0} ? ({1}) : void();", llvm::join(Tests, " && "), Calls).str();
   }
 

@@ -210,7 +210,8 @@ std::vector<std::string> site_book::closing_report() const {
                                   counted(site->withheld, "record"), site->name,
                                   base_name(site->file), site->line));
   for (const entry* site : sorted)
-    if (site->has_unchecked_exit && site->printed != 0)
+    if (site->has_unchecked_exit &&
+        (site->printed != 0 || !(options_.filters_anything() || options_.trigger.active)))
       lines.push_back(fmt::format(
           "{} ({}:{}) cannot be compared at its exit, so a write through an alias would not "
           "show; give it at(exit), or at(init) if nothing writes it",

@@ -30,13 +30,19 @@ __global__ void unseen(int* data, int* other, int* alias, void** slot) {
   [[debug_print]] int whole = 1;
   expose(whole, slot);
   overwrite(slot);
+  using reference = int&;
+  [[debug_print]] reference hidden = other[1];
+  [[using debug_print: shape(1), at(write)]] int* const quiet = other;
   look(data[0], data[1], alias);
+  // CHECK: name=quiet, {{.*}} exit,
+  // CHECK-NEXT: [7]
   // CHECK: whole = 9 {{.*}} exit,
 }
 
 // CHECK: debug_print: referred (uncompared.cu:17) cannot be compared at its exit
 // CHECK-NEXT: debug_print: view (uncompared.cu:22) cannot be compared at its exit
 // CHECK-NEXT: debug_print: holes (uncompared.cu:25) cannot be compared at its exit
+// CHECK-NEXT: debug_print: hidden (uncompared.cu:34) cannot be compared at its exit
 int main() {
   int* data = ramp<int>(2);
   unseen<<<1, 1>>>(data, data, data, to_device<void*>({nullptr}));

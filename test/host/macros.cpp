@@ -88,4 +88,21 @@ int main() {
   *heap = 7;
   CHECKED(std::free(heap));
   std::puts("freed");
+
+  // This macro has one parameter, so nothing that is added may have a bare comma.
+  // CHECK-NEXT: name=row, {{.*}} init
+  // CHECK-NEXT: [5]
+  // CHECK-NEXT: name=row, {{.*}} exit
+  // CHECK-NEXT: [5]
+  CHECKED({
+    int* block = static_cast<int*>(std::malloc(4));
+    *block = 5;
+    [[debug_print::shape(1)]] int* row = block;
+    *row += 0;
+    if (a == 1)
+      std::free(row);
+  });
+  // CHECK-NEXT: name=seen, {{.*}} init
+  // CHECK-NEXT: [1]
+  CHECKED({ [[debug_print::shape(1)]] const int* seen = flat; });
 }

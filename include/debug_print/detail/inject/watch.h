@@ -74,6 +74,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   bool has_synced = false;
   bool leaves_views = false; // see request
   bool may_miss_writes = false;
+  bool has_shown = false;
   bool block_is_out = is_off(); // none of the block's threads will dump at a barrier
 #ifdef __CUDA_ARCH__
   last_bits<T, Initialized && is_local && is_active && !is_view> shown = {};
@@ -105,9 +106,13 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
       return dump_object(r, options, *object);
   }
 
-  DEBUG_PRINT_FN constexpr void init() const { show(moment::init, where.line, 0); }
+  DEBUG_PRINT_FN constexpr void init() {
+    has_shown = true;
+    show(moment::init, where.line, 0);
+  }
 
   DEBUG_PRINT_FN constexpr void write(u32 line, u32 step) {
+    has_shown = true;
     if (!is_freed && !is_released && look_at(look::write, moment::write, line, step))
       show(moment::write, line, step);
 #ifdef __CUDA_ARCH__
@@ -159,6 +164,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
       constexpr bool may_change = is_view ? may_be_output<T, Options>() : Escapes;
 #ifdef __CUDA_ARCH__
       constexpr bool can_compare = is_compared<T, Initialized && is_local && !is_view>();
+      open<Rule>(); // there may be no guard to do so
 #else
       constexpr bool can_compare = !is_dynamic<T>;
 #endif
@@ -178,7 +184,10 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
       has_left = true;
     }
     if constexpr (record_at<Rule>() == exit_record::if_changed) {
-      if (!has_left && has_changed(line))
+      // What cannot be compared, and has had no record to say so, is shown instead.
+      const bool is_in_doubt = may_miss_writes && !has_shown && !is_freed && !is_released;
+      may_miss_writes = false;
+      if (!has_left && (has_changed(line) || is_in_doubt))
         show(moment::exit, line, 0);
       has_left = true;
     }
