@@ -22,7 +22,7 @@ __global__ void numbers() {
   const int own = static_cast<int>(threadIdx.x + (7 * (threadIdx.y + (5 * threadIdx.z))));
   const int global = own + (105 * static_cast<int>(blockIdx.x));
   [[debug_print::when(own % 3 == 0)]] const bool flag = global % 2 != 0;
-  if (own % 2 == blockIdx.x) {
+  if (own % 2 == global / 105) {
     [[debug_print::when(true)]] const half narrow = __int2half_rn(-own);
   }
   for (long long pass = 0; pass < 2; ++pass) {

@@ -70,19 +70,10 @@ class _Gradient:
     handle: Any
 
 
-class _Pass:
-    """What one thread has under way."""
-
-    __slots__ = ("checked", "depth")
-
-    def __init__(self) -> None:
-        self.depth = 0
-        self.checked: dict[int, tuple[weakref.ref[Tensor], int]] = {}
-
-
 class _Thread(threading.local):
     def __init__(self) -> None:
-        self.current = _Pass()
+        self.stack: list[_Watched] = []
+        self.checked: dict[int, tuple[weakref.ref[Tensor], int]] = {}
 
 
 _attaching = threading.Lock()
@@ -94,9 +85,9 @@ def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
     if is_dynamo_compiling() or (watched := _watched.get(id(self))) is None:
         return _plain_call(self, *args, **kwargs)
     watcher = watched.watcher
-    current = watcher.thread.current
-    checked = current.checked
-    if not current.depth and not watcher.begin_pass(checked):
+    thread = watcher.thread
+    stack, checked = thread.stack, thread.checked
+    if not stack and not watcher.begin_pass(checked):
         return _plain_call(self, *args, **kwargs)
 
     caller = sys._getframe(1)
@@ -113,11 +104,11 @@ def _watched_call(self: torch.nn.Module, /, *args: Any, **kwargs: Any) -> Any:
         for key, value in kwargs.items():
             if type(value) not in _plain_types:
                 watcher.show(value, sites, f"input.{key}", checked, True)
-    current.depth += 1
+    stack.append(watched)
     try:
         output = _plain_call(self, *args, **kwargs)
     finally:
-        current.depth -= 1
+        stack.pop()
     watcher.show(output, sites, "output", checked, watched.is_builtin)
     return output
 
