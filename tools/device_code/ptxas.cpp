@@ -27,10 +27,14 @@ bool rules_out_second_module(StringRef argument) {
 }
 
 // These notes tell of a serialised wgmma, with the kernel's name, or of an ignored setmaxnreg, without.
-bool may_hold_back_twin(StringRef messages) {
-  return llvm::any_of(llvm::split(messages, '\n'), [](StringRef line) {
+// Those that give other reasons would come with the inlined body too.
+bool are_calls_to_blame(StringRef messages) {
+  constexpr StringRef reasons[] = {" call", "register resources", "minimum register",
+                                   "compilation units"};
+  return llvm::any_of(llvm::split(messages, '\n'), [&](StringRef line) {
     return line.contains("(C75") &&
-           (line.contains(detail::symbols::twin) || !line.contains("function '"));
+           (line.contains(detail::symbols::twin) || !line.contains("function '")) &&
+           llvm::any_of(reasons, [&](StringRef reason) { return line.contains(reason); });
   });
 }
 
@@ -74,7 +78,7 @@ int run_ptxas(arguments command) {
     arguments own = command;
     own[input - command.begin()] = source.path();
     if (const outcome result = run_captured(own);
-        result.succeeded && !may_hold_back_twin(result.output + result.errors)) {
+        result.succeeded && !are_calls_to_blame(result.output + result.errors)) {
       fmt::print(stderr, "{}{}", result.output, result.errors);
       return 0;
     }
