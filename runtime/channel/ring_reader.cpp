@@ -38,6 +38,13 @@ ring_memory::ring_memory(u64 capacity)
 
 ring_memory::~ring_memory() { munmap(data_, size()); }
 
+u64 ring_memory::horizon() const {
+  u64 highest = machine::load(&box().horizon);
+  for (const u64& own : box().slot_horizons)
+    highest = std::max(highest, machine::load(&own));
+  return highest;
+}
+
 ring ring_memory::producer_state(u8* mapped, bool drop_when_full, u64 patience) const {
   ring state{};
   state.bytes = mapped;

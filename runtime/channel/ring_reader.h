@@ -26,6 +26,9 @@ public:
   u64 salt() const { return salt_; }
   mailbox& box() const { return *reinterpret_cast<mailbox*>(data_ + capacity_); }
 
+  // The records of all finished launches lie before this position.
+  u64 horizon() const;
+
   // The producers' state, for producers that see this memory at `mapped`.
   ring producer_state(u8* mapped, bool drop_when_full, u64 patience) const;
 

@@ -48,6 +48,14 @@ void refuse_reentry() {
     throw std::runtime_error("a signal handler called CUDA in the middle of a dump");
 }
 
+// A lone record is printed in less time than it takes to sleep and be woken, or to wake another.
+template <class Condition> bool holds_soon(const Condition& holds) {
+  for (const steady::time_point start = steady::now(); !holds();)
+    if (steady::now() - start > 30us)
+      return false;
+  return true;
+}
+
 } // namespace
 
 session* session::get() {
@@ -111,6 +119,7 @@ void session::follow_forks() {
     session& self = *get();
     std::ignore = new std::list<source>(std::exchange(self.sources_, {}));
     self.draining_ = false;
+    self.is_drain_awake_ = false;
     self.waiting_ = 0;
     self.skipped_in_handlers_ = 0;
     self.sites_.forget_counts();
@@ -127,12 +136,8 @@ std::unique_lock<dump_mutex> session::take_turn() {
   if (lock)
     return lock;
   ++waiting_;
-  // The drain thread prints a lone record in less time than it takes to sleep and be woken.
-  for (const steady::time_point start = steady::now(); !lock.try_lock();)
-    if (steady::now() - start > 30us) {
-      lock.lock();
-      break;
-    }
+  if (!holds_soon([&] { return lock.try_lock(); }))
+    lock.lock();
   --waiting_;
   return lock;
 }
@@ -226,7 +231,11 @@ void session::drain_forever() {
   for (u64 seen = 0;;) {
     bool busy = false;
     try {
-      const std::scoped_lock lock(mutex_);
+      std::unique_lock lock(mutex_, std::defer_lock);
+      if (!holds_soon([&] { return waiting_ == 0 && lock.try_lock(); })) {
+        std::this_thread::sleep_for(shortest_nap);
+        lock.lock();
+      }
       // While this thread slept, those that wait for the GPU may have done all its work.
       busy = pump() || progress_ != seen;
       seen = progress_;
@@ -246,39 +255,39 @@ void session::drain_forever() {
     if (!busy && steady::now() - last_busy < stays_awake) {
       nap = shortest_nap;
       std::this_thread::yield();
-    } else if (!busy || waiting_ != 0) {
+    } else if (!busy) {
+      is_drain_awake_ = false;
       std::this_thread::sleep_for(nap);
+      is_drain_awake_ = true;
     }
   }
 }
 
+bool session::has_printed_finished_launches() {
+  const std::scoped_lock lock(sources_mutex_);
+  return std::ranges::all_of(sources_, [](const source& s) {
+    return s.printed_to >= s.memory->horizon() &&
+           s.seen_alarm == machine::load(&s.memory->box().unseen_launch);
+  });
+}
+
 void session::catch_up() {
   refuse_reentry();
-  std::vector<std::pair<const source*, u64>> goals;
-  {
-    const std::scoped_lock lock(sources_mutex_);
-    for (const source& s : sources_) {
-      u64 horizon = machine::load(&s.memory->box().horizon);
-      for (const u64& own : s.memory->box().slot_horizons)
-        horizon = std::max(horizon, machine::load(&own));
-      const u64 alarm = machine::load(&s.memory->box().unseen_launch);
-      if (s.seen_alarm.exchange(alarm) != alarm || s.printed_to < horizon)
-        goals.emplace_back(&s, horizon);
-    }
-  }
-  if (goals.empty())
+  const auto is_done = [&] { return has_printed_finished_launches(); };
+  if (is_done() || (is_drain_awake_ && holds_soon(is_done)))
     return;
   const guest_scope guest;
   const auto turn = take_turn();
   for (source& s : sources_) {
-    const auto goal = std::ranges::find(goals, &s, &decltype(goals)::value_type::first);
+    s.seen_alarm = machine::load(&s.memory->box().unseen_launch);
+    const u64 horizon = s.memory->horizon();
     steady::time_point last_read = steady::now();
-    while (goal != goals.end() && s.mail.position() < goal->second) {
+    while (s.mail.position() < horizon) {
       // A kernel on another stream may be halfway through a chunk ahead of ours.
       if (s.mail.read()) {
         last_read = steady::now();
       } else if (steady::now() - last_read > 20ms) {
-        s.mail.salvage(goal->second - s.mail.position());
+        s.mail.salvage(horizon - s.mail.position());
         break;
       }
     }

@@ -96,7 +96,7 @@ private:
     std::function<void()> on_question;
     u64 seen_question = 0;
     std::atomic<u64> printed_to{0};
-    mutable std::atomic<u64> seen_alarm{0};
+    std::atomic<u64> seen_alarm{0};
   };
 
   explicit session(option_values options);
@@ -118,6 +118,7 @@ private:
   }
 
   std::unique_lock<dump_mutex> take_turn();
+  bool has_printed_finished_launches();
   bool pump();
   [[noreturn]] void drain_forever();
   void finish();
@@ -134,6 +135,7 @@ private:
   std::atomic<int> waiting_{0}; // the program's threads that want it, which go first
   printer printer_;
   bool draining_ = false;
+  std::atomic<bool> is_drain_awake_{false};
   std::atomic<u64> progress_{0};
   std::atomic<u64> skipped_in_handlers_{0};
 
