@@ -61,6 +61,21 @@ std::string shieldFromMacros(const PreprocessorOptions &Options, const std::stri
   return Before + Code + After;
 }
 
+StringRef firstForcedInclude(const Preprocessor &PP, llvm::ArrayRef<InstrumentedFile> Files) {
+  const SourceManager &SM = PP.getSourceManager();
+  const StringRef Predefines = PP.getPredefines();
+  size_t First = Predefines.size();
+  for (const InstrumentedFile &File : Files) {
+    const OptionalFileEntryRef Entry = PP.getFileManager().getOptionalFileRef(File.Path);
+    FileIDAndOffset Place{Entry ? SM.translateFile(*Entry) : FileID(), 0};
+    while (Place.first.isValid() && Place.first != PP.getPredefinesFileID())
+      Place = SM.getDecomposedIncludedLoc(Place.first);
+    if (Place.first.isValid())
+      First = std::min(First, Predefines.rfind('\n', Place.second) + 1);
+  }
+  return Predefines.substr(First).split('\n').first;
+}
+
 // What the plugin's arguments ask for.
 struct Additions {
   std::vector<Pattern> Patterns;
@@ -160,6 +175,7 @@ private:
     Result.Files = Changes.apply();
     Names Ours(T, Found.IncludesHeader);
     Ours.protect(Result.Files);
+    Result.ForcedInclude = firstForcedInclude(PP, Result.Files);
     if (IsDeviceOnly && !Starts.empty() &&
         !PP.getIdentifierInfo("__CUDACC_RTC__")->hasMacroDefinition())
       Report.report(Starts.front(), Diag::NoHostCode);

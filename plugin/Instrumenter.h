@@ -23,6 +23,8 @@ struct Instrumentation {
   // Goes ahead of the main file, and includes <debug_print/debug_print.h>. It is empty if the
   // translation unit needs nothing of debug_print.
   std::string Preamble;
+  // If -include brings in one of those files, the first such directive, which the preamble must precede.
+  std::string ForcedInclude;
   bool HasDeviceSites = false; // so the device code is compiled twice; see ptx/Twins.h
   bool Failed = false;
   std::string Listing; // in place of all that, if the plugin's arguments ask for one

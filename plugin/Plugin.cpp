@@ -139,10 +139,14 @@ public:
     replaceSources(CI, Result);
     if (!IsPlain && CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
       pinArithmetic(CI.getCodeGenOpts());
-    if (!Result.Preamble.empty())
-      PP.setPredefines(PP.getPredefines() + "# 1 \"<debug_print>\" 1 3\n" +
-                       (IsPlain ? "" : "#define DEBUG_PRINT_TRACED_PASS 1\n") + Result.Preamble +
-                       "# 1 \"<built-in>\" 2\n");
+    if (Result.Preamble.empty())
+      return;
+    std::string Predefines = PP.getPredefines();
+    Predefines.insert(std::min(Predefines.rfind(Result.ForcedInclude), Predefines.size()),
+                      "# 1 \"<debug_print>\" 1 3\n" +
+                          std::string(IsPlain ? "" : "#define DEBUG_PRINT_TRACED_PASS 1\n") +
+                          Result.Preamble + "# 1 \"<built-in>\" 2\n");
+    PP.setPredefines(std::move(Predefines));
   }
 
 private:
