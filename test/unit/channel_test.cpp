@@ -122,6 +122,21 @@ TEST(channel, gives_up_on_a_stalled_reader_and_recovers) {
   EXPECT_EQ(h.received, sent + 1);
 }
 
+TEST(channel, a_producer_that_was_paused_does_not_take_the_reader_for_stalled) {
+  harness h(4096, false, 200ms);
+  for (u32 number = 0; number < 4096 / chunk_alignment; ++number)
+    h.send_one(0, number, 1);
+  room_wait wait;
+  EXPECT_EQ(try_reserve(h.state, chunk_alignment, true, wait), not_yet);
+  h.reader.read(4096);
+  std::this_thread::sleep_for(250ms);
+  h.state.next_poll = no_room; // another producer is looking at the mailbox
+  EXPECT_EQ(try_reserve(h.state, chunk_alignment, true, wait), not_yet);
+  h.state.next_poll = 0;
+  EXPECT_EQ(try_reserve(h.state, chunk_alignment, true, wait), not_yet);
+  EXPECT_EQ(try_reserve(h.state, chunk_alignment, true, wait), 4096U);
+}
+
 TEST(channel, a_dead_writer_hides_nothing_behind_it) {
   harness h(4096, false);
   h.send_one(0, 0, 3);

@@ -16,9 +16,10 @@ constexpr u64 longest_poll = 10'000'000;
 // A producer's wait for room for one chunk.
 struct room_wait {
   u32 pulse = 0;
-  u32 since = 0; // when the pulse last changed; zero before the first look
+  u32 since = 0; // the start of this half of its patience; zero before the first look
   u32 nap = 256;
   bool has_tried = false;
+  bool is_in_second_half = false;
 
   DEBUG_PRINT_FN void sleep() {
     machine::pause(nap);
@@ -57,13 +58,17 @@ DEBUG_PRINT_FN u64 try_reserve(ring& r, u32 bytes, bool may_wait, room_wait& wai
   const u64 latest = machine::load(&r.pulse);
   if (!may_wait || machine::load(&r.stalled) == latest + 1)
     return no_room;
-  if (static_cast<u32>(latest) != wait.pulse || wait.since == 0) {
-    wait.pulse = static_cast<u32>(latest);
-    wait.since = ticks;
-  } else if (ticks - wait.since > r.patience >> 10) {
+  // A pause of the whole context, as under a debugger, uses up only one half.
+  const bool is_alive = static_cast<u32>(latest) != wait.pulse || wait.since == 0;
+  if (!is_alive && ticks - wait.since <= r.patience >> 11)
+    return not_yet;
+  if (!is_alive && wait.is_in_second_half) {
     machine::store(&r.stalled, latest + 1);
     return no_room;
   }
+  wait.is_in_second_half = !is_alive;
+  wait.pulse = static_cast<u32>(latest);
+  wait.since = ticks;
   return not_yet;
 }
 
