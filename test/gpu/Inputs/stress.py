@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE
@@ -13,6 +14,7 @@ from subprocess import PIPE
 program, checker = sys.argv[1:]
 SENDERS_PER_BLOCK = 8 * 128
 PATIENCE = 100
+started = []
 # lit's workers ignore it, and a program would inherit that.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 
@@ -21,7 +23,23 @@ def start(*arguments, **options):
     options = {"FORMAT": "compact", "LIMIT": "none", "BUFFER": "1M"} | options
     environment = os.environ | {f"DEBUG_PRINT_{name}": value for name, value in options.items()}
     command = [program, *map(str, arguments)]
-    return subprocess.Popen(command, env=environment, stdout=PIPE, stderr=PIPE, text=True)
+    process = subprocess.Popen(command, env=environment, stdout=PIPE, stderr=PIPE, text=True)
+    started.append(process)
+    return process
+
+
+def end_programs():
+    """So that a failure leaves no flood on the GPU, and shows what the program had said."""
+    for process in started:
+        if process.poll() is None:
+            process.kill()
+            print(f"killed {process.args}, which had said: {process.stderr.read()}", flush=True)
+
+
+def give_up():
+    faulthandler.dump_traceback()
+    end_programs()
+    os._exit(1)
 
 
 def count(source):
@@ -122,7 +140,12 @@ for scenario, *arguments in [
     (ten_million,),
 ]:
     began = time.monotonic()
-    # A read of a pipe has no limit of its own. This ends the test, and says where it was.
-    faulthandler.dump_traceback_later(2 * PATIENCE, exit=True)
-    scenario(*arguments)
+    # A read of a pipe has no limit of its own.
+    limit = threading.Timer(PATIENCE, give_up)
+    limit.start()
+    try:
+        scenario(*arguments)
+    finally:
+        limit.cancel()
+        end_programs()
     print(f"{scenario.__name__}: {time.monotonic() - began:.1f} s", flush=True)
