@@ -81,6 +81,15 @@ std::optional<u64> capture_id(stream_handle stream) {
   return status == cu::capture_active ? std::optional(id) : std::nullopt;
 }
 
+std::vector<void*> nodes_of(graph_handle graph) {
+  size_t count = 0;
+  api().cuGraphGetNodes(graph, nullptr, &count);
+  std::vector<void*> nodes(count);
+  if (count != 0 && api().cuGraphGetNodes(graph, nodes.data(), &count) != cu::success)
+    nodes.clear();
+  return nodes;
+}
+
 graph_handle capturing_graph(stream_handle stream) {
   int status = 0;
   graph_handle graph = nullptr;

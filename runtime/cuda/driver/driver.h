@@ -123,6 +123,9 @@ graph_handle capturing_graph(stream_handle stream);
 // The same capture's id, which is unique for the life of the process, as a graph's handle is not.
 std::optional<u64> capture_id(stream_handle stream);
 
+// None if the graph cannot be read.
+std::vector<void*> nodes_of(graph_handle graph);
+
 int attribute_of(function_handle function, int attribute);
 
 int launch_node(const kernel_node& launch, stream_handle stream);

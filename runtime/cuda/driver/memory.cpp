@@ -135,11 +135,7 @@ u64 buffer_id_at(u64 address) {
 }
 
 std::optional<allocation> allocation_in(graph_handle graph, u64 address) {
-  size_t count = 0;
-  api().cuGraphGetNodes(graph, nullptr, &count);
-  std::vector<void*> nodes(count);
-  if (count != 0)
-    api().cuGraphGetNodes(graph, nodes.data(), &count);
+  std::vector<void*> nodes = nodes_of(graph);
   // The latest first, since a graph may reuse an address.
   for (; !nodes.empty(); nodes.pop_back()) {
     int type = 0;

@@ -128,15 +128,6 @@ std::shared_ptr<switched_graph> find_switched(void* executable) {
   return found != all.graphs.end() ? found->second : nullptr;
 }
 
-std::vector<void*> nodes_of(graph_handle graph) {
-  size_t count = 0;
-  check(api().cuGraphGetNodes(graph, nullptr, &count), "read a graph");
-  std::vector<void*> nodes(count);
-  if (count != 0)
-    check(api().cuGraphGetNodes(graph, nodes.data(), &count), "read a graph");
-  return nodes;
-}
-
 // The launches leave the list first, so that a failure cannot later undo the program's edit.
 void restore_those_on_device(void* executable, switched_graph& graph) {
   std::list<switched_launch> leaving;
