@@ -45,11 +45,15 @@ template <class Work> double wall_seconds(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+inline double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
 template <class Measure> double median_of(int count, const Measure& measure) {
   std::vector<double> samples(count);
   std::generate(samples.begin(), samples.end(), measure);
-  std::sort(samples.begin(), samples.end());
-  return samples[count / 2];
+  return median(samples);
 }
 
 template <int Milliseconds> __global__ void hold_stream() { spin(Milliseconds); }

@@ -1,7 +1,9 @@
-// What annotations cost a program, beside its plain build. usage: gemm MODE [SIZE]
+// What annotations cost a program, beside its plain build. usage: gemm MODE [SIZE|LIBRARY]
 #include "bench.h"
 
 #include <ctime>
+#include <dlfcn.h>
+#include <stdexcept>
 #include <string_view>
 #include <thread>
 
@@ -113,12 +115,29 @@ void round_trip() {
          median_of(501, [&] { return wall_seconds([&] { with_parameter<<<1, 1>>>(values); }); }));
 }
 
+// Two processes differ by more than the two builds of empty_kernel.cu do, so these take turns in one.
+void round_trips_in_turn(const std::string& library) {
+  const std::string builds[] = {"", ".plain"};
+  std::vector<double> samples[2];
+  for (int turn = 0; turn < 2 * 51; ++turn) {
+    void* const loaded = dlopen((library + builds[turn % 2]).c_str(), RTLD_NOW);
+    if (loaded == nullptr)
+      throw std::runtime_error(dlerror());
+    const auto launch = reinterpret_cast<void (*)()>(dlsym(loaded, "launch_annotated"));
+    samples[turn % 2].push_back(median_of(101, [&] { return wall_seconds(launch); }));
+  }
+  report("annotated", median(samples[0]));
+  report("plain", median(samples[1]));
+}
+
 int main(int /*argc*/, char** argv) {
   const std::string mode = argv[1];
   if (mode == "launch")
     launch();
   else if (mode == "round_trip")
     round_trip();
+  else if (mode == "in_turn")
+    round_trips_in_turn(argv[2]);
   else
     multiply(mode, std::stoi(argv[2]));
 }

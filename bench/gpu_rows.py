@@ -148,12 +148,13 @@ def gemm(machine: Machine) -> Iterator[Row]:
 
 
 def launch(machine: Machine) -> Iterator[Row]:
-    ways = [("gemm.plain", False), ("gemm", True), ("gemm", False)]
-    runs = [[machine.run(name, "round_trip", off=off) for name, off in ways] for _ in range(11)]
-    plain, off, on = map(medians, zip(*runs, strict=True))
+    library = machine.path_of("empty_kernel")
+    off = medians([machine.run("gemm.plain", "in_turn", library, off=True) for _ in range(3)])
+    runs = [[machine.run(name, "round_trip") for name in ("gemm.plain", "gemm")] for _ in range(11)]
+    plain, on = map(medians, zip(*runs, strict=True))
     assert machine.text().count("value = 1 ") == machine.text().count("name=values") == 501
     work = "an annotated launch and the wait for it"
-    yield Row.slower(f"{work}: off", off["scalar"], plain["scalar"], 1.03)
+    yield Row.slower(f"{work}: off", off["annotated"], off["plain"], 1.03)
     yield Row.slower(f"{work}: one scalar", on["scalar"], plain["scalar"], 2.5)
     yield Row.slower(f"{work}: a tensor parameter", on["parameter"], plain["parameter"], 5)
 

@@ -40,6 +40,9 @@ class Machine:
     def trace(self) -> Path:
         return self.scratch / "trace"
 
+    def path_of(self, program: str) -> Path:
+        return self.build / "bench" / self.compiler / program
+
     def run(self, program: str, *arguments: object, **options: object) -> dict[str, float]:
         """An option FORMAT sets DEBUG_PRINT_FORMAT, and `off` sets DEBUG_PRINT=0."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("DEBUG_PRINT")}
@@ -47,7 +50,7 @@ class Machine:
         environment |= {f"DEBUG_PRINT_{name}": str(value) for name, value in options.items()}
         libraries = [str(self.build / "lib"), os.environ.get("LD_LIBRARY_PATH", "")]
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(libraries)
-        command = [str(self.build / "bench" / self.compiler / program), *map(str, arguments)]
+        command = [str(self.path_of(program)), *map(str, arguments)]
         if program.endswith(".py"):
             environment["PYTHONPATH"] = str(self.build / "lib/python")
             command[:1] = [sys.executable, "-B", program]

@@ -19,7 +19,7 @@ from table import HEADING
 from toolchain import COMPILERS, SOURCE, Toolchain
 
 PROGRAMS = ["text", "tile", "bulk", "gemm", "gemm.plain", "layers", "layers.plain"]
-PROGRAMS += ["crumbs", "hopper", "hopper.plain"]
+PROGRAMS += ["crumbs", "hopper", "hopper.plain", "empty_kernel", "empty_kernel.plain"]
 ADDED = {"layers": "*:*", "crumbs": "waits:@waits", "hopper": "sm90_*:*:@waits"}
 
 
@@ -42,7 +42,8 @@ def build_programs(toolchains: list[Toolchain]) -> None:
                 return
             tools = replace(tools, architecture="90a")
         tools = replace(tools, added=ADDED.get(name, ""))
-        tools.make_program(source, output, instrumented=not name.endswith(".plain"))
+        is_library = source.stem == "empty_kernel"
+        tools.make_program(source, output, not name.endswith(".plain"), is_library)
 
     with ThreadPoolExecutor(cpu_count()) as pool:
         for job in [pool.submit(build, tools, name) for tools in toolchains for name in PROGRAMS]:

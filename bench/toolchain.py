@@ -42,7 +42,11 @@ class Toolchain:
         flags += [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lcudart"] if link else []
         return [*launcher, cached(self.build, "DEBUG_PRINT_CLANG"), *flags]
 
-    def make_program(self, source: Path, output: Path, instrumented: bool) -> None:
+    def make_program(
+        self, source: Path, output: Path, instrumented: bool, is_library: bool = False
+    ) -> None:
         command = [*self.command(instrumented, link=True), str(source), "-o", str(output)]
+        if is_library:
+            command += ["-shared", "-Xcompiler=-fPIC" if self.compiler == "nvcc" else "-fPIC"]
         subprocess.run(command, check=True)
         subprocess.run(["strip", "--strip-unneeded", output], check=True)
