@@ -66,12 +66,14 @@ add_library(debug_print_ptx STATIC
   ptx/Crumbs.cpp
   ptx/Importer.cpp
   ptx/Leaves.cpp
+  ptx/Limits.cpp
   ptx/Module.cpp
   ptx/CallTree.cpp
   ptx/Registers.cpp
   ptx/Stack.cpp
   ptx/Table.cpp
-  ptx/Twins.cpp)
+  ptx/Twins.cpp
+  ptxas/Assembly.cpp)
 target_include_directories(debug_print_ptx PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_ptx PUBLIC debug_print_llvm_headers)
 target_compile_options(debug_print_ptx PRIVATE -Wno-shadow)

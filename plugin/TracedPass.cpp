@@ -1,7 +1,9 @@
 #include "TracedPass.h"
 
-#include "ptx/Scratch.h"
+#include "ptx/Leaves.h"
 #include "ptx/Twins.h"
+#include "ptxas/Scratch.h"
+#include "ptxas/StandIn.h"
 #include "syntax/Diagnostics.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -10,6 +12,7 @@
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -32,6 +35,11 @@ std::vector<std::string> assemblerOf(const CompilerInstance &CI) {
   if (CI.getLangOpts().GPURelocatableDeviceCode)
     Command.emplace_back("-c");
   return Command;
+}
+
+// The driver gives PTX that is on its way to ptxas a name like kernel-sm_90a-03531e.s.
+bool goesToPtxas(StringRef Path) {
+  return llvm::Regex(R"(-sm_[0-9a-z]+-[0-9a-f]{6}\.s$)").match(Path);
 }
 
 class TracedPass {
@@ -81,9 +89,15 @@ public:
       AwaitTraced();
       return;
     }
-    const std::optional<std::string> Joined = ptx::addTwins(
-        Path == "-" ? Diverted.text() : ptx::readFile(Path), AwaitTraced,
-        {static_cast<bool>(CI.getLangOpts().GPURelocatableDeviceCode), assemblerOf(CI)});
+    const bool HasStandIn = std::getenv(ptx::StandInVariable) != nullptr;
+    const ptx::Build How{.IsRelocatable =
+                             static_cast<bool>(CI.getLangOpts().GPURelocatableDeviceCode),
+                         .Assembler = assemblerOf(CI),
+                         .HeedsFlags = HasStandIn};
+    std::optional<std::string> Joined =
+        ptx::addTwins(Path == "-" ? Diverted.text() : ptx::readFile(Path), AwaitTraced, How);
+    if (Joined && !HasStandIn && goesToPtxas(Path))
+      Joined = ptx::withOffersTried(*Joined, How.Assembler);
     if (!Joined) {
       // The plain code alone must not pass for a finished output.
       if (Path != "-")

@@ -49,6 +49,7 @@ features = {
     "torch": bool(torch_python),
     "ccache": bool(output_of("ccache", "--version")),
     "cuda": "nvcc" in paths,
+    "cuda13": "release 12." not in output_of(paths.get("nvcc", "true"), "--version"),
     "cublas": Path(paths.get("cuda_include", ""), "cublas_v2.h").exists(),
     "cutlass": "cutlass" in paths,
     "eigen": "eigen" in paths,

@@ -6,6 +6,8 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <set>
+
 namespace debug_print::plugin::ptx {
 namespace {
 
@@ -105,6 +107,13 @@ std::vector<Block> splitAtLabels(StringRef Body, StringRef Place) {
   return Blocks;
 }
 
+llvm::StringMap<size_t> numbersOf(llvm::ArrayRef<Block> Blocks) {
+  llvm::StringMap<size_t> ByLabel;
+  for (const auto &[Number, B] : llvm::enumerate(Blocks))
+    ByLabel[B.Label] = Number;
+  return ByLabel;
+}
+
 bool isOwnFunction(StringRef Name) {
   return Name.contains("11debug_print6detail") && !Name.starts_with("_ZZ");
 }
@@ -133,14 +142,13 @@ llvm::StringMap<uint64_t> constantsIn(StringRef Body) {
 std::string cutAt(StringRef Body, StringRef Place) {
   if (!Body.contains(Place))
     return Body.str();
-  std::vector<Block> Blocks = splitAtLabels(Body, Place);
-  llvm::StringMap<size_t> ByLabel;
-  for (const auto &[Number, B] : llvm::enumerate(Blocks))
-    ByLabel[B.Label] = Number;
+  const std::vector<Block> Blocks = splitAtLabels(Body, Place);
+  const llvm::StringMap<size_t> ByLabel = numbersOf(Blocks);
+  std::set<size_t> Reached;
   for (std::vector<size_t> Work{0}; !Work.empty();) {
     const size_t Number = Work.back();
     Work.pop_back();
-    if (Number == Blocks.size() || std::exchange(Blocks[Number].IsReached, true))
+    if (Number == Blocks.size() || !Reached.insert(Number).second)
       continue;
     if (Blocks[Number].FallsThrough)
       Work.push_back(Number + 1);
@@ -150,8 +158,8 @@ std::string cutAt(StringRef Body, StringRef Place) {
     });
   }
   std::string Result;
-  for (const Block &B : Blocks)
-    Result += B.IsReached ? B.Text : "";
+  for (const size_t Number : Reached)
+    Result += Blocks[Number].Text;
   return Result;
 }
 

@@ -4,18 +4,22 @@
 
 #include "ptx/Module.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 namespace debug_print::plugin::ptx {
 
 struct Block {
   std::string Label;
   std::string Text;
   bool FallsThrough = true;
-  bool IsReached = false;
 };
 
 // Labels within braces belong to inline assembly or to a call, and stay inside their block. A block
 // ends the thread at a comment `Place`.
 std::vector<Block> splitAtLabels(StringRef Body, StringRef Place = "");
+
+// The blocks' numbers, by their labels.
+llvm::StringMap<size_t> numbersOf(llvm::ArrayRef<Block> Blocks);
 
 // Ends the thread at each comment `Place`, and drops the code that can then not be reached.
 std::string cutAt(StringRef Body, StringRef Place);

@@ -53,6 +53,11 @@ std::string Importer::import(const Statement &S, bool IsCalled) {
   return Name;
 }
 
+void Importer::tune(llvm::function_ref<std::string(StringRef)> Tuning) {
+  for (auto &[Key, S] : Imported)
+    S.Tuning = S.HasBody ? Tuning(S.Name) : "";
+}
+
 std::string Importer::imports() const {
   std::string Text;
   for (const auto &[Number, Path] : From.Files)

@@ -20,6 +20,9 @@ public:
   // The body as it must be written in the other module.
   std::string adapt(StringRef Body);
 
+  // Gives each copy of a function the directives that `Tuning` has for its name in the traced module.
+  void tune(llvm::function_ref<std::string(StringRef)> Tuning);
+
   // Declares and defines what the bodies need. It follows the other module's own statements.
   std::string imports() const;
 

@@ -1,6 +1,7 @@
 #include "ptx/Leaves.h"
 
 #include "ptx/Bodies.h"
+#include "ptxas/Assembly.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +13,9 @@ namespace {
 
 constexpr StringRef LeafMark = "_debug_print_leaf_";
 constexpr StringRef OfferMark = "\n//with calls:";
+
+// ptxas takes a second or two for a kernel of this many instructions, and 12 s for twice as many.
+constexpr size_t LongestQuickKernel = 16000;
 
 // What the latest setmaxnreg may have been, as in "dec40". It is empty ahead of the first.
 using Budgets = std::set<std::string>;
@@ -27,9 +31,7 @@ void followLine(StringRef Line, Budgets &Now) {
 }
 
 std::vector<Budgets> budgetsAtStarts(llvm::ArrayRef<Block> Blocks) {
-  llvm::StringMap<size_t> ByLabel;
-  for (const auto &[Number, B] : llvm::enumerate(Blocks))
-    ByLabel[B.Label] = Number;
+  const llvm::StringMap<size_t> ByLabel = numbersOf(Blocks);
   std::vector<Budgets> Starts(Blocks.size());
   std::vector<size_t> Work;
   const auto Reach = [&](size_t Number, const Budgets &With) {
@@ -92,6 +94,35 @@ private:
   std::map<std::string, std::string> Made;
 };
 
+// ptxas fails most often on calls where setmaxnreg has taken registers away; `InlinesWhenShort` leaves
+// those out.
+std::string withOffersTaken(Module Whole, bool InlinesWhenShort) {
+  std::string Short;
+  for (const Statement &S : Whole.Statements)
+    if (InlinesWhenShort && StringRef(S.Name).split(LeafMark).second.contains("dec"))
+      Short += S.text();
+  const Module Inlined(Short);
+  for (Statement &S : Whole.Statements)
+    if (const size_t Start = S.Body.find(OfferMark); Start != std::string::npos)
+      S.Body =
+          withOwnCallsInlined(replaced(StringRef(S.Body).substr(Start), OfferMark, "\n"), Inlined);
+  return Whole.text();
+}
+
+// These notes tell of a serialised wgmma, with the kernel's name, or of an ignored setmaxnreg, without.
+// Those that give other reasons would come with the inlined body too.
+bool areCallsToBlame(StringRef Messages, const Module &WithOffers) {
+  constexpr StringRef Reasons[] = {" call", "register resources", "minimum register",
+                                   "compilation units"};
+  return llvm::any_of(llvm::split(Messages, '\n'), [&](StringRef Line) {
+    const Statement *Named = WithOffers.find(Line.split("function '").second.split('\'').first);
+    return Line.contains("(C75") &&
+           (!Line.contains("function '") ||
+            (Named != nullptr && StringRef(Named->Body).contains(OfferMark))) &&
+           llvm::any_of(Reasons, [&](StringRef Reason) { return Line.contains(Reason); });
+  });
+}
+
 } // namespace
 
 bool needsLeaves(StringRef Body) { return Body.contains("setmaxnreg.") || Body.contains("wgmma."); }
@@ -113,23 +144,35 @@ std::string offerOf(StringRef Body) {
   return OfferMark.str() + replaced(Body, "\n", OfferMark) + "\n";
 }
 
-bool hasOffers(StringRef Joined) { return Joined.contains(OfferMark); }
-
-std::string withOffersTaken(StringRef Joined, bool InlinesWhenShort) {
-  Module Whole(Joined);
-  std::string Short;
-  for (const Statement &S : Whole.Statements)
-    if (InlinesWhenShort && StringRef(S.Name).split(LeafMark).second.contains("dec"))
-      Short += S.text();
-  const Module Inlined(Short);
-  std::string Text;
-  for (Statement &S : Whole.Statements) {
-    if (const size_t Start = S.Body.find(OfferMark); Start != std::string::npos)
-      S.Body =
-          withOwnCallsInlined(replaced(StringRef(S.Body).substr(Start), OfferMark, "\n"), Inlined);
-    Text += S.text();
+std::optional<std::string>
+tryOffers(StringRef Joined, llvm::function_ref<std::optional<std::string>(StringRef)> Assemble) {
+  if (!Joined.contains(OfferMark))
+    return std::nullopt;
+  const Module Whole(Joined);
+  std::string Tried;
+  for (const bool InlinesWhenShort : {false, true}) {
+    std::string WithCalls = withOffersTaken(Whole, InlinesWhenShort);
+    if (std::exchange(Tried, WithCalls) == WithCalls)
+      break;
+    if (const auto Messages = Assemble(WithCalls); Messages && !areCallsToBlame(*Messages, Whole))
+      return WithCalls;
   }
-  return Text;
+  return std::nullopt;
+}
+
+std::string withOffersTried(StringRef Joined, llvm::ArrayRef<std::string> Assembler) {
+  const Module Whole(Joined.contains(OfferMark) ? Joined : "");
+  const auto IsSlow = [](const Statement &S) {
+    const auto [Inlined, Offer] = StringRef(S.Body).split(OfferMark);
+    return !Offer.empty() && Inlined.count(';') > LongestQuickKernel;
+  };
+  // Code for a debugger is assembled with flags that are not known here.
+  if (llvm::none_of(Whole.Statements, IsSlow) || StringRef(Whole.heading()).contains("debug"))
+    return Joined.str();
+  const auto Assemble = [&](StringRef Code) {
+    return Assembly(Code, Whole.target(), Assembler).messages();
+  };
+  return tryOffers(Joined, Assemble).value_or(Joined.str());
 }
 
 } // namespace debug_print::plugin::ptx

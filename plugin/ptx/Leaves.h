@@ -6,11 +6,15 @@
 // same number of registers.
 //
 // No document promises that, and some releases of ptxas fail on some such kernels. So the PTX has the
-// leaves inlined, and the body with calls only as a comment, for the launcher to try first.
+// leaves inlined, and the body with calls only as a comment, to be tried where ptxas is known.
 #ifndef DEBUG_PRINT_PLUGIN_PTX_LEAVES_H
 #define DEBUG_PRINT_PLUGIN_PTX_LEAVES_H
 
 #include "ptx/Module.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <optional>
 
 namespace debug_print::plugin::ptx {
 
@@ -24,11 +28,14 @@ std::string withLeaves(const Module &Traced);
 // A comment that offers another body for the kernel that it stands in.
 std::string offerOf(StringRef Body);
 
-bool hasOffers(StringRef Joined);
+// Gives `Assemble` the module with the bodies that are on offer, until it returns messages that do not
+// blame their calls. It returns nothing where ptxas fails. The result is the module that served.
+std::optional<std::string>
+tryOffers(StringRef Joined, llvm::function_ref<std::optional<std::string>(StringRef)> Assemble);
 
-// The module with each body that is on offer. ptxas fails most often on calls where setmaxnreg has
-// taken registers away; `InlinesWhenShort` leaves those out.
-std::string withOffersTaken(StringRef Joined, bool InlinesWhenShort);
+// For a build that will assemble the result again: the module with calls, if that saves more time than
+// it takes to try `Assembler`, which is ptxas and its flags. Else `Joined`.
+std::string withOffersTried(StringRef Joined, llvm::ArrayRef<std::string> Assembler);
 
 } // namespace debug_print::plugin::ptx
 

@@ -67,7 +67,9 @@ bool Statement::isExported() const {
   return StringRef(Head).starts_with(".visible") || StringRef(Head).starts_with(".weak");
 }
 
-std::string Statement::text() const { return Head + (HasBody ? "{" + Body + "}\n" : "\n"); }
+std::string Statement::text() const {
+  return Head + (HasBody ? Tuning + "{" + Body + "}\n" : "\n");
+}
 
 std::string Statement::prototype() const { return Head + (HasBody ? "\n;\n" : "\n"); }
 
@@ -121,6 +123,13 @@ std::string Module::heading() const {
 std::string Module::target() const {
   const std::string Heading = heading();
   return StringRef(Heading).substr(Heading.find("sm_")).take_while(isWordPart).str();
+}
+
+std::string Module::text() const {
+  std::string Text;
+  for (const Statement &S : Statements)
+    Text += S.text();
+  return Text;
 }
 
 void forEachUse(StringRef Text, llvm::function_ref<void(const Use &)> Visit) {

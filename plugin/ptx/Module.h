@@ -20,6 +20,7 @@ struct Statement {
   std::string Head; // all of it, unless it has a body
   std::string Body; // within the braces
   bool HasBody = false;
+  std::string Tuning; // directives that follow the head of a definition, but of no prototype
 
   bool isExported() const;
   std::string text() const;
@@ -36,6 +37,7 @@ struct Module {
   std::string heading() const;
   // "sm_90a", for one.
   std::string target() const;
+  std::string text() const;
 
   std::vector<Statement> Statements;
   std::map<unsigned, std::string> Files; // by their numbers in .loc

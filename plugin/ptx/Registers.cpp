@@ -4,8 +4,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <csignal>
-
 namespace debug_print::plugin::ptx {
 namespace {
 
@@ -13,6 +11,8 @@ namespace {
 constexpr unsigned RegistersPerLane = 512;
 constexpr unsigned MostPerThread = 255;
 constexpr unsigned RegistersBesideWgmma = 24;
+
+constexpr StringRef YieldsToFlag = " // or -maxrregcount";
 
 // Up to this many, something other than registers limits the warps of a multiprocessor.
 unsigned freeRegisters(StringRef Target) {
@@ -37,60 +37,11 @@ unsigned neededByWgmma(StringRef Body) {
   return static_cast<unsigned>(Most);
 }
 
-std::string textOf(const Module &Whole) {
-  std::string Text;
-  for (const Statement &S : Whole.Statements)
-    Text += S.text();
-  return Text;
-}
-
 } // namespace
 
-Measurement::Measurement(const Module &Plain, llvm::ArrayRef<std::string> Assembler,
-                         llvm::ArrayRef<std::string> Kernels)
-    : Input(textOf(Plain)), Options(Kernels.empty() ? "" : "--entry " + llvm::join(Kernels, ",")) {
-  if (Assembler.empty())
-    return;
-  const std::string Target = Plain.target();
-  std::vector<StringRef> Command(Assembler.begin(), Assembler.end());
-  if (!Kernels.empty())
-    llvm::append_values(Command, "--options-file", Options.path());
-  llvm::append_values(Command, "-v", "-arch", Target, "-o", "/dev/null", Input.path());
-  Process = llvm::sys::ExecuteNoWait(Command.front(), Command, std::nullopt,
-                                     {"", Log.path(), Log.path()});
-}
-
-Measurement::~Measurement() {
-  if (!hasEnded()) {
-    kill(Process.Pid, SIGKILL);
-    waitFor(std::nullopt);
-  }
-}
-
-std::string Measurement::report() {
-  waitFor(std::nullopt);
-  return Log.text();
-}
-
-bool Measurement::waitFor(std::optional<unsigned> Seconds) {
-  if (Process.Pid != 0 && llvm::sys::Wait(Process, Seconds).Pid != 0)
-    Process = {};
-  return Process.Pid == 0;
-}
-
-llvm::StringMap<unsigned> registerLimits(const Module &Plain, llvm::ArrayRef<std::string> Kernels,
-                                         StringRef Report) {
-  llvm::StringMap<unsigned> Limits;
-  for (const std::string &Kernel : Kernels) {
-    StringRef Count = Report.split("entry function '" + Kernel + "'").second;
-    Count = Count.split(": Used ").second;
-    unsigned Used = 0;
-    Limits[Kernel] = Count.consumeInteger(10, Used) ? limitForLargestBlock(Plain.find(Kernel)->Head)
-                                                    : limitFor(Used, Plain.target());
-    Limits[Kernel] =
-        std::max(Limits[Kernel], limitFor(neededByWgmma(Plain.find(Kernel)->Body), Plain.target()));
-  }
-  return Limits;
+unsigned limitOfTwin(const Statement &Plain, std::optional<unsigned> Used, StringRef Target) {
+  return std::max(Used ? limitFor(*Used, Target) : limitForLargestBlock(Plain.Head),
+                  limitFor(neededByWgmma(Plain.Body), Target));
 }
 
 unsigned limitForLargestBlock(StringRef Head) {
@@ -110,7 +61,30 @@ std::string withRegisterLimit(StringRef Head, unsigned Limit) {
       Limit = std::min(Limit, Own.front());
     else
       Result += Line.str() + "\n";
-  return llvm::formatv("{0}.maxnreg {1}\n", Result, Limit);
+  // The flag does not apply to a kernel with bounds of its own.
+  const bool HasBounds = llvm::any_of(std::array{".maxnreg", ".maxntid", ".reqntid"},
+                                      [&](StringRef Word) { return Head.contains(Word); });
+  return llvm::formatv("{0}.maxnreg {1}{2}\n", Result, Limit, HasBounds ? "" : YieldsToFlag);
+}
+
+bool hasOwnLimits(const Module &Within) {
+  const std::string Heading = Within.heading();
+  return StringRef(Heading).split(".version").second.ltrim().compare_numeric("8.8") >= 0;
+}
+
+std::string ownLimitOf(unsigned Registers) {
+  return llvm::formatv("\n.local_maxnreg {0}{1}\n", Registers, YieldsToFlag);
+}
+
+std::string withLimitsAtMost(StringRef Joined, unsigned Registers) {
+  std::string Result;
+  for (const StringRef Line : llvm::split(Joined, '\n'))
+    if (const StringRef Directive = Line.split(' ').first; Line.ends_with(YieldsToFlag))
+      Result += llvm::formatv("{0} {1}\n", Directive,
+                              std::min(directiveOf(Line, Directive).front(), Registers));
+    else
+      Result += Line.str() + "\n";
+  return Result;
 }
 
 std::vector<unsigned> directiveOf(StringRef Head, StringRef Directive) {

@@ -7,6 +7,7 @@
 #include "ptx/Crumbs.h"
 #include "ptx/Importer.h"
 #include "ptx/Leaves.h"
+#include "ptx/Limits.h"
 #include "ptx/Registers.h"
 #include "ptx/Stack.h"
 #include "ptx/Table.h"
@@ -21,21 +22,6 @@ namespace {
 
 namespace symbols = detail::symbols;
 using llvm::formatv;
-
-constexpr unsigned RegistersForAnyBlock = 64;
-
-// Blocks cannot wait for each other without one of these, so otherwise fewer may run at once.
-bool mayWaitForOtherBlocks(const Statement &Kernel, const Module &Within) {
-  const CallTree From(Kernel.Body, Within);
-  const auto Orders = [](StringRef Body) {
-    return llvm::any_of(std::array{"atom.", "membar", "fence", ".volatile", ".acquire", ".relaxed",
-                                   ".mmio", ".cv.", ".cg."},
-                        [&](StringRef Word) { return Body.contains(Word); });
-  };
-  return From.CallsIndirectly || Orders(Kernel.Body) ||
-         llvm::any_of(From.Callees.keys(),
-                      [&](StringRef Name) { return Orders(Within.find(Name)->Body); });
-}
 
 // The last marker may be made ready beside a kernel that cannot be waiting for another. Else it could
 // hold the very room that the other needs.
@@ -92,32 +78,25 @@ public:
   Joiner(const Module &Plain, const Module &Traced, const Module &Measured,
          const Crumbs &Breadcrumbs, const Build &How)
       : Plain(Plain), Traced(Traced), Measured(Measured), Breadcrumbs(Breadcrumbs), How(How),
-        // A relocatable callee is compiled with no regard to a kernel's limit on registers.
-        Imports(Traced, Plain, How.IsRelocatable), Addressed(addressesTaken(Traced)) {
+        Registers(Measured, Traced, How), Imports(Traced, Plain, !Registers.allowCalls()),
+        Addressed(addressesTaken(Traced)) {
     for (const Statement &S : Plain.Statements)
       if (S.Kind == Statement::Kernel && S.HasBody && StringRef(S.Name).contains(symbols::anchor))
         Anchor = &S;
   }
 
-  // `Early` measures all kernels. If it is still at work, and few matter, only those are measured.
-  std::string run(std::optional<Measurement> &Early) {
+  std::string run(std::optional<Assembly> &Early) {
     fuseFunctions();
     std::vector<const Statement *> Kernels;
-    std::vector<std::string> WithSites;
-    for (const Statement &S : Traced.Statements) {
-      if (S.Kind != Statement::Kernel || !S.HasBody || Measured.find(S.Name) == nullptr)
-        continue;
-      Kernels.push_back(&S);
-      if (needsLimit(S))
-        WithSites.push_back(S.Name);
-    }
-    if (!WithSites.empty()) {
-      if (!Early || (!Early->hasEnded() && 2 * WithSites.size() < Kernels.size()))
-        Early.emplace(Measured, How.Assembler, WithSites);
-      Limits = registerLimits(Measured, WithSites, Early->report());
-    }
+    for (const Statement &S : Traced.Statements)
+      if (S.Kind == Statement::Kernel && S.HasBody && Measured.find(S.Name) != nullptr)
+        Kernels.push_back(&S);
+    Registers.measure(Kernels, HasSitesInPlace, Early);
+    for (auto &[Own, Function] : Replaced)
+      Function.Tuning = Registers.holdInPlace(Function.Name);
     for (const Statement *Kernel : Kernels)
       addKernel(*Kernel);
+    Imports.tune([&](StringRef Name) { return Registers.directiveOfCopy(Name); });
     return write();
   }
 
@@ -142,23 +121,6 @@ private:
            });
   }
 
-  // With setmaxnreg, the bounds fix the count. The linker refuses a limit below a callee's needs.
-  bool needsLimit(const Statement &Kernel) const {
-    const CallTree From(Kernel.Body, Traced);
-    if (!(From.HasSites || (From.CallsIndirectly && HasSitesInPlace)) ||
-        StringRef(Kernel.Body).contains("setmaxnreg."))
-      return false;
-    if (!How.IsRelocatable)
-      return true;
-    const CallTree Left(withOwnCallsInlined(Kernel.Body, Traced), Traced);
-    return Left.Callees.empty() && !Left.CallsIndirectly;
-  }
-
-  std::string limited(const Statement &Kernel) const {
-    const auto Limit = Limits.find(Kernel.Name);
-    return Limit != Limits.end() ? withRegisterLimit(Kernel.Head, Limit->second) : Kernel.Head;
-  }
-
   void addKernel(const Statement &Kernel) {
     const Statement &Own = *Plain.find(Kernel.Name);
     const std::string Body = cutAt(Kernel.Body, DEBUG_PRINT_AT_PARAMETERS);
@@ -179,18 +141,18 @@ private:
       Flags |= detail::triggers_dependents;
 
     // What the plain build would have had does not count for a function that holds sites in place.
-    if (Limits.contains(Kernel.Name) && (&Plain != &Measured || From.CallsIndirectly))
-      Replaced.emplace(&Own, Own).first->second.Head = limited(Own);
+    if (Registers.has(Kernel.Name) &&
+        (&Plain != &Measured || (From.CallsIndirectly && !How.IsRelocatable)))
+      Replaced.emplace(&Own, Own).first->second.Head = Registers.headOf(Own);
     const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body) : CrumbedKernel();
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
           needsLeaves(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
-      const std::string WithCalls = needsLeaves(Body) && Anchor != nullptr && !How.IsRelocatable
-                                        ? Imports.adapt(Crumbed.Body)
-                                        : "";
+      const std::string WithCalls =
+          needsLeaves(Body) && !How.IsRelocatable ? Imports.adapt(Crumbed.Body) : "";
       Flags |= Anchor != nullptr
                    ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
-                   : fuseKernel(Own, Adapted);
+                   : fuseKernel(Own, Adapted, WithCalls);
     }
     Listing.add(Kernel, Flags | Crumbed.Flags, stackGrowth(Body, Addressed, Traced, Measured),
                 From.Sites, Code, Crumbed.Places);
@@ -212,13 +174,10 @@ private:
 
   unsigned addTwin(const Statement &Kernel, const std::string &Body, const std::string &WithCalls,
                    bool Sweeps) {
-    // With a call after each statement, the plain kernel's registers would leave spills in every loop.
-    if (const auto Limit = Limits.find(Kernel.Name);
-        Sweeps && Limit != Limits.end() && !How.IsRelocatable &&
-        !mayWaitForOtherBlocks(*Measured.find(Kernel.Name), Measured))
-      Limit->second = std::max(Limit->second, limitForLargestBlock(Kernel.Head));
+    if (Sweeps)
+      Registers.relaxForSweep(Kernel.Name);
     Statement Twin = Kernel;
-    Twin.Head = renamed(limited(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
+    Twin.Head = renamed(Registers.headOf(Kernel), Kernel.Name, Kernel.Name + symbols::twin);
     const bool CanAwait = StringRef(Traced.target()).compare_numeric("sm_90") >= 0;
     const std::string Opening = CanAwait ? overlapWithMarkers(*Measured.find(Kernel.Name)) : "";
     Twin.Body = Opening + Body + (WithCalls.empty() ? "" : offerOf(Opening + WithCalls));
@@ -226,10 +185,11 @@ private:
     return detail::has_twin | (CanAwait ? detail::twin_awaits_marker : 0U);
   }
 
-  unsigned fuseKernel(const Statement &Own, const std::string &Body) {
+  unsigned fuseKernel(const Statement &Own, const std::string &Body, const std::string &WithCalls) {
     Statement &Both = Replaced.emplace(&Own, Own).first->second;
-    Both.Head = limited(Own);
-    Both.Body = fused(Own.Body, Body);
+    Both.Head = Registers.headOf(Own);
+    Both.Body =
+        fused(Own.Body, Body) + (WithCalls.empty() ? "" : offerOf(fused(Own.Body, WithCalls)));
     HasSitesInPlace = true;
     return detail::holds_sites;
   }
@@ -316,10 +276,10 @@ private:
   const Module &Measured; // the plain compilation, even where `Plain` stands in for it
   const Crumbs &Breadcrumbs;
   const Build &How;
+  Limits Registers;
   Importer Imports;
   llvm::StringSet<> Addressed;
   const Statement *Anchor = nullptr; // none in a module with no host code
-  llvm::StringMap<unsigned> Limits;
   std::map<const Statement *, Statement> Replaced;
   std::string NewKernels;
   Table Listing;
@@ -332,14 +292,14 @@ std::optional<std::string> addTwins(StringRef PlainText,
                                     llvm::function_ref<std::optional<std::string>()> AwaitTraced,
                                     const Build &How) {
   const Module Plain(PlainText);
-  std::optional<Measurement> Early;
+  std::optional<Assembly> Early;
   if (How.MeasuresEarly)
-    Early.emplace(Plain, How.Assembler);
+    Early.emplace(PlainText, Plain.target(), How.Assembler);
   const std::optional<std::string> TracedText = AwaitTraced();
   if (!TracedText)
     return std::nullopt;
   Module Traced(*TracedText);
-  if (needsLeaves(*TracedText))
+  if (!How.IsRelocatable && needsLeaves(*TracedText))
     Traced = Module(withLeaves(Traced));
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
@@ -347,7 +307,10 @@ std::optional<std::string> addTwins(StringRef PlainText,
   if (!disagreeOnStatics(Plain, Traced))
     return Joiner(Plain, Traced, Plain, Breadcrumbs, How).run(Early);
   // The traced code then stands in for the plain, with a state that is never bound.
-  const Module Unbound(renamed(*TracedText, symbols::state, "debug_print_unbound"));
+  Module Unbound(renamed(*TracedText, symbols::state, "debug_print_unbound"));
+  if (How.IsRelocatable) // the sender has no limit on its registers there
+    for (Statement &S : Unbound.Statements)
+      S.Body = isOwnFunction(S.Name) ? S.Body : withOwnCallsInlined(S.Body, Unbound);
   return Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run(Early);
 }
 

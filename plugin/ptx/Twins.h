@@ -16,6 +16,7 @@ struct Build {
   bool IsRelocatable;
   std::vector<std::string> Assembler; // ptxas and its flags; empty if there is none
   bool MeasuresEarly = true;          // while the traced compilation runs
+  bool HeedsFlags = true; // `Assembler` has the real run's -maxrregcount, or a stand-in will see it
 };
 
 // `AwaitTraced` gives the other compilation's text, or nothing if that has failed; so does this then.

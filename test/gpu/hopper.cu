@@ -2,13 +2,18 @@
 // REQUIRES: hopper
 // REDEFINE: %{sm} = 90a
 // RUN: %cuda %s -o %t 2>&1 | FileCheck %s --check-prefix=PTXAS --allow-empty
+// RUN: %cuda %s -o %t.cubin %cubin
+// RUN: %if clang %{ %clang_cuda %plugin -O2 --offload-arch=sm_90a -I%source/test/support -c %s -o %t.o \
+// RUN:   && %cuda %t.o -o %t.bare -Wno-unused-command-line-argument -lcudart %} %else %{ cp %t %t.bare %}
 // GPU: %t | FileCheck %s --implicit-check-not=" = "
+// GPU: %t.bare | FileCheck %s --implicit-check-not=" = "
+// GPU: %t %t.cubin | FileCheck %s --implicit-check-not=" = "
 // PTXAS-NOT: {{(C75[0-9][0-9]|serialized).*_debug_print_traced|setmaxnreg}}
 #include "gpu_test.h"
 
 #include <cstdint>
 
-__global__ void __launch_bounds__(384, 1) specialized(int* data) {
+extern "C" __global__ void __launch_bounds__(384, 1) specialized(int* data) {
   if (threadIdx.x < 128) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
     [[debug_print]] const int staged[3] = {data[384], data[385], data[386]};
@@ -20,7 +25,7 @@ __global__ void __launch_bounds__(384, 1) specialized(int* data) {
 }
 
 // Each step adds 16 to every sum, since both operands are all ones.
-__global__ void __launch_bounds__(128) mainloop(float* out, int steps, int never) {
+extern "C" __global__ void __launch_bounds__(128) mainloop(float* out, int steps, int never) {
   alignas(128) __shared__ uint16_t ones[2048];
   for (unsigned i = threadIdx.x; i < 2048; i += 128)
     ones[i] = 0x3c00;
@@ -47,12 +52,25 @@ __global__ void __launch_bounds__(128) mainloop(float* out, int steps, int never
   out[threadIdx.x] = sums[0] + sums[3];
 }
 
-int main() {
+int main(int argc, char** argv) {
+  cudaLibrary_t library = nullptr;
+  if (argc > 1)
+    must(cudaLibraryLoadFromFile(&library, argv[1], nullptr, nullptr, 0, nullptr, nullptr, 0));
+  // Runs the program's own kernel, or else the cubin's.
+  const auto launch = [&](auto* own, const char* name, int threads, auto... values) {
+    cudaKernel_t loaded = nullptr;
+    if (library != nullptr)
+      must(cudaLibraryGetKernel(&loaded, library, name));
+    void* arguments[] = {static_cast<void*>(&values)...};
+    must(cudaLaunchKernel(loaded != nullptr ? loaded : reinterpret_cast<const void*>(own), 1,
+                          threads, arguments, 0, nullptr));
+  };
+
   // CHECK: name=staged,
   // CHECK-NEXT: [384, 385, 386]
   // CHECK-NEXT: results 385 512 766
   int* data = ramp<int>(387);
-  specialized<<<1, 384>>>(data);
+  launch(specialized, "specialized", 384, data);
   const std::vector<int> result = to_host(data, 384);
   std::printf("results %d %d %d\n", result[0], result[127], result[383]);
 
@@ -61,7 +79,7 @@ int main() {
   // CHECK-NEXT: [80.0000, 80.0000, 80.0000, 80.0000]
   // CHECK-NEXT: total 20480
   float* out = ramp<float>(128);
-  mainloop<<<1, 128>>>(out, 5, -1);
+  launch(mainloop, "mainloop", 128, out, 5, -1);
   const std::vector<float> sums = to_host(out, 128);
   std::printf("total %g\n", std::accumulate(sums.begin(), sums.end(), 0.0));
 }

@@ -2,6 +2,7 @@
 // RUN: %cuda %rdc %s %S/Inputs/callee.cu -DWITH_CALLEE -o %t
 // RUN: %cuda %rdc %s -o %t.alone
 // GPU: %t 2>&1 | FileCheck %s --check-prefixes=CHECK,CALLEE --implicit-check-not=debug_print:
+// GPU: %if cuda13 %{ %t crowd 2>&1 | FileCheck %s --check-prefix=CROWD %}
 // GPU: %t.alone 2>&1 | FileCheck %s --implicit-check-not=debug_print:
 #include "gpu_test.h"
 
@@ -14,9 +15,22 @@ __global__ void unnamed(const int* a) { [[debug_print(a[1])]]; }
 #ifdef WITH_CALLEE
 __device__ int twice(int value);
 __global__ void caller(int* a) { *a = twice(*a); }
+
+__device__ int hoard(const volatile int* from);
+__global__ void crowd(const int* one, int* out) { out[threadIdx.x] = hoard(one); }
 #endif
 
-int main() {
+int main(int argc, char** /*argv*/) {
+  if (argc > 1) {
+    // CROWD: sum = 1 ({{.*}} kernel=crowd, launch=0)
+    // CROWD-NEXT: sum = 25 (
+    // CROWD-NEXT: done: crowd
+#ifdef WITH_CALLEE
+    crowd<<<1, 1024>>>(to_device<int>({1}), ramp<int>(1024));
+#endif
+    finish("crowd");
+    return 0;
+  }
   int* a = ramp<int>(2);
   // CHECK: name=a, {{.*}} init, kernel=add, launch=0
   // CHECK-NEXT: [0, 1]

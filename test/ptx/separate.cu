@@ -16,6 +16,27 @@
 // RUN: debug-print nvcc -arch=sm_90 -rdc=true -cubin %source/test/gpu/Inputs/module.cu -o %t.2.cubin
 // RUN: nvlink -arch=sm_90 %t.1.cubin %t.2.cubin -o %t.both
 
+// A twin calls the sender, and a function with sites gives a kernel of another file no more registers.
+// DEFINE: %{callee} = %source/test/gpu/Inputs/callee.cu
+// DEFINE: %{caller} = %source/test/gpu/separate.cu -DWITH_CALLEE -I%source/test/support
+// RUN: nvcc -arch=sm_90 -dc -w %{caller} -o %t.caller.o
+// RUN: nvcc -arch=sm_90 -dc -w %{callee} -o %t.plain.o
+// RUN: debug-print nvcc -arch=sm_90 -dc %{callee} -o %t.callee.o -Xptxas -v 2> %t.log
+// RUN: nvcc -arch=sm_90 -dlink %t.caller.o %t.plain.o -o %t.linked -Xnvlink -v 2>> %t.log
+// RUN: nvcc -arch=sm_90 -dlink %t.caller.o %t.callee.o -o %t.linked -Xnvlink -v 2>> %t.log
+// RUN: %if cuda13 %{ FileCheck %s --check-prefix=HELD < %t.log %}
+// HELD: Function properties for {{.*}}dump_numbers
+// HELD: '_Z5crowdPKiPi':
+// HELD-NEXT: used [[#PLAIN:]] registers
+// HELD: '_Z5crowdPKiPi':
+// HELD-NEXT: used [[#PLAIN]] registers
+
+// Such a function's limit yields to a flag that only ptxas is given.
+// DEFINE: %{both} = %{caller} -include %{callee} -o %t.both.o
+// RUN: debug-print nvcc -arch=sm_90 -dc -Xptxas -maxrregcount=32 %{both}
+// DEFINE: %{flags} = -O2 -fgpu-rdc --offload-arch=sm_90 -c -Xcuda-ptxas -maxrregcount=32
+// RUN: %if cuda13 %{ debug-print clang++ %{flags} %{both} %}
+
 __device__ __noinline__ void shown(float* data) { [[debug_print(data[0])]]; }
 __device__ __noinline__ void cleared(float* data) { data[0] = 0; }
 

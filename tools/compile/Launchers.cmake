@@ -4,6 +4,7 @@ foreach(preloaded overlay stand_in_hook)
   add_library(debug_print_${preloaded} MODULE compile/${preloaded}.cpp)
   set_target_properties(debug_print_${preloaded} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/debug_print)
+  target_include_directories(debug_print_${preloaded} PRIVATE ${PROJECT_SOURCE_DIR}/plugin)
   # It is loaded into a compiler, which has its own C++ library.
   target_link_options(debug_print_${preloaded} PRIVATE LINKER:--as-needed)
   add_dependencies(debug-print debug_print_${preloaded})

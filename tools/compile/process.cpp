@@ -1,6 +1,6 @@
 #include "compile/process.h"
 
-#include "compile/stand_in_hook.h"
+#include "ptxas/StandIn.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -74,7 +74,7 @@ void preload(const std::string& library) {
 }
 
 void stand_in_for_device_tools() {
-  setenv(stand_in_variable, (install_prefix() + "/bin/debug-print").c_str(), 1);
+  setenv(plugin::ptx::StandInVariable, (install_prefix() + "/bin/debug-print").c_str(), 1);
   preload("libdebug_print_stand_in_hook.so");
 }
 

@@ -2,8 +2,8 @@
 // without the sites and with them, and joins the two results.
 #include "compile/launchers.h"
 #include "compile/process.h"
-#include "ptx/Scratch.h"
 #include "ptx/Twins.h"
+#include "ptxas/Scratch.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,12 +1,12 @@
-// Stands in for ptxas, to try the forms of a module's twins that are quicker to assemble; see
-// ptx/Apart.h and ptx/Leaves.h.
+// Stands in for ptxas, to hold a module's twins to its flags, and to try their forms that are quicker to
+// assemble; see ptx/Apart.h and ptx/Leaves.h.
 #include "compile/launchers.h"
 #include "compile/process.h"
 #include "ptx/Apart.h"
 #include "ptx/Leaves.h"
-#include "ptx/Scratch.h"
+#include "ptx/Registers.h"
+#include "ptxas/Scratch.h"
 
-#include <debug_print/detail/abi/module_table.h>
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -26,16 +26,16 @@ bool rules_out_second_module(StringRef argument) {
                             argument.split('=').first);
 }
 
-// These notes tell of a serialised wgmma, with the kernel's name, or of an ignored setmaxnreg, without.
-// Those that give other reasons would come with the inlined body too.
-bool are_calls_to_blame(StringRef messages) {
-  constexpr StringRef reasons[] = {" call", "register resources", "minimum register",
-                                   "compilation units"};
-  return llvm::any_of(llvm::split(messages, '\n'), [&](StringRef line) {
-    return line.contains("(C75") &&
-           (line.contains(detail::symbols::twin) || !line.contains("function '")) &&
-           llvm::any_of(reasons, [&](StringRef reason) { return line.contains(reason); });
-  });
+std::optional<unsigned> most_registers(const arguments& command) {
+  std::optional<unsigned> most;
+  for (size_t i = 0; i < command.size(); ++i) {
+    const auto [name, value] = StringRef(command[i]).split('=');
+    if (unsigned count = 0;
+        name.ltrim('-') == "maxrregcount" &&
+        llvm::to_integer(value.empty() && i + 1 < command.size() ? command[i + 1] : value, count))
+      most = count;
+  }
+  return most;
 }
 
 } // namespace
@@ -45,8 +45,14 @@ int run_ptxas(arguments command) {
       command, [](StringRef word) { return word.ends_with(".ptx") || word.ends_with(".s"); });
   const auto output = std::ranges::find_if(
       command, [](StringRef word) { return word == "-o" || word == "--output-file"; });
-  if (input == command.end() || command.end() - output < 2 ||
-      llvm::any_of(command, rules_out_second_module))
+  if (input == command.end() || command.end() - output < 2)
+    replace_process(command);
+  std::string code = plugin::ptx::readFile(*input);
+  if (const std::optional<unsigned> most = most_registers(command)) {
+    code = plugin::ptx::withLimitsAtMost(code, *most);
+    *input = memory_file(code).path();
+  }
+  if (llvm::any_of(command, rules_out_second_module))
     replace_process(command);
 
   const auto assemble = [&](StringRef code) {
@@ -64,24 +70,19 @@ int run_ptxas(arguments command) {
     fmt::print(stderr, "{}{}", result.output, result.errors);
     return image.text();
   };
-  const std::string code = plugin::ptx::readFile(*input);
   const std::optional<std::string> rest = plugin::ptx::withTwinsApart(code, assemble);
-  std::string tried;
-  for (const bool inlines_when_short : {false, true}) {
-    if (!plugin::ptx::hasOffers(code))
-      break;
-    const std::string with_calls =
-        plugin::ptx::withOffersTaken(rest ? *rest : code, inlines_when_short);
-    if (std::exchange(tried, with_calls) == with_calls)
-      break;
+  std::string messages;
+  const auto try_calls = [&](StringRef with_calls) {
     const memory_file source(with_calls);
     arguments own = command;
     own[input - command.begin()] = source.path();
-    if (const outcome result = run_captured(own);
-        result.succeeded && !are_calls_to_blame(result.output + result.errors)) {
-      fmt::print(stderr, "{}{}", result.output, result.errors);
-      return 0;
-    }
+    const outcome result = run_captured(own);
+    messages = result.output + result.errors;
+    return result.succeeded ? std::optional(messages) : std::nullopt;
+  };
+  if (plugin::ptx::tryOffers(rest ? *rest : code, try_calls)) {
+    fmt::print(stderr, "{}", messages);
+    return 0;
   }
   const memory_file source(rest.value_or(""));
   if (rest)

@@ -2,12 +2,14 @@
 
 #include "compile/process.h"
 #include "jit/nvrtc_view.h"
-#include "ptx/Scratch.h"
+#include "ptx/Leaves.h"
 #include "ptx/Twins.h"
+#include "ptxas/Scratch.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <fstream>
 #include <future>
 
 namespace debug_print::tools {
@@ -72,13 +74,13 @@ product build(const job& program) {
 
   const plugin::ptx::ScratchFile saved(
       encode(job{program.library, "", program.name, {}, {}, {}, program.options}));
+  const arguments assembler{install_prefix() + "/bin/debug-print", "nvrtc", saved.path()};
   made.ptx = *plugin::ptx::addTwins(made.ptx, [&] { return traced.ptx; },
-                                    {is_relocatable(program.options),
-                                     {install_prefix() + "/bin/debug-print", "nvrtc", saved.path()},
-                                     false});
+                                    {is_relocatable(program.options), assembler, false});
   if (!value_in(program.options, "-arch").value_or("").starts_with("sm_"))
     return made;
-  product assembled = assemble(program, made.ptx);
+  // The PTX stays as it is, since the program may give it to the driver.
+  product assembled = assemble(program, plugin::ptx::withOffersTried(made.ptx, assembler));
   made.status = assembled.status;
   made.log += assembled.log;
   made.cubin = std::move(assembled.cubin);
@@ -106,12 +108,11 @@ product work_on(job given) {
   return build(*program);
 }
 
-// Stands in for ptxas, which plugin/ptx/ runs to count the registers of the file that it names last.
-int count_registers(const arguments& args) {
-  job original = decode<job>(readFile(args.front()));
-  original.options.emplace_back("--ptxas-options=-v");
-  const product assembled = assemble(original, readFile(args.back()));
+// Stands in for the ptxas of a plugin::ptx::Assembly, whose last arguments are its output and input.
+int assemble_file(const arguments& args) {
+  const product assembled = assemble(decode<job>(readFile(args.front())), readFile(args.back()));
   fmt::print("{}", assembled.log);
+  std::ofstream(args.end()[-2]) << assembled.cubin;
   return assembled.status;
 }
 
@@ -119,7 +120,7 @@ int count_registers(const arguments& args) {
 
 int run_nvrtc(const arguments& args) {
   if (!args.empty())
-    return count_registers(args);
+    return assemble_file(args);
   const std::string reply = encode(work_on(decode<job>(readFile("/dev/stdin"))));
   return std::fwrite(reply.data(), 1, reply.size(), stdout) == reply.size() ? 0 : trouble;
 }

@@ -72,6 +72,14 @@ class UnderRun(Case):
         self.assertIn(b"debug_print_table", made.cubin)
         self.assertNotIn(b"debug_print_carrier", made.cubin)
 
+    def test_a_long_kernel_with_setmaxnreg_calls_the_sender_only_in_the_cubin(self):
+        sites = "".join(f"[[debug_print(x[{i}])]];\n" for i in range(8))
+        source = f"""__global__ void __launch_bounds__(384, 1) k(int* x) {{
+              asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); {sites} }}"""
+        made = self.built(source, ["-arch=sm_90a"])
+        self.assertIn(b"_debug_print_leaf_", made.cubin)
+        self.assertNotRegex(made.ptx.split(".entry")[1], r"(?m)^\s*call")
+
     def test_a_program_with_no_annotation_is_untouched(self):
         Path("plain.h").write_text(PLAIN)
         call = "nvrtc.compile('#include \"plain.h\" // debug_print')"

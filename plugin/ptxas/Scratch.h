@@ -1,6 +1,6 @@
 // Scratch data for other programs. It stays in memory, so an interrupted build leaves nothing behind.
-#ifndef DEBUG_PRINT_PLUGIN_PTX_SCRATCH_H
-#define DEBUG_PRINT_PLUGIN_PTX_SCRATCH_H
+#ifndef DEBUG_PRINT_PLUGIN_PTXAS_SCRATCH_H
+#define DEBUG_PRINT_PLUGIN_PTXAS_SCRATCH_H
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
