@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <numeric>
 #include <set>
 
 namespace debug_print::plugin::ptx {
@@ -36,6 +37,36 @@ std::string withLocalsFor(StringRef Text, llvm::ArrayRef<std::string> Parameters
   }
   return Result;
 }
+
+// One of a function's parameters, or its result: ".param .align 8 .b8 name[48]".
+struct Parameter {
+  Parameter(StringRef Declaration, size_t Number)
+      : Name(namesIn(Declaration).back()), Copy(formatv("forwarded{0}", Number)),
+        DeclarationOfCopy(renamed(Declaration, Name, Copy) + ";\n") {
+    unsigned Bits = 8;
+    Declaration.rsplit('.').second.drop_front().consumeInteger(10, Bits);
+    unsigned Count = 1;
+    Declaration.split('[').second.consumeInteger(10, Count);
+    Bytes = Bits / 8 * Count;
+    Alignment = Bits / 8;
+    Declaration.split(".align").second.ltrim().consumeInteger(10, Alignment);
+  }
+
+  std::string move(StringRef From, StringRef To) const {
+    const unsigned Step = std::gcd(std::gcd(Alignment, Bytes), 8U);
+    std::string Code;
+    for (unsigned At = 0; At < Bytes; At += Step)
+      Code += formatv("\tld.param.b{0} piece, [{1}+{3}]; st.param.b{0} [{2}+{3}], piece;\n",
+                      8 * Step, From, To, At);
+    return Code;
+  }
+
+  std::string Name;
+  std::string Copy;
+  std::string DeclarationOfCopy;
+  unsigned Bytes;
+  unsigned Alignment;
+};
 
 class Inliner {
 public:
@@ -177,6 +208,30 @@ bool runsStraightThrough(StringRef Body) {
       IsStraight = false;
   });
   return IsStraight;
+}
+
+std::optional<std::string> forwardingCall(const Statement &Function) {
+  const std::string Head = withoutComments(Function.Head);
+  if (StringRef(Head).contains("[]"))
+    return std::nullopt;
+  std::string Before = "\n\t.reg .b64 piece;\n";
+  std::string Stores;
+  std::string Result;
+  std::string After;
+  std::vector<std::string> Arguments;
+  for (size_t At = 0; (At = Head.find(".param", At)) != std::string::npos; ++At) {
+    const Parameter P(StringRef(Head).slice(At, Head.find_first_of(",)", At)), At);
+    Before += P.DeclarationOfCopy;
+    if (P.Name == namesIn(Head).front()) { // ahead of the function's own
+      Result = "(" + P.Copy + "), ";
+      After = P.move(P.Copy, P.Name);
+    } else {
+      Arguments.push_back(P.Copy);
+      Stores += P.move(P.Name, P.Copy);
+    }
+  }
+  return formatv("{0}{1}\tcall {2}{3}, ({4});\n{5}\tret;\n", Before, Stores, Result, Function.Name,
+                 llvm::join(Arguments, ", "), After);
 }
 
 std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced) {

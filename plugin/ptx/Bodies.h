@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/ArrayRef.h"
 
+#include <optional>
+
 namespace debug_print::plugin::ptx {
 
 struct Block {
@@ -34,6 +36,10 @@ bool isOwnFunction(StringRef Name);
 
 // Replaces each call of one of debug_print's own functions by that function's body.
 std::string withOwnCallsInlined(StringRef Body, const Module &Functions);
+
+// Code for a function's body that hands its arguments to its namesake, and returns the result. There
+// is none for a function with variable arguments.
+std::optional<std::string> forwardingCall(const Statement &Function);
 
 // A body that starts with `Choice`, which either goes on to `Plain` or branches to $L__traced.
 std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced);

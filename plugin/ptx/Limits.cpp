@@ -84,8 +84,9 @@ std::string Limits::holdInPlace(StringRef Function) {
   const std::optional<unsigned> Own = ownLimit(Function);
   if (!Own)
     return "";
+  holdCopy(Function, *Own);
   holdCallees(Traced.find(Function)->Body, *Own);
-  return takesOwnLimit(*Traced.find(Function)) ? ownLimitOf(*Own) : "";
+  return *Own <= highestOwnLimit() && takesOwnLimit(*Traced.find(Function)) ? ownLimitOf(*Own) : "";
 }
 
 std::string Limits::directiveOfCopy(StringRef Function) const {
@@ -120,18 +121,22 @@ std::optional<unsigned> Limits::used(StringRef Name) const {
   return Most;
 }
 
-// Such a limit overrides -maxrregcount, and then a kernel cannot call the function.
 std::optional<unsigned> Limits::ownLimit(StringRef Name) const {
-  const std::optional<unsigned> Used = LimitsFunctions ? used(Name) : std::nullopt;
-  return How.HeedsFlags || Used <= RegistersUnderAnyFlags ? Used : std::nullopt;
+  return LimitsFunctions ? used(Name) : std::nullopt;
+}
+
+// A function's limit overrides -maxrregcount, and then no kernel can call it.
+unsigned Limits::highestOwnLimit() const { return How.HeedsFlags ? ~0U : RegistersUnderAnyFlags; }
+
+void Limits::holdCopy(StringRef Function, unsigned Registers) {
+  unsigned &Limit = OfCopies.try_emplace(Function, highestOwnLimit()).first->second;
+  Limit = std::min(Limit, Registers);
 }
 
 void Limits::holdCallees(StringRef Body, unsigned Registers) {
   const CallTree From(Body, Traced);
-  for (const StringRef Callee : From.Callees.keys()) {
-    unsigned &Limit = OfCopies.try_emplace(Callee, Registers).first->second;
-    Limit = std::min(Limit, Registers);
-  }
+  for (const StringRef Callee : From.Callees.keys())
+    holdCopy(Callee, Registers);
 }
 
 } // namespace debug_print::plugin::ptx

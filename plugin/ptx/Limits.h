@@ -43,6 +43,8 @@ private:
   bool callsOnlySender(StringRef Kernel) const;
   std::optional<unsigned> used(StringRef Name) const;
   std::optional<unsigned> ownLimit(StringRef Name) const;
+  unsigned highestOwnLimit() const;
+  void holdCopy(StringRef Function, unsigned Registers);
   void holdCallees(StringRef Body, unsigned Registers);
 
   const Module &Plain;

@@ -1,5 +1,8 @@
 #include "ptx/Stack.h"
 
+#include "ptx/Bodies.h"
+
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace debug_print::plugin::ptx {
@@ -9,40 +12,89 @@ namespace {
 constexpr unsigned FewestSavedBytes = 16;
 constexpr unsigned MostSavedBytes = 256;
 
+// No file sees a recursion through several. Any program that may have one pays for this, in memory.
+constexpr unsigned FactorAcrossFiles = 4;
+
 unsigned localBytes(StringRef Body) {
   unsigned Bytes = 0;
   Body.split("__local_depot").second.split('[').second.consumeInteger(10, Bytes);
   return Bytes;
 }
 
+unsigned largestFrame(StringRef Body) { return localBytes(Body) + MostSavedBytes; }
+
 bool hasOwnSites(StringRef Body) { return Body.contains(DEBUG_PRINT_AT_SITE); }
+
+bool mayCallBack(const CallTree &From, const Module &Within) {
+  return From.CallsIndirectly || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
+           return !Within.find(Name)->HasBody &&
+                  !llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, Name);
+         });
+}
 
 } // namespace
 
-detail::stack_growth stackGrowth(StringRef Body, const llvm::StringSet<> &Addressed,
-                                 const Module &Traced, const Module &Plain) {
-  CallTree From(Body, Traced);
-  if (From.CallsIndirectly)
+detail::stack_growth Stacks::ofKernel(StringRef Body, const CallTree &From) {
+  detail::stack_growth Growth = ofCallees(From.Callees, From.CallsIndirectly);
+  Growth.extra_bytes += largestFrame(Body);
+  return Growth;
+}
+
+detail::stack_growth Stacks::ofExported(llvm::ArrayRef<StringRef> Functions) {
+  detail::stack_growth Most{};
+  for (const StringRef Name : Functions) {
+    CallTree From(Traced.find(Name)->Body, Traced);
+    From.Callees.insert(Name);
+    const detail::stack_growth Own = ofCallees(From.Callees, From.CallsIndirectly);
+    Most = {std::max({Most.factor, Own.factor, mayCallBack(From, Traced) ? FactorAcrossFiles : 0}),
+            std::max(Most.extra_bytes, Own.extra_bytes)};
+  }
+  return Most;
+}
+
+detail::stack_growth Stacks::ofAny() { return {FactorAcrossFiles, 4096}; }
+
+detail::stack_growth Stacks::ofCallees(llvm::StringSet<> Callees, bool CallsIndirectly) {
+  if (CallsIndirectly)
     for (const StringRef Name : Addressed.keys()) {
-      From.Callees.insert(Name);
+      Callees.insert(Name);
       const CallTree Further(Traced.find(Name)->Body, Traced);
-      From.Callees.insert_range(Further.Callees.keys());
+      Callees.insert_range(Further.Callees.keys());
     }
 
-  detail::stack_growth Growth{0, localBytes(Body) + MostSavedBytes};
-  for (const StringRef Name : From.Callees.keys()) {
+  detail::stack_growth Growth{};
+  unsigned Sender = 0;
+  for (const StringRef Name : Callees.keys()) {
+    if (isOwnFunction(Name)) {
+      Sender = std::max(Sender, depthOfSender(Name));
+      continue;
+    }
     const StringRef Code = Traced.find(Name)->Body;
-    const unsigned Frame = localBytes(Code) + MostSavedBytes;
-    Growth.extra_bytes += Frame;
+    Growth.extra_bytes += largestFrame(Code);
     const CallTree Further(Code, Traced);
     if (!Further.Callees.contains(Name) && !(Further.CallsIndirectly && Addressed.contains(Name)))
       continue;
     const Statement *Own = Plain.find(Name);
     const unsigned PlainFrame = (Own != nullptr ? localBytes(Own->Body) : 0) + FewestSavedBytes;
+    // A call by pointer passes through the plain function's frame too.
     Growth.factor =
-        std::max(Growth.factor, hasOwnSites(Code) ? llvm::divideCeil(Frame, PlainFrame) : 2);
+        std::max(Growth.factor,
+                 1 + (hasOwnSites(Code) ? llvm::divideCeil(largestFrame(Code), PlainFrame) : 1));
   }
-  return Growth.factor != 0 ? Growth : detail::stack_growth{};
+  Growth.extra_bytes += Sender;
+  return Growth;
+}
+
+unsigned Stacks::depthOfSender(StringRef Step) {
+  if (!Depths.try_emplace(Step).second)
+    return Depths.lookup(Step);
+  const StringRef Code = Traced.find(Step)->Body;
+  unsigned Below = 0;
+  forEachUse(Code, [&](const Use &U) {
+    if (U.IsCalled && Traced.find(U.Name) != nullptr)
+      Below = std::max(Below, depthOfSender(U.Name));
+  });
+  return Depths[Step] = largestFrame(Code) + Below;
 }
 
 } // namespace debug_print::plugin::ptx

@@ -6,12 +6,34 @@
 #include "ptx/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace debug_print::plugin::ptx {
 
-// For a traced kernel with this body. `Addressed` are the functions that a pointer may lead to.
-detail::stack_growth stackGrowth(StringRef Body, const llvm::StringSet<> &Addressed,
-                                 const Module &Traced, const Module &Plain);
+class Stacks {
+public:
+  // `Addressed` are the functions that a pointer may lead to.
+  Stacks(const Module &Traced, const Module &Plain, const llvm::StringSet<> &Addressed)
+      : Traced(Traced), Plain(Plain), Addressed(Addressed) {}
+
+  // For a traced kernel with this body.
+  detail::stack_growth ofKernel(StringRef Body, const CallTree &From);
+
+  // For other files' kernels, which may call these functions of the traced module.
+  detail::stack_growth ofExported(llvm::ArrayRef<StringRef> Functions);
+
+  // For files whose functions are not known.
+  static detail::stack_growth ofAny();
+
+private:
+  detail::stack_growth ofCallees(llvm::StringSet<> Callees, bool CallsIndirectly);
+  unsigned depthOfSender(StringRef Step);
+
+  const Module &Traced;
+  const Module &Plain;
+  const llvm::StringSet<> &Addressed;
+  llvm::StringMap<unsigned> Depths;
+};
 
 } // namespace debug_print::plugin::ptx
 

@@ -57,9 +57,12 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
   ++Kernels;
 }
 
-std::string Table::variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const {
+std::string Table::variable(StringRef Name, std::optional<detail::stack_growth> InPlace,
+                            StringRef Linkage) const {
   const std::string Bytes =
-      bytesOf(detail::table_header{detail::module_version, Kernels, HasSitesInPlace}) + Entries;
+      bytesOf(detail::table_header{detail::module_version, Kernels, InPlace.has_value(),
+                                   InPlace.value_or(detail::stack_growth{})}) +
+      Entries;
   return llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{{3}};\n", Linkage, Name, Bytes.size(),
                        listOf<uint8_t>(Bytes));
 }

@@ -6,6 +6,7 @@
 
 #include "debug_print/detail/abi/module_table.h"
 
+#include <optional>
 #include <set>
 
 namespace debug_print::plugin::ptx {
@@ -16,7 +17,9 @@ public:
   void add(const Statement &Kernel, unsigned Flags, detail::stack_growth Stack,
            const std::set<uint64_t> &Sites, StringRef Code, StringRef Places);
 
-  std::string variable(StringRef Name, bool HasSitesInPlace, StringRef Linkage) const;
+  // `InPlace` is given if there are sites in place, with what they need of another file's stack.
+  std::string variable(StringRef Name, std::optional<detail::stack_growth> InPlace,
+                       StringRef Linkage) const;
 
 private:
   unsigned Kernels = 0;

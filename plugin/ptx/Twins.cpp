@@ -79,7 +79,7 @@ public:
          const Crumbs &Breadcrumbs, const Build &How)
       : Plain(Plain), Traced(Traced), Measured(Measured), Breadcrumbs(Breadcrumbs), How(How),
         Registers(Measured, Traced, How), Imports(Traced, Plain, !Registers.allowCalls()),
-        Addressed(addressesTaken(Traced)) {
+        Addressed(addressesTaken(Traced)), Stack(Traced, Measured, Addressed) {
     for (const Statement &S : Plain.Statements)
       if (S.Kind == Statement::Kernel && S.HasBody && StringRef(S.Name).contains(symbols::anchor))
         Anchor = &S;
@@ -109,7 +109,10 @@ private:
           !(Addressed.contains(S.Name) || (How.IsRelocatable && S.isExported())) ||
           !CallTree(S.Body, Traced).HasSites)
         continue;
-      Replaced.emplace(Own, *Own).first->second.Body = fused(Own->Body, Imports.adapt(S.Body));
+      // With the sites in a copy, the function's frame and registers stay those of the plain code.
+      Replaced.emplace(Own, *Own).first->second.Body =
+          fused(Own->Body, Imports.adapt(forwardingCall(*Own).value_or(S.Body)));
+      InPlace.emplace_back(S.Name);
       HasSitesInPlace = true;
     }
   }
@@ -154,8 +157,8 @@ private:
                    ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
                    : fuseKernel(Own, Adapted, WithCalls);
     }
-    Listing.add(Kernel, Flags | Crumbed.Flags, stackGrowth(Body, Addressed, Traced, Measured),
-                From.Sites, Code, Crumbed.Places);
+    Listing.add(Kernel, Flags | Crumbed.Flags, Stack.ofKernel(Body, From), From.Sites, Code,
+                Crumbed.Places);
   }
 
   // A callee of the plain code could have shared memory of its own. A kernel with wgmma is too
@@ -239,13 +242,14 @@ private:
     Replaced.emplace(Anchor, *Anchor).first->second.Body = "\n" + Stores + Anchor->Body;
   }
 
-  std::string table(StringRef Name) const {
-    // An exported variable would take the first place among the addresses that the plain code loads.
-    if (!How.IsRelocatable)
-      return Listing.variable(Name, HasSitesInPlace, "");
+  std::string table(StringRef Name) {
     // Files with no host code share a name for it, and may be linked together. So theirs list nothing.
-    return Anchor != nullptr ? Listing.variable(Name, HasSitesInPlace, ".visible ")
-                             : Table().variable(Name, true, ".weak ");
+    if (How.IsRelocatable && Anchor == nullptr)
+      return Table().variable(Name, Stacks::ofAny(), ".weak ");
+    // An exported variable would take the first place among the addresses that the plain code loads.
+    return Listing.variable(
+        Name, HasSitesInPlace ? std::optional(Stack.ofExported(InPlace)) : std::nullopt,
+        How.IsRelocatable ? ".visible " : "");
   }
 
   // All that is new or changed follows the plain code, so that none of its constants moves.
@@ -279,6 +283,8 @@ private:
   Limits Registers;
   Importer Imports;
   llvm::StringSet<> Addressed;
+  Stacks Stack;
+  std::vector<StringRef> InPlace;    // functions
   const Statement *Anchor = nullptr; // none in a module with no host code
   std::map<const Statement *, Statement> Replaced;
   std::string NewKernels;

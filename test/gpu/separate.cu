@@ -4,6 +4,7 @@
 // GPU: %t 2>&1 | FileCheck %s --check-prefixes=CHECK,CALLEE --implicit-check-not=debug_print:
 // GPU: %if cuda13 %{ %t crowd 2>&1 | FileCheck %s --check-prefix=CROWD %}
 // GPU: %t.alone 2>&1 | FileCheck %s --implicit-check-not=debug_print:
+#include "Inputs/callee.h"
 #include "gpu_test.h"
 
 __global__ void add([[debug_print::shape(2)]] int* a) { a[threadIdx.x] += 10; }
@@ -13,10 +14,12 @@ __global__ void unnamed(const int* a) { [[debug_print(a[1])]]; }
 } // namespace
 
 #ifdef WITH_CALLEE
-__device__ int twice(int value);
-__global__ void caller(int* a) { *a = twice(*a); }
+__global__ void caller(int* a) {
+  *a = twice(*a);
+  const parts result = changed({{1, 2, 3, 4, 5}}, 3, {{7, 8, 9}}, true);
+  [[debug_print(result.values)]];
+}
 
-__device__ int hoard(const volatile int* from);
 __global__ void crowd(const int* one, int* out) { out[threadIdx.x] = hoard(one); }
 #endif
 
@@ -38,6 +41,9 @@ int main(int argc, char** /*argv*/) {
   // CHECK-NEXT: [10, 11]
   // CHECK-NEXT: a[1] = 11 ({{.*}} kernel=unnamed, launch=0)
   // CALLEE-NEXT: value = 10 (callee.cu:{{.*}} kernel=caller, launch=0)
+  // CALLEE-NEXT: index = 3 (
+  // CALLEE-NEXT: name=result.values,
+  // CALLEE-NEXT: [ 1.0000, 2.0000, 3.0000, -9.0000, 5.0000]
   // CHECK-NEXT: done: separate
   add<<<1, 2>>>(a);
   unnamed<<<1, 1>>>(a);

@@ -31,7 +31,14 @@
 // HELD: '_Z5crowdPKiPi':
 // HELD-NEXT: used [[#PLAIN]] registers
 
-// Such a function's limit yields to a flag that only ptxas is given.
+// While its module is not bound, a recursive function has the plain build's frame.
+// DEFINE: %{frames} = -arch=sm_90 -dc -w -Xptxas -v %source/test/gpu/Inputs/recursive.cu -o %t.callee.o
+// RUN: nvcc %{frames} 2> %t.log && debug-print nvcc %{frames} 2>> %t.log
+// RUN: grep -A1 'shown_descenti$' %t.log | FileCheck %s --check-prefix=FRAME
+// FRAME: {{^ *}}[[#BYTES:]] bytes stack frame
+// FRAME: {{^ *}}[[#BYTES]] bytes stack frame
+
+// A function's limit yields to a flag that only ptxas is given.
 // DEFINE: %{both} = %{caller} -include %{callee} -o %t.both.o
 // RUN: debug-print nvcc -arch=sm_90 -dc -Xptxas -maxrregcount=32 %{both}
 // DEFINE: %{flags} = -O2 -fgpu-rdc --offload-arch=sm_90 -c -Xcuda-ptxas -maxrregcount=32

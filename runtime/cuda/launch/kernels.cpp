@@ -134,6 +134,17 @@ void load_companions(session& s, annotated_kernel& kernel, const module_table& t
     kernel.after = function_named(table, module, symbol + symbols::after);
 }
 
+// CUDA gives a kernel no size of stack if it can come to a recursion, perhaps in another file. A kernel
+// that has no twin may also just need none.
+void allow_for_unseen_recursion(annotated_kernel& kernel, const module_table& table) {
+  if (!kernel.has(calls_out) || (kernel.twin == nullptr && !kernel.has_sites_in_place) ||
+      attribute_of(kernel.twin != nullptr ? kernel.twin : kernel.function, cu::local_bytes) != 0)
+    return;
+  stack_growth& stack = kernel.listed.stack;
+  stack = {std::max({stack.factor, table.stack.factor, 1U}),
+           stack.extra_bytes + table.stack.extra_bytes};
+}
+
 std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const void* name,
                                                 const runtime_api* runtime, bool has_stub) {
   function_handle function = function_for(name, runtime);
@@ -173,6 +184,7 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
                                            !kernel->has(dumps_parameters | calls_out));
   if (!kernel->is_muted)
     load_companions(s, *kernel, *table, module, symbol, listed.code);
+  allow_for_unseen_recursion(*kernel, *table);
   const std::scoped_lock lock(cache().mutex);
   kernel->count = &cache().counts[kernel->name];
   return kernel;

@@ -1,5 +1,6 @@
 #include "cuda/launch/table_reader.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace debug_print::runtime::cuda {
@@ -23,9 +24,11 @@ std::string take_text(std::span<const u8>& bytes, size_t count) {
 } // namespace
 
 void module_table::add(std::span<const u8> bytes) {
-  const auto header = take<table_header>(bytes);
-  if (header.version != module_version)
+  if (std::span<const u8> start = bytes; take<u32>(start) != module_version)
     throw std::runtime_error("another release of debug_print built them; rebuild them");
+  const auto header = take<table_header>(bytes);
+  stack = {std::max(stack.factor, header.stack.factor),
+           std::max(stack.extra_bytes, header.stack.extra_bytes)};
   has_sites_in_place = has_sites_in_place || header.has_sites_in_place != 0;
   for (u32 i = 0; i < header.kernels; ++i) {
     listed_kernel kernel;

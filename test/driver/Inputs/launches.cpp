@@ -140,6 +140,17 @@ SCENARIO(recursion) {
   }
 }
 
+// The fake gives no kernel a size of stack, as CUDA does under recursion.
+SCENARIO(recursion_in_other_file) {
+  for (const u32 flags : {u32{has_twin}, has_twin | calls_out}) {
+    must(launch(
+        function_in(adder{.flags = flags, .stack = {.factor = 0, .extra_bytes = 100}}.load()), {}));
+    size_t limit = 0;
+    must(cuCtxGetLimit(&limit, cu::stack_limit));
+    std::printf("limit: %zu\n", limit);
+  }
+}
+
 SCENARIO(other_release) {
   module_handle module = adder{.version = module_version + 1}.load();
   if (variant() == "released")

@@ -1,3 +1,5 @@
+#include "callee.h"
+
 __device__ int twice([[debug_print]] int value) { return 2 * value; }
 
 // In the plain build, this needs nearly all the registers that a block of 1024 threads leaves it.
@@ -11,4 +13,9 @@ __device__ int hoard(const volatile int* from) {
   for (const int value : held)
     sum = (sum * *from) + value;
   return sum;
+}
+
+__device__ parts changed(parts all, [[debug_print]] short index, initials from, bool negates) {
+  all.values[index] = negates ? -from.letters[2] : from.letters[2];
+  return all;
 }

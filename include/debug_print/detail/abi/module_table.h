@@ -9,7 +9,7 @@
 namespace debug_print::detail {
 
 // Changes with the table, the channel or the record. The runtime reads no other version.
-constexpr u32 module_version = 3;
+constexpr u32 module_version = 4;
 
 namespace symbols {
 // Each file with host code has a kernel whose symbol holds this, and a table named after that symbol.
@@ -24,10 +24,17 @@ constexpr const char* before = "_debug_print_before";
 constexpr const char* after = "_debug_print_after";
 } // namespace symbols
 
+// Under recursion, the sites need `factor` times the program's stack, and `extra_bytes` more.
+struct stack_growth {
+  u32 factor; // zero if the file has no recursion that reaches them
+  u32 extra_bytes;
+};
+
 struct table_header {
   u32 version;
   u32 kernels;
   u32 has_sites_in_place; // in code that runs under the user's own symbols
+  stack_growth stack;     // for a recursion that comes to those from another file
 };
 
 enum kernel_flags : u32 {
@@ -53,12 +60,6 @@ enum kernel_flags : u32 {
   needs_before = scans_at_init | scans_at_exit | sends_at_init,
   dumps_parameters = needs_before | sends_at_exit,
   dumps = has_twin | holds_sites | dumps_parameters | loses_parameters,
-};
-
-// Under recursion, the sites need `factor` times the program's stack, and `extra_bytes` more.
-struct stack_growth {
-  u32 factor; // zero if there is no recursion
-  u32 extra_bytes;
 };
 
 struct table_entry {
