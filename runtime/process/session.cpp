@@ -104,12 +104,14 @@ void session::follow_forks() {
       return;
     get()->take_turn().release();
     get()->printer_.flush(); // or the child would print it again
+    get()->sources_mutex_.lock();
     get()->sites_.lock();
   };
   const auto in_parent = [] {
     if (std::exchange(interrupts_dump, false))
       return;
     get()->sites_.unlock();
+    get()->sources_mutex_.unlock();
     get()->mutex_.unlock();
   };
   // The child has no drain thread, and the rings are the parent's.
@@ -125,6 +127,7 @@ void session::follow_forks() {
     self.sites_.forget_counts();
     self.printer_.continue_in_child();
     self.sites_.unlock();
+    self.sources_mutex_.unlock();
     self.mutex_.unlock();
   };
   pthread_atfork(before, in_parent, in_child);
