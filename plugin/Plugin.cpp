@@ -142,7 +142,9 @@ public:
     if (Result.Preamble.empty())
       return;
     std::string Predefines = PP.getPredefines();
-    Predefines.insert(std::min(Predefines.rfind(Result.ForcedInclude), Predefines.size()),
+    Predefines.insert(Result.ForcedInclude.empty()
+                          ? Predefines.size()
+                          : std::min(Predefines.find(Result.ForcedInclude), Predefines.size()),
                       "# 1 \"<debug_print>\" 1 3\n" +
                           std::string(IsPlain ? "" : "#define DEBUG_PRINT_TRACED_PASS 1\n") +
                           Result.Preamble + "# 1 \"<built-in>\" 2\n");
