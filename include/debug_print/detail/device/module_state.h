@@ -7,7 +7,7 @@
 // The runtime finds this by name before the module's first launch, and sets it. It stays null while
 // debug_print is off. Without relocatable device code, each file has its own.
 extern "C" {
-#if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RDC__)
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RDC__) && !defined(__CUDACC_EWP__)
 [[maybe_unused]] static __constant__ debug_print::detail::module_state debug_print_module;
 #elif defined(__NVCC__) && defined(__CUDACC__) || defined(__CUDA_ARCH__)
 inline __attribute__((constant)) debug_print::detail::module_state debug_print_module;
