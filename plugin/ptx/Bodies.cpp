@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 #include <numeric>
 #include <set>
@@ -13,6 +14,9 @@ namespace debug_print::plugin::ptx {
 namespace {
 
 using llvm::formatv;
+
+// More would not all travel in registers, and their copies would take more stack than the sites do.
+constexpr unsigned MostForwardedBytes = 48;
 
 std::vector<std::string> namesIn(StringRef Text) {
   std::vector<std::string> Names;
@@ -212,8 +216,7 @@ bool runsStraightThrough(StringRef Body) {
 
 std::optional<std::string> forwardingCall(const Statement &Function) {
   const std::string Head = withoutComments(Function.Head);
-  if (StringRef(Head).contains("[]"))
-    return std::nullopt;
+  unsigned Bytes = 0;
   std::string Before = "\n\t.reg .b64 piece;\n";
   std::string Stores;
   std::string Result;
@@ -221,6 +224,9 @@ std::optional<std::string> forwardingCall(const Statement &Function) {
   std::vector<std::string> Arguments;
   for (size_t At = 0; (At = Head.find(".param", At)) != std::string::npos; ++At) {
     const Parameter P(StringRef(Head).slice(At, Head.find_first_of(",)", At)), At);
+    Bytes += P.Bytes;
+    if (Bytes > MostForwardedBytes || StringRef(P.DeclarationOfCopy).contains("[]"))
+      return std::nullopt;
     Before += P.DeclarationOfCopy;
     if (P.Name == namesIn(Head).front()) { // ahead of the function's own
       Result = "(" + P.Copy + "), ";
@@ -251,6 +257,17 @@ std::string fused(StringRef Plain, StringRef Traced) {
                           detail::symbols::state)
                       .str(),
                   Plain, Traced);
+}
+
+std::string withLateFrame(StringRef Body) {
+  static const llvm::Regex Frame(
+      R"(\.local \.align ([0-9]+) \.b8[[:space:]]+(__local_depot[0-9]+)\[([0-9]+)\];)");
+  llvm::SmallVector<StringRef, 4> Parts;
+  if (!Frame.match(Body, &Parts))
+    return Body.str();
+  return replaced(
+      Body, Parts[0],
+      formatv(".reg .b64 {0}; alloca.u64 {0}, {1}, {2};", Parts[2], Parts[3], Parts[1]).str());
 }
 
 std::string withBareLines(StringRef Body, unsigned FileOffset) {

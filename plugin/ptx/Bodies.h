@@ -38,7 +38,7 @@ bool isOwnFunction(StringRef Name);
 std::string withOwnCallsInlined(StringRef Body, const Module &Functions);
 
 // Code for a function's body that hands its arguments to its namesake, and returns the result. There
-// is none for a function with variable arguments.
+// is none for a function with variable or large arguments.
 std::optional<std::string> forwardingCall(const Statement &Function);
 
 // A body that starts with `Choice`, which either goes on to `Plain` or branches to $L__traced.
@@ -46,6 +46,9 @@ std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced);
 
 // A body that runs `Traced` once the runtime has bound the module, and `Plain` until then.
 std::string fused(StringRef Plain, StringRef Traced);
+
+// The body with its local memory taken from the stack as it starts, and not as its function does.
+std::string withLateFrame(StringRef Body);
 
 // Keeps each instruction's line, with its file renumbered, and drops what refers to debug sections.
 std::string withBareLines(StringRef Body, unsigned FileOffset);

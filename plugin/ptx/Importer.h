@@ -4,6 +4,8 @@
 
 #include "ptx/Module.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <set>
 
 namespace debug_print::plugin::ptx {
@@ -45,6 +47,10 @@ private:
   // In the order of the traced module, where a variable follows those in its initializer.
   std::map<std::pair<const Statement *, bool>, Statement> Imported;
 };
+
+// A function's shared memory is declared in its body, so its copy has its own. Code that holds both
+// versions would need twice as much. This declares such variables once, for all that `Roots` call.
+std::string withSharedVariablesMerged(StringRef Joined, llvm::ArrayRef<StringRef> Roots);
 
 } // namespace debug_print::plugin::ptx
 

@@ -11,17 +11,13 @@
 namespace debug_print::plugin::ptx {
 namespace {
 
-// ptxas can be held to no fewer.
-constexpr unsigned FewestRegisters = 24;
-// No card has a use for a lower -maxrregcount.
-constexpr unsigned RegistersUnderAnyFlags = 32;
-
 // Blocks cannot wait for each other without one of these, so otherwise fewer may run at once.
 bool mayWaitForOtherBlocks(const Statement &Kernel, const Module &Within) {
   const CallTree From(Kernel.Body, Within);
   const auto Orders = [](StringRef Body) {
-    return llvm::any_of(std::array{"atom.", "membar", "fence", ".volatile", ".acquire", ".relaxed",
-                                   ".mmio", ".cv.", ".cg."},
+    return llvm::any_of(std::array{"atom.", "membar", "fence.sc", "fence.acq", "fence.rel",
+                                   ".volatile", ".acquire", ".relaxed", ".mmio", ".cv.", "ld.cg.",
+                                   "ld.global.cg."},
                         [&](StringRef Word) { return Body.contains(Word); });
   };
   return From.CallsIndirectly || Orders(Kernel.Body) ||
@@ -54,7 +50,8 @@ void Limits::measure(llvm::ArrayRef<const Statement *> Kernels, bool HasSitesInP
                   Few ? Limited : std::vector<std::string>());
   Counts = Early->registers();
   for (const std::string &Name : Limited) {
-    OfKernels[Name] = limitOfTwin(*Plain.find(Name), used(Name), Plain.target());
+    OfKernels[Name] = limitOfTwin(*Plain.find(Name), used(Name),
+                                  mayWaitForOtherBlocks(*Plain.find(Name), Plain), Plain.target());
     if (const std::optional<unsigned> Own = ownLimit(Name)) {
       const StringRef Body = Traced.find(Name)->Body;
       holdCallees(Body, *Own);

@@ -39,9 +39,13 @@ unsigned neededByWgmma(StringRef Body) {
 
 } // namespace
 
-unsigned limitOfTwin(const Statement &Plain, std::optional<unsigned> Used, StringRef Target) {
-  return std::max(Used ? limitFor(*Used, Target) : limitForLargestBlock(Plain.Head),
-                  limitFor(neededByWgmma(Plain.Body), Target));
+unsigned limitOfTwin(const Statement &Plain, std::optional<unsigned> Used, bool MayWait,
+                     StringRef Target) {
+  unsigned Limit = Used ? limitFor(*Used, Target) : limitForLargestBlock(Plain.Head);
+  if (Used && MayWait)
+    Limit = std::min<unsigned>(Limit, llvm::alignTo(std::max(*Used, RegistersUnderAnyFlags), 8));
+  return std::max(Limit,
+                  neededByWgmma(Plain.Body) != 0 ? limitFor(neededByWgmma(Plain.Body), Target) : 0);
 }
 
 unsigned limitForLargestBlock(StringRef Head) {
@@ -76,15 +80,18 @@ std::string ownLimitOf(unsigned Registers) {
   return llvm::formatv("\n.local_maxnreg {0}{1}\n", Registers, YieldsToFlag);
 }
 
-std::string withLimitsAtMost(StringRef Joined, unsigned Registers) {
-  std::string Result;
-  for (const StringRef Line : llvm::split(Joined, '\n'))
-    if (const StringRef Directive = Line.split(' ').first; Line.ends_with(YieldsToFlag))
-      Result += llvm::formatv("{0} {1}\n", Directive,
-                              std::min(directiveOf(Line, Directive).front(), Registers));
-    else
-      Result += Line.str() + "\n";
-  return Result;
+std::string withLimitsAtMost(StringRef Joined, FlaggedLimits Most) {
+  std::vector<std::string> Lines;
+  for (const StringRef Line : llvm::split(Joined, '\n')) {
+    Lines.push_back(Line.str());
+    if (!Line.ends_with(YieldsToFlag))
+      continue;
+    const StringRef Directive = Line.split(' ').first;
+    const unsigned Limit = std::min({directiveOf(Line, Directive).front(), Most.OfAll,
+                                     Directive == ".maxnreg" ? ~0U : Most.OfFunctions});
+    Lines.back() = llvm::formatv("{0} {1}", Directive, std::max(Limit, FewestRegisters));
+  }
+  return llvm::join(Lines, "\n");
 }
 
 std::vector<unsigned> directiveOf(StringRef Head, StringRef Directive) {

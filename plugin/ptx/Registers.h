@@ -9,8 +9,15 @@
 
 namespace debug_print::plugin::ptx {
 
-// Where the plain kernel's count is not known, it is the most that the largest block may have.
-unsigned limitOfTwin(const Statement &Plain, std::optional<unsigned> Used, StringRef Target);
+// ptxas can be held to no fewer.
+constexpr unsigned FewestRegisters = 24;
+// No card has a use for a lower -maxrregcount.
+constexpr unsigned RegistersUnderAnyFlags = 32;
+
+// Where the plain kernel's count is not known, it is the most that the largest block may have. A kernel
+// that `MayWait` for another leaves that one all its room.
+unsigned limitOfTwin(const Statement &Plain, std::optional<unsigned> Used, bool MayWait,
+                     StringRef Target);
 
 // The most that a block of the largest size that the kernel allows may have.
 unsigned limitForLargestBlock(StringRef Head);
@@ -22,8 +29,14 @@ std::string withRegisterLimit(StringRef Head, unsigned Limit);
 bool hasOwnLimits(const Module &Within);
 std::string ownLimitOf(unsigned Registers);
 
-// Lowers the limits that these functions have written to a -maxrregcount, which they would override.
-std::string withLimitsAtMost(StringRef Joined, unsigned Registers);
+// What ptxas's flags allow.
+struct FlaggedLimits {
+  unsigned OfAll = ~0U;
+  unsigned OfFunctions = ~0U;
+};
+
+// Lowers the limits that these functions have written, which would override the flags.
+std::string withLimitsAtMost(StringRef Joined, FlaggedLimits Most);
 
 // The numbers that follow a directive in a kernel's head; none if it lacks that directive.
 std::vector<unsigned> directiveOf(StringRef Head, StringRef Directive);

@@ -46,7 +46,7 @@ detail::stack_growth Stacks::ofExported(llvm::ArrayRef<StringRef> Functions) {
     CallTree From(Traced.find(Name)->Body, Traced);
     From.Callees.insert(Name);
     const detail::stack_growth Own = ofCallees(From.Callees, From.CallsIndirectly);
-    Most = {std::max({Most.factor, Own.factor, mayCallBack(From, Traced) ? FactorAcrossFiles : 0}),
+    Most = {std::max({Most.factor, Own.factor, mayCallBack(From, Traced) ? FactorAcrossFiles : 1}),
             std::max(Most.extra_bytes, Own.extra_bytes)};
   }
   return Most;

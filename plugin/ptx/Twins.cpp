@@ -147,18 +147,20 @@ private:
     if (Registers.has(Kernel.Name) &&
         (&Plain != &Measured || (From.CallsIndirectly && !How.IsRelocatable)))
       Replaced.emplace(&Own, Own).first->second.Head = Registers.headOf(Own);
+    const detail::stack_growth Growth = Stack.ofKernel(Body, From);
     const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body) : CrumbedKernel();
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
           needsLeaves(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
       const std::string WithCalls =
           needsLeaves(Body) && !How.IsRelocatable ? Imports.adapt(Crumbed.Body) : "";
-      Flags |= Anchor != nullptr
-                   ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
-                   : fuseKernel(Own, Adapted, WithCalls);
+      // Under recursion, the sites' frame would come out of the stack that the plain code has.
+      Flags |=
+          Anchor != nullptr
+              ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
+              : fuseKernel(Own, Growth.factor != 0 ? withLateFrame(Adapted) : Adapted, WithCalls);
     }
-    Listing.add(Kernel, Flags | Crumbed.Flags, Stack.ofKernel(Body, From), From.Sites, Code,
-                Crumbed.Places);
+    Listing.add(Kernel, Flags | Crumbed.Flags, Growth, From.Sites, Code, Crumbed.Places);
   }
 
   // A callee of the plain code could have shared memory of its own. A kernel with wgmma is too
@@ -193,6 +195,7 @@ private:
     Both.Head = Registers.headOf(Own);
     Both.Body =
         fused(Own.Body, Body) + (WithCalls.empty() ? "" : offerOf(fused(Own.Body, WithCalls)));
+    InPlace.emplace_back(Own.Name);
     HasSitesInPlace = true;
     return detail::holds_sites;
   }
@@ -247,9 +250,10 @@ private:
     if (How.IsRelocatable && Anchor == nullptr)
       return Table().variable(Name, Stacks::ofAny(), ".weak ");
     // An exported variable would take the first place among the addresses that the plain code loads.
-    return Listing.variable(
-        Name, HasSitesInPlace ? std::optional(Stack.ofExported(InPlace)) : std::nullopt,
-        How.IsRelocatable ? ".visible " : "");
+    const detail::stack_growth Needs =
+        How.IsRelocatable ? Stack.ofExported(InPlace) : detail::stack_growth{};
+    return Listing.variable(Name, HasSitesInPlace ? std::optional(Needs) : std::nullopt,
+                            How.IsRelocatable ? ".visible " : "");
   }
 
   // All that is new or changed follows the plain code, so that none of its constants moves.
@@ -272,7 +276,8 @@ private:
     Imports.adapt(symbols::state);
     if (const Statement *State = Plain.find(symbols::state))
       Text += State->text();
-    return Text + Imports.imports() + table(TableName) + NewKernels + Changed + Sections;
+    Text += Imports.imports() + table(TableName) + NewKernels + Changed + Sections;
+    return InPlace.empty() ? Text : withSharedVariablesMerged(Text, InPlace);
   }
 
   const Module &Plain;
@@ -284,7 +289,7 @@ private:
   Importer Imports;
   llvm::StringSet<> Addressed;
   Stacks Stack;
-  std::vector<StringRef> InPlace;    // functions
+  std::vector<StringRef> InPlace;    // the functions and kernels that hold both versions
   const Statement *Anchor = nullptr; // none in a module with no host code
   std::map<const Statement *, Statement> Replaced;
   std::string NewKernels;

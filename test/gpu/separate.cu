@@ -16,7 +16,7 @@ __global__ void unnamed(const int* a) { [[debug_print(a[1])]]; }
 #ifdef WITH_CALLEE
 __global__ void caller(int* a) {
   *a = twice(*a);
-  const parts result = changed({{1, 2, 3, 4, 5}}, 3, {{7, 8, 9}}, true);
+  const parts result = changed({{1, 2}}, 1, {{7, 8, 9}}, true);
   [[debug_print(result.values)]];
 }
 
@@ -41,9 +41,9 @@ int main(int argc, char** /*argv*/) {
   // CHECK-NEXT: [10, 11]
   // CHECK-NEXT: a[1] = 11 ({{.*}} kernel=unnamed, launch=0)
   // CALLEE-NEXT: value = 10 (callee.cu:{{.*}} kernel=caller, launch=0)
-  // CALLEE-NEXT: index = 3 (
+  // CALLEE-NEXT: index = 1 (
   // CALLEE-NEXT: name=result.values,
-  // CALLEE-NEXT: [ 1.0000, 2.0000, 3.0000, -9.0000, 5.0000]
+  // CALLEE-NEXT: [ 1.0000, -9.0000]
   // CHECK-NEXT: done: separate
   add<<<1, 2>>>(a);
   unnamed<<<1, 1>>>(a);

@@ -44,7 +44,23 @@
 // DEFINE: %{flags} = -O2 -fgpu-rdc --offload-arch=sm_90 -c -Xcuda-ptxas -maxrregcount=32
 // RUN: %if cuda13 %{ debug-print clang++ %{flags} %{both} %}
 
-__device__ __noinline__ void shown(float* data) { [[debug_print(data[0])]]; }
+// RUN: debug-print nvcc -arch=sm_90 -dc -Xptxas -func-maxrregcount=archmin %{callee} -o %t.callee.o
+// RUN: nvcc -arch=sm_90 -dlink %t.caller.o %t.callee.o -o %t.linked -Xnvlink -v 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=%if cuda13 %{LEAST%} %else %{LINKS%}
+// LEAST: '_Z5crowdPKiPi':
+// LEAST-NEXT: used 24 registers
+// LINKS: '_Z5crowdPKiPi':
+
+// RUN: debug-print nvcc -arch=sm_90 -ewp -c %s -o %t.o
+
+// Its two versions have one tile, since two would not fit.
+__device__ __noinline__ void shown(float* data) {
+  __shared__ float tile[8192];
+  tile[threadIdx.x] = data[1];
+  __syncthreads();
+  data[2] = tile[blockIdx.x];
+  [[debug_print(data[0])]];
+}
 __device__ __noinline__ void cleared(float* data) { data[0] = 0; }
 
 __global__ void indirect(float* data, bool shows) { (shows ? shown : cleared)(data); }

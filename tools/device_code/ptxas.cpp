@@ -26,16 +26,22 @@ bool rules_out_second_module(StringRef argument) {
                             argument.split('=').first);
 }
 
-std::optional<unsigned> most_registers(const arguments& command) {
-  std::optional<unsigned> most;
+std::optional<plugin::ptx::FlaggedLimits> limits_in(const arguments& command) {
+  plugin::ptx::FlaggedLimits most;
   for (size_t i = 0; i < command.size(); ++i) {
-    const auto [name, value] = StringRef(command[i]).split('=');
-    if (unsigned count = 0;
-        name.ltrim('-') == "maxrregcount" &&
-        llvm::to_integer(value.empty() && i + 1 < command.size() ? command[i + 1] : value, count))
-      most = count;
+    const auto [flag, joined] = StringRef(command[i]).split('=');
+    const StringRef name = flag.ltrim('-');
+    const StringRef value = joined.empty() && i + 1 < command.size() ? command[i + 1] : joined;
+    unsigned count = value == "archmax" ? ~0U : 0; // or archmin
+    llvm::to_integer(value, count);
+    if (name == "maxrregcount")
+      most.OfAll = count;
+    else if (name == "func-maxrregcount" || name == "device-function-maxrregcount")
+      most.OfFunctions = count;
+    else if (name == "optf" || name == "options-file")
+      most.OfFunctions = std::min(most.OfFunctions, plugin::ptx::RegistersUnderAnyFlags);
   }
-  return most;
+  return std::min(most.OfAll, most.OfFunctions) != ~0U ? std::optional(most) : std::nullopt;
 }
 
 } // namespace
@@ -48,7 +54,7 @@ int run_ptxas(arguments command) {
   if (input == command.end() || command.end() - output < 2)
     replace_process(command);
   std::string code = plugin::ptx::readFile(*input);
-  if (const std::optional<unsigned> most = most_registers(command)) {
+  if (const auto most = limits_in(command); most && StringRef(code).contains("debug_print")) {
     code = plugin::ptx::withLimitsAtMost(code, *most);
     *input = memory_file(code).path();
   }

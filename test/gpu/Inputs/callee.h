@@ -5,7 +5,7 @@ struct initials {
 };
 
 struct parts {
-  double values[5];
+  double values[2];
 };
 
 __device__ int twice(int value);
