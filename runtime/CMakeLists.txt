@@ -67,6 +67,7 @@ add_library(debug_print SHARED
   cuda/driver/contexts.cpp
   cuda/driver/driver.cpp
   cuda/driver/loaded_objects.cpp
+  cuda/driver/loading.cpp
   cuda/driver/memory.cpp
   cuda/intercept/call_table.cpp
   cuda/intercept/captures.cpp

@@ -1,6 +1,7 @@
 #include "cuda/queued_dump.h"
 
 #include "cuda/driver/contexts.h"
+#include "cuda/driver/loading.h"
 #include "cuda/intercept/endings.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/checks.h"
@@ -190,6 +191,7 @@ bool queued_dump::enqueue(session& s, host_request& request,
   const relaxed_capture_scope relaxed;
   view_status& status = request.header.status;
   const context_scope inside(context());
+  const bounded_waits bounded(stream_);
   status = status == view_status::ok ? check_view(request) : status;
   if (status == view_status::other_device && memory_.is_pinned && !memory_.is_mapped_by_hand &&
       !is_captured()) {

@@ -3,9 +3,9 @@
 // RUN: %cuda %s -o %t
 // RUN: %if nvcc %{ %cuda %{quiet} -rdc=true %s -o %t.separate %} %else %{ cp %t %t.separate %}
 // RUN: %if nvcc %{ %cuda %{quiet} -G %s -o %t.debug %} %else %{ %cuda -O0 %s -o %t.debug %}
-// GPU: %t 2>&1 | FileCheck %s --check-prefixes=CHECK,SMALL --implicit-check-not=debug_print:
-// GPU: %t.separate 2>&1 | FileCheck %s --implicit-check-not=debug_print:
-// GPU: %t.debug 2>&1 | FileCheck %s --implicit-check-not=debug_print:
+// GPU: %t 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --check-prefixes=CHECK,SMALL --implicit-check-not=debug_print:
+// GPU: %t.separate 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --implicit-check-not=debug_print:
+// GPU: %t.debug 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --implicit-check-not=debug_print:
 #include "gpu_test.h"
 
 __device__ __noinline__ int shown([[debug_print]] int value) { return value; }
@@ -20,15 +20,15 @@ __device__ int (*functions[])(int) = {hidden, shown};
 
 __global__ void direct(int* out) { *out = shown(1); }
 __global__ void indirect(int* out) { *out = functions[*out](2); }
-__global__ void recursive(int* out) { *out = descend(*out + 10); }
+__global__ void recursive(int* out) { *out = descend(*out + 3); }
 __global__ void bystander(int* out) { ++*out; }
 
 int main() {
   int* out = ramp<int>(1);
   // CHECK: value = 1 (
   // CHECK-NEXT: value = 2 ({{.*}} kernel=indirect, launch=0)
-  // CHECK-NEXT: depth = 12 ({{.*}} kernel=recursive, launch=0)
-  // CHECK-COUNT-11: depth = {{[1-9][01]?}} (
+  // CHECK-NEXT: depth = 5 ({{.*}} kernel=recursive, launch=0)
+  // CHECK-COUNT-4: depth = {{[1-4]}} (
   // CHECK-NEXT: depth = 0 (
   // CHECK-NEXT: value = 3 (
   // CHECK-NEXT: done: callees

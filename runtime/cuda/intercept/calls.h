@@ -25,12 +25,14 @@
   X(cudaLaunchCooperativeKernel, _ptsz, launch_cooperative_kernel, DEBUG_PRINT_RUNTIME_LAUNCH) \
   X(cudaLaunchKernelExC, _ptsz, launch_extended, const runtime_extended_launch*, const void*, void**) \
   X(cudaGetFuncBySymbol, , expose_kernel_of_stub, void**, const void*) \
+  X(cudaFuncGetAttributes, , preload_kernel, void*, const void*) \
   X(cudaGetKernel, , expose_kernel_of_stub, void**, const void*) \
   X(cudaLibraryGetKernel, , expose_kernel, void**, void*, const char*) \
   X(cudaGetDriverEntryPoint, _ptsz, look_up, const char*, void**, std::uint64_t, int*) \
   X(cudaGetDriverEntryPointByVersion, _ptsz, look_up, const char*, void**, unsigned, std::uint64_t, int*) \
   X(cudaGraphAddKernelNode, , add_node, void**, graph_handle, const void*, size_t, const kernel_node*) \
   X(cudaGraphAddNode, , add_node, void**, graph_handle, const void*, const void*, size_t, void*) \
+  X(cudaGraphGetNodes, , list_nodes, graph_handle, void**, size_t*) \
   X(cudaGraphKernelNodeGetParams, , read_node<kernel_node>, void*, kernel_node*) \
   X(cudaGraphKernelNodeSetParams, , edit_node<const kernel_node>, void*, const kernel_node*) \
   X(cudaGraphNodeSetParams, , edit_node<any_node>, void*, any_node*) \
@@ -106,6 +108,7 @@
   X(cuGraphAddKernelNode, _v2, 12000, , add_node, void**, graph_handle, const void*, size_t, const driver_kernel_node*) \
   X(cuGraphAddNode, , 12020, , add_node, void**, graph_handle, const void*, size_t, void*) \
   X(cuGraphAddNode, _v2, 12030, , add_node, void**, graph_handle, const void*, const void*, size_t, void*) \
+  X(cuGraphGetNodes, , 10000, , list_nodes, graph_handle, void**, size_t*) \
   X(cuGraphKernelNodeGetParams, , 10000, , read_node<kernel_node>, void*, kernel_node*) \
   X(cuGraphKernelNodeGetParams, _v2, 12000, , read_node<driver_kernel_node>, void*, driver_kernel_node*) \
   X(cuGraphKernelNodeSetParams, , 10000, , edit_node<const kernel_node>, void*, const kernel_node*) \

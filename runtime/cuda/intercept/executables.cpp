@@ -23,6 +23,7 @@ void destroy_executable(intercepted_call& /*call*/, void* executable) {
 }
 
 void destroy_graph(intercepted_call& call, graph_handle graph) {
+  forget_listed_nodes(graph);
   if (defer_destruction(graph))
     call.answer(cu::success);
 }

@@ -3,6 +3,8 @@
 #include "cuda/launch/graph_edits.h"
 #include "cuda/launch/replays.h"
 
+#include <algorithm>
+
 namespace debug_print::runtime::cuda {
 namespace {
 
@@ -36,6 +38,30 @@ void edit(intercepted_call& call, void* executable, void* node, Parameters* give
     warn_of_bare_node(kernel);
 }
 
+// The runtime's nodes that the program has found in the list of a graph's. It has come by any other
+// where it expects its kernel's: as a capture's last node, say.
+struct listed_helpers {
+  static listed_helpers& instance() {
+    static auto& one = *new listed_helpers;
+    return one;
+  }
+
+  bool holds(void* node) {
+    const std::scoped_lock lock(mutex);
+    return std::ranges::any_of(of_graphs, [&](const auto& of) { return of.second.contains(node); });
+  }
+
+  std::mutex mutex;
+  std::map<graph_handle, std::set<void*>> of_graphs;
+};
+
+void* node_meant_by(void* node) {
+  const std::optional<captured_launch> launch = launch_around(node);
+  return launch && launch->plan.label.kernel != 0 && !listed_helpers::instance().holds(node)
+             ? launch->own()
+             : node;
+}
+
 kernel_node& launch_in(kernel_node& node) { return node; }
 kernel_node& launch_in(driver_kernel_node& node) { return node.launch; }
 
@@ -46,13 +72,37 @@ void add_node(intercepted_call& call, void** node) {
     warn_of_bare_node(find_kernel(call.owner(), kernel_of_node(*node), nullptr));
 }
 
+// The program's own nodes come first, and so have the places that they have in the plain build.
+void list_nodes(intercepted_call& call, graph_handle graph, void** nodes, const size_t* count) {
+  if (call.forward() != cu::success || nodes == nullptr || loaded_driver() == nullptr)
+    return;
+  std::vector<void*> all = nodes_of(graph);
+  std::set<void*> helpers = helpers_among(all);
+  if (helpers.empty())
+    return;
+  std::erase_if(all, [&](void* node) { return helpers.contains(node); });
+  all.insert(all.end(), helpers.begin(), helpers.end());
+  std::copy_n(all.begin(), std::min(*count, all.size()), nodes);
+  listed_helpers& listed = listed_helpers::instance();
+  const std::scoped_lock lock(listed.mutex);
+  listed.of_graphs[graph] = std::move(helpers);
+}
+
+void forget_listed_nodes(graph_handle graph) {
+  listed_helpers& listed = listed_helpers::instance();
+  const std::scoped_lock lock(listed.mutex);
+  listed.of_graphs.erase(graph);
+}
+
 // Programs find their nodes by the kernel, and may change the arguments where they lie.
 template <class Parameters>
 void read_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters) {
   if (loaded_driver() == nullptr)
     return;
+  node = node_meant_by(node);
   const plain_node plain(node);
-  if (plain.get() == nullptr || call.forward_with(plain.get(), parameters) != cu::success)
+  if (call.forward_with(plain.get() != nullptr ? plain.get() : node, parameters) != cu::success ||
+      plain.get() == nullptr)
     return;
   launch_in(*parameters).arguments = plain.traced().arguments;
   launch_in(*parameters).extra = plain.traced().extra;

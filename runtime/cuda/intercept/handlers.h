@@ -31,10 +31,13 @@ void launch_on_several_devices(intercepted_call& call, launch_on_one_device* lau
                                unsigned count);
 void expose_kernel(intercepted_call& call, void** kernel);
 void expose_function(intercepted_call& call, function_handle* function);
+void preload_kernel(intercepted_call& call, void* attributes, const void* kernel);
 void expose_kernel_of_stub(intercepted_call& call, void** kernel, const void* stub);
 
 // graph_nodes.cpp
 void add_node(intercepted_call& call, void** node);
+void list_nodes(intercepted_call& call, graph_handle graph, void** nodes, const size_t* count);
+void forget_listed_nodes(graph_handle graph);
 template <class Parameters>
 void read_node(typed_call<void*, Parameters*>& call, void* node, Parameters* parameters);
 template <class Parameters>

@@ -1,5 +1,6 @@
 // Brings every form of launch to one, and hands those of annotated kernels to the launch sequence.
 #include "cuda/driver/contexts.h"
+#include "cuda/driver/loading.h"
 #include "cuda/intercept/handlers.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/launch.h"
@@ -13,6 +14,8 @@ void launch(intercepted_call& call, const void* name, launch_config config, bool
   const stream_scope inside(call.runtime() == nullptr ? config.stream : nullptr);
   if (!call.wake_for(name))
     return;
+  config.stream = call.explicit_stream(config.stream);
+  const bounded_waits bounded(config.stream);
   const std::shared_ptr<const annotated_kernel> kernel =
       find_kernel(call.owner(), name, call.runtime(), has_stub);
   if (!kernel)
@@ -20,7 +23,6 @@ void launch(intercepted_call& call, const void* name, launch_config config, bool
   if (kernel->is_named_by_handle)
     kernel->count->has_handle_launch = true;
   hook_new_objects(); // a library that was loaded since may be the one that waits
-  config.stream = call.explicit_stream(config.stream);
   call.answer(launch_annotated(call.owner(), *kernel, config, [&] { return call.forward(); }));
 }
 
@@ -120,6 +122,13 @@ void expose_kernel(intercepted_call& call, void** kernel) {
   if (call.forward() == cu::success)
     note_library_kernel(*kernel);
   expose_function(call, reinterpret_cast<function_handle*>(kernel));
+}
+
+// The call by which CUDA's guide has a program load its kernels, before one of them waits for another.
+void preload_kernel(intercepted_call& call, void* /*attributes*/, const void* kernel) {
+  const bounded_waits bounded(std::nullopt);
+  if (call.forward() == cu::success)
+    find_kernel(call.owner(), kernel, call.runtime());
 }
 
 void expose_kernel_of_stub(intercepted_call& call, void** /*kernel*/, const void* stub) {

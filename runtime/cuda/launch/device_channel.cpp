@@ -2,6 +2,7 @@
 
 #include "cuda/driver/captures.h"
 #include "cuda/driver/contexts.h"
+#include "cuda/driver/loading.h"
 #include "cuda/launch/departures.h"
 #include "cuda/launch/memory_questions.h"
 
@@ -161,10 +162,8 @@ device_channel::device_channel(session& s)
 }
 
 module_handle device_channel::load(const char* code) const {
-  module_handle module = nullptr;
-  check(api().cuModuleLoadData(&module, overlaps_launches_ ? for_hopper(code).c_str() : code),
-        "load debug_print's kernels");
-  return module;
+  return load_module(overlaps_launches_ ? for_hopper(code).c_str() : code,
+                     "load debug_print's kernels");
 }
 
 void device_channel::note_heap() {
@@ -320,8 +319,10 @@ void device_channel::launch_check(stream_handle stream, check_job& job, u32 bloc
     const context_scope inside(context_);
     const relaxed_capture_scope relaxed;
     check_claim_ = new_zeros(sizeof(u64));
-    check(api().cuModuleGetFunction(&check_, load(check_code_ptx), "debug_print_check"),
+    function_handle loaded = nullptr;
+    check(api().cuModuleGetFunction(&loaded, load(check_code_ptx), "debug_print_check"),
           "load a kernel");
+    check_ = loaded;
   }
   job.token = ++checks_;
   job.claim = bit_copy<u64*>(check_claim_);

@@ -68,6 +68,9 @@ public:
   u32 multiprocessors() const { return static_cast<u32>(multiprocessors_); }
   bool is_begin_kernel(const void* function) const { return function == begin_; }
   bool is_end_kernel(const void* function) const { return function == end_; }
+  bool is_check_kernel(const void* function) const {
+    return function != nullptr && function == check_;
+  }
 
 private:
   module_handle load(const char* code) const;
@@ -103,7 +106,7 @@ private:
   u64 zeros_end_ = 0;
   std::map<u64, u64> stream_words_; // by the streams' ids
   u32 unannounced_dumps_ = 0;
-  function_handle check_ = nullptr; // loaded at its first use
+  std::atomic<function_handle> check_ = nullptr; // loaded at its first use
   u64 checks_ = 0;
   u64 check_claim_ = 0;
   std::optional<captured_check> latest_check_;

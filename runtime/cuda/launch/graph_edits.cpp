@@ -110,6 +110,23 @@ std::optional<captured_launch> launch_around(void* node) {
                          bit_copy<u64>(*static_cast<const u8*>(arguments[2]))};
 }
 
+std::set<void*> helpers_among(std::span<void* const> nodes) {
+  const std::shared_ptr<device_channel> channel =
+      device_channel::find(current_context_id().value_or(0));
+  std::set<void*> helpers;
+  for (void* node : channel ? nodes : nodes.first(0)) {
+    const void* const kernel = kernel_of_node(node);
+    if (channel->is_check_kernel(kernel))
+      helpers.insert(node);
+    if (const auto launch = channel->is_begin_kernel(kernel) ? launch_around(node) : std::nullopt) {
+      helpers.insert(launch->nodes.begin(), launch->nodes.end());
+      if (launch->plan.label.kernel != 0)
+        helpers.erase(launch->own());
+    }
+  }
+  return helpers;
+}
+
 int set_node(void* executable, void* node, const kernel_node& launch) {
   const driver_kernel_node parameters{launch, nullptr, nullptr};
   return executable != nullptr ? api().cuGraphExecKernelNodeSetParams(executable, node, &parameters)

@@ -4,6 +4,8 @@
 
 #include "cuda/launch/kernels.h"
 
+#include <set>
+
 namespace debug_print::runtime::cuda {
 
 // The function or kernel that a node launches; null for other nodes.
@@ -24,6 +26,9 @@ struct captured_launch {
 
 // The launch that a node is a part of, if any.
 std::optional<captured_launch> launch_around(void* node);
+
+// The nodes that the runtime has added for launches and for dumps.
+std::set<void*> helpers_among(std::span<void* const> nodes);
 
 // With no executable graph, these edit the graph itself.
 int set_node(void* executable, void* node, const kernel_node& launch);

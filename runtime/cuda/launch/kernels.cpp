@@ -1,6 +1,7 @@
 #include "cuda/launch/kernels.h"
 
 #include "cuda/driver/loaded_objects.h"
+#include "cuda/driver/loading.h"
 #include "cuda/launch/kernel_names.h"
 #include "cuda/launch/modules.h"
 
@@ -190,6 +191,17 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   return kernel;
 }
 
+// For a kernel that cannot be set up yet. Its launches still take their numbers.
+std::shared_ptr<const annotated_kernel> muted_stand_in(function_handle function) {
+  const char* symbol = "";
+  api().cuFuncGetName(&symbol, function);
+  auto kernel = std::make_shared<annotated_kernel>();
+  kernel->is_muted = true;
+  const std::scoped_lock lock(cache().mutex);
+  kernel->count = &cache().counts[short_kernel_name(std::string(without_file_tag(symbol)))];
+  return kernel;
+}
+
 // Whether the program has had the driver at hand before it loaded the runtime.
 bool follows_driver() {
   void* const program = dlopen(nullptr, RTLD_LAZY);
@@ -284,6 +296,11 @@ std::shared_ptr<const annotated_kernel> find_kernel(session& s, const void* name
   try {
     const relaxed_capture_scope relaxed;
     kernel = examine(s, *context, name, runtime, has_stub);
+  } catch (const context_is_busy& busy) {
+    warn_once(fmt::format("annotated kernels run without their dumps for now: {}; where kernels "
+                          "wait for each other, call cudaFuncGetAttributes on each beforehand",
+                          busy.what()));
+    return muted_stand_in(function_for(name, runtime));
   } catch (const std::exception& error) {
     warn_once(fmt::format("annotated kernels print nothing: {}", error.what()));
   }

@@ -1,5 +1,6 @@
 #include "cuda/launch/launch.h"
 
+#include "cuda/driver/loading.h"
 #include "cuda/launch/allocations.h"
 
 #include <algorithm>
@@ -42,6 +43,13 @@ void warn_if_serialised(const annotated_kernel& kernel, const launch_config& con
                        "hide a race between them",
                        number, kernel.name));
     });
+}
+
+// Sites in place run whatever comes of it, so their stack is made as soon as it can be.
+std::string obstacle_to_stack(const annotated_kernel& kernel) try {
+  return make_stack_for(kernel.listed.stack, kernel.has_sites_in_place);
+} catch (const context_is_busy& busy) {
+  return busy.what();
 }
 
 // The device could give such a node other arguments, and the kernels around it would keep the old.
@@ -131,7 +139,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   plan.starts_early = twin != nullptr && kernel.has(twin_awaits_marker) &&
                       plan.parameter_flags == 0 && config.attributes.empty() &&
                       !config.is_cooperative;
-  std::string obstacle = make_stack_for(kernel.listed.stack);
+  std::string obstacle = obstacle_to_stack(kernel);
   int status = cu::success;
   kernel.channel->announce(config.stream, plan, [&] {
     if (plan.parameter_flags != 0)

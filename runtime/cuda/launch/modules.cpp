@@ -1,6 +1,8 @@
 #include "cuda/launch/modules.h"
 
+#include "cuda/driver/loading.h"
 #include "cuda/launch/kernel_names.h"
+#include "cuda/launch/twin.h"
 
 #include <algorithm>
 
@@ -9,6 +11,9 @@ namespace {
 
 // What release 0.1 had in place of an anchor.
 constexpr std::string_view released_anchor = "debug_print_marker_v1";
+
+// In the names of the kernels that come with the library for dynamic parallelism.
+constexpr std::string_view device_runtime = "cuda_device_runtime";
 
 struct global_variable {
   u64 address = 0;
@@ -70,11 +75,24 @@ void load_apart(session& s, module_table& table, module_handle origin) {
   module_handle& module =
       all.by_origin[{current_context_id().value_or(0), origin, std::hash<std::string>()(image)}];
   if (module == nullptr)
-    check(api().cuModuleLoadData(&module, image.data()), "load the kernels that dump");
+    module = load_module(image.data(), "load the kernels that dump");
   all.origins[module] = origin;
   bind(s, module, false);
   for (std::string& symbol : kernel_symbols(module))
     table.apart.emplace(std::move(symbol), module);
+}
+
+void warn_of_device_launches(const module_table& table, bool launches_from_device) {
+  for (const auto& [symbol, kernel] : table.kernels) {
+    if ((kernel.entry.flags & (has_twin | dumps_parameters)) == 0)
+      continue;
+    if ((kernel.entry.flags & named_by_device_code) != 0)
+      warn_once(fmt::format("{} prints nothing when the device launches it",
+                            short_kernel_name(std::string(without_file_tag(symbol)))));
+    else if (launches_from_device) // perhaps from another file
+      warn_once("the program uses CUDA's device runtime; a kernel prints nothing when the device "
+                "launches it");
+  }
 }
 
 } // namespace
@@ -82,6 +100,7 @@ void load_apart(session& s, module_table& table, module_handle origin) {
 module_table open_module(session& s, module_handle module, bool may_lack_host_code) {
   module_table table;
   bool has_anchor = false;
+  bool launches_from_device = false;
   for (const std::string& symbol : kernel_symbols(module)) {
     const auto holds = [&](std::string_view part) { return symbol.find(part) != symbol.npos; };
     if (holds(released_anchor))
@@ -90,22 +109,22 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
       throw std::runtime_error("they were compiled for link-time optimization; build annotated "
                                "files without -dlto or -foffload-lto");
     table.has_sites_in_place = table.has_sites_in_place || holds(symbols::anchor_without_table);
+    launches_from_device = launches_from_device || holds(device_runtime);
     has_anchor = has_anchor || holds(symbols::anchor) || holds(symbols::anchor_without_table);
   }
   if (!has_anchor && may_lack_host_code)
     add_table(s, table, module, symbols::lone_table);
 
-  bool has_sites = table.has_sites_in_place;
-  for (const auto& [symbol, kernel] : table.kernels) {
-    has_sites = has_sites || (kernel.entry.flags & dumps) != 0;
-    if ((kernel.entry.flags & named_by_device_code) != 0 && (kernel.entry.flags & has_twin) != 0)
-      warn_once(fmt::format("{} prints nothing when the device launches it",
-                            short_kernel_name(std::string(without_file_tag(symbol)))));
-  }
-  if (has_sites)
-    bind(s, module, table.has_sites_in_place);
+  warn_of_device_launches(table, launches_from_device);
+  // What can fail comes first, so that sites in place do not run in launches that are not followed.
   if (!table.apart_image.empty())
     load_apart(s, table, module);
+  if (const std::string obstacle = make_stack_for(table.stack, true); !obstacle.empty())
+    warn_once(fmt::format("kernels that call annotated functions may fail: {}", obstacle));
+  if (table.has_sites_in_place || std::ranges::any_of(table.kernels, [](const auto& listed) {
+        return (listed.second.entry.flags & dumps) != 0;
+      }))
+    bind(s, module, table.has_sites_in_place);
   return table;
 }
 
@@ -128,8 +147,7 @@ bool may_have_sites(module_handle module, function_handle function) {
 }
 
 module_handle load_parameter_code(session& s, const std::string& code) {
-  module_handle module = nullptr;
-  check(api().cuModuleLoadData(&module, code.c_str()), "load the kernels for their parameters");
+  module_handle module = load_module(code.c_str(), "load the kernels for their parameters");
   bind(s, module, false);
   return module;
 }

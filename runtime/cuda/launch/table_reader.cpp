@@ -1,6 +1,5 @@
 #include "cuda/launch/table_reader.h"
 
-#include <algorithm>
 #include <stdexcept>
 
 namespace debug_print::runtime::cuda {
@@ -27,8 +26,7 @@ void module_table::add(std::span<const u8> bytes) {
   if (std::span<const u8> start = bytes; take<u32>(start) != module_version)
     throw std::runtime_error("another release of debug_print built them; rebuild them");
   const auto header = take<table_header>(bytes);
-  stack = {std::max(stack.factor, header.stack.factor),
-           std::max(stack.extra_bytes, header.stack.extra_bytes)};
+  stack = larger_of(stack, header.stack);
   has_sites_in_place = has_sites_in_place || header.has_sites_in_place != 0;
   for (u32 i = 0; i < header.kernels; ++i) {
     listed_kernel kernel;

@@ -151,6 +151,13 @@ SCENARIO(recursion_in_other_file) {
   }
 }
 
+SCENARIO(device_runtime) {
+  module_handle module = nullptr;
+  must(cuModuleLoadData(&module,
+                        (adder{}.code() + "\n.entry cuda_device_runtime_memset()").c_str()));
+  must(launch(function_in(module), {}));
+}
+
 SCENARIO(other_release) {
   module_handle module = adder{.version = module_version + 1}.load();
   if (variant() == "released")
