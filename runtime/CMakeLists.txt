@@ -69,6 +69,7 @@ add_library(debug_print SHARED
   cuda/driver/loaded_objects.cpp
   cuda/driver/loading.cpp
   cuda/driver/memory.cpp
+  cuda/driver/stack.cpp
   cuda/intercept/call_table.cpp
   cuda/intercept/captures.cpp
   cuda/intercept/endings.cpp

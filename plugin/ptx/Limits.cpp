@@ -16,8 +16,8 @@ bool mayWaitForOtherBlocks(const Statement &Kernel, const Module &Within) {
   const CallTree From(Kernel.Body, Within);
   const auto Orders = [](StringRef Body) {
     return llvm::any_of(std::array{"atom.", "membar", "fence.sc", "fence.acq", "fence.rel",
-                                   ".volatile", ".acquire", ".relaxed", ".mmio", ".cv.", "ld.cg.",
-                                   "ld.global.cg."},
+                                   "fence.gpu", "fence.sys", ".volatile", ".acquire", ".relaxed",
+                                   ".mmio", ".cv.", "ld.cg.", "ld.global.cg."},
                         [&](StringRef Word) { return Body.contains(Word); });
   };
   return From.CallsIndirectly || Orders(Kernel.Body) ||

@@ -29,21 +29,21 @@ int main() {
   scale<<<1, 1, 0, cudaStreamPerThread>>>(sum, 2);
   must(cudaStreamEndCapture(cudaStreamPerThread, &graph));
 
-  // CHECK: term = 3 (
-  // CHECK-NEXT: factor = 2 (
-  // CHECK-NEXT: sum: 6
-  cudaGraphNode_t nodes[2] = {};
-  size_t count = 1;
-  must(cudaGraphGetRootNodes(graph, nodes, &count));
-  set_operand(nodes[0], sum, 3);
-  run(graph, sum);
-
-  // CHECK-NEXT: term = 4 (
+  // CHECK: term = 4 (
   // CHECK-NEXT: factor = 10 (
-  // CHECK-NEXT: sum: 100
-  count = 2;
+  // CHECK-NEXT: sum: 40
+  cudaGraphNode_t nodes[2] = {};
+  size_t count = 2;
   must(cudaGraphGetNodes(graph, nodes, &count));
   set_operand(nodes[0], sum, 4);
   set_operand(nodes[1], sum, 10);
+  run(graph, sum);
+
+  // CHECK-NEXT: term = 3 (
+  // CHECK-NEXT: factor = 10 (
+  // CHECK-NEXT: sum: 430
+  count = 1;
+  must(cudaGraphGetRootNodes(graph, nodes, &count));
+  set_operand(nodes[0], sum, 3);
   run(graph, sum);
 }

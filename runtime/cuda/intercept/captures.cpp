@@ -3,7 +3,6 @@
 #include "cuda/driver/contexts.h"
 #include "cuda/intercept/handlers.h"
 #include "cuda/launch/changes.h"
-#include "cuda/launch/twin.h"
 
 namespace debug_print::runtime::cuda {
 
@@ -21,7 +20,6 @@ void end_capture(intercepted_call& call, stream_handle stream) {
     captures.ended(call.explicit_stream(stream));
   }
   note_end_of_capture(call.owner());
-  make_deferred_stack();
 }
 
 void destroy_stream(intercepted_call& call, stream_handle stream) {

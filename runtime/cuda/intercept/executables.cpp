@@ -1,10 +1,12 @@
 // The calls that make, launch and end an executable graph.
+#include "cuda/driver/stack.h"
 #include "cuda/intercept/handlers.h"
 #include "cuda/launch/replays.h"
 
 namespace debug_print::runtime::cuda {
 
 void instantiate_graph(intercepted_call& call, void** executable, graph_handle graph) {
+  make_deferred_stack();
   if (call.forward() == cu::success && loaded_driver() != nullptr)
     note_instantiation(call.owner(), *executable, graph);
 }
@@ -14,6 +16,7 @@ void launch_graph(intercepted_call& call, void* executable) {
 }
 
 void update_executable(intercepted_call& /*call*/, void* executable) {
+  make_deferred_stack();
   if (executable != nullptr)
     stop_switching(executable, nullptr);
 }

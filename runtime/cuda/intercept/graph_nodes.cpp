@@ -74,18 +74,24 @@ void add_node(intercepted_call& call, void** node) {
 
 // The program's own nodes come first, and so have the places that they have in the plain build.
 void list_nodes(intercepted_call& call, graph_handle graph, void** nodes, const size_t* count) {
-  if (call.forward() != cu::success || nodes == nullptr || loaded_driver() == nullptr)
+  const size_t room = nodes != nullptr && count != nullptr ? *count : 0;
+  if (call.forward() != cu::success || room == 0 || loaded_driver() == nullptr)
     return;
-  std::vector<void*> all = nodes_of(graph);
-  std::set<void*> helpers = helpers_among(all);
+  const std::vector<void*> all = nodes_of(graph);
+  const std::set<void*> helpers = helpers_among(all);
   if (helpers.empty())
     return;
-  std::erase_if(all, [&](void* node) { return helpers.contains(node); });
-  all.insert(all.end(), helpers.begin(), helpers.end());
-  std::copy_n(all.begin(), std::min(*count, all.size()), nodes);
   listed_helpers& listed = listed_helpers::instance();
   const std::scoped_lock lock(listed.mutex);
-  listed.of_graphs[graph] = std::move(helpers);
+  size_t given = 0;
+  for (const bool of_helpers : {false, true})
+    for (void* node : all) {
+      if (given == room || helpers.contains(node) != of_helpers)
+        continue;
+      nodes[given++] = node;
+      if (of_helpers)
+        listed.of_graphs[graph].insert(node);
+    }
 }
 
 void forget_listed_nodes(graph_handle graph) {

@@ -1,6 +1,7 @@
 // Brings every form of launch to one, and hands those of annotated kernels to the launch sequence.
 #include "cuda/driver/contexts.h"
 #include "cuda/driver/loading.h"
+#include "cuda/driver/stack.h"
 #include "cuda/intercept/handlers.h"
 #include "cuda/intercept/hooks.h"
 #include "cuda/launch/launch.h"
@@ -126,9 +127,12 @@ void expose_kernel(intercepted_call& call, void** kernel) {
 
 // The call by which CUDA's guide has a program load its kernels, before one of them waits for another.
 void preload_kernel(intercepted_call& call, void* /*attributes*/, const void* kernel) {
-  const bounded_waits bounded(std::nullopt);
-  if (call.forward() == cu::success)
-    find_kernel(call.owner(), kernel, call.runtime());
+  if (call.forward() != cu::success)
+    return;
+  // Its launch tells of any obstacle.
+  if (const auto found = find_kernel(call.owner(), kernel, call.runtime());
+      found && found->twin != nullptr)
+    make_stack_for(found->listed.stack);
 }
 
 void expose_kernel_of_stub(intercepted_call& call, void** /*kernel*/, const void* stub) {

@@ -314,15 +314,20 @@ void device_channel::launch_dump(stream_handle stream, strided_dump& dump, u32 b
 }
 
 void device_channel::launch_check(stream_handle stream, check_job& job, u32 blocks) {
-  const std::scoped_lock lock(launch_mutex_);
+  // Ahead of the lock, since loading takes that of the captures.
   if (check_ == nullptr) {
     const context_scope inside(context_);
     const relaxed_capture_scope relaxed;
-    check_claim_ = new_zeros(sizeof(u64));
     function_handle loaded = nullptr;
     check(api().cuModuleGetFunction(&loaded, load(check_code_ptx), "debug_print_check"),
           "load a kernel");
-    check_ = loaded;
+    function_handle none = nullptr;
+    check_.compare_exchange_strong(none, loaded);
+  }
+  const std::scoped_lock lock(launch_mutex_);
+  if (check_claim_ == 0) {
+    const context_scope inside(context_);
+    check_claim_ = new_zeros(sizeof(u64));
   }
   job.token = ++checks_;
   job.claim = bit_copy<u64*>(check_claim_);

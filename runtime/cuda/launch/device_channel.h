@@ -97,6 +97,7 @@ private:
   function_handle dump_ = nullptr;
   function_handle scan_ = nullptr;
   function_handle idle_ = nullptr;
+  std::atomic<function_handle> check_ = nullptr; // loaded at its first use
 
   std::recursive_mutex launch_mutex_; // keeps each kernel's grid id next to its marker's
   std::mutex wait_mutex_;
@@ -106,7 +107,6 @@ private:
   u64 zeros_end_ = 0;
   std::map<u64, u64> stream_words_; // by the streams' ids
   u32 unannounced_dumps_ = 0;
-  std::atomic<function_handle> check_ = nullptr; // loaded at its first use
   u64 checks_ = 0;
   u64 check_claim_ = 0;
   std::optional<captured_check> latest_check_;

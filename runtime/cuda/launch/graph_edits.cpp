@@ -1,5 +1,6 @@
 #include "cuda/launch/graph_edits.h"
 
+#include "cuda/driver/stack.h"
 #include "cuda/launch/allocations.h"
 #include "cuda/launch/launch.h"
 

@@ -1,6 +1,7 @@
 #include "cuda/launch/launch.h"
 
 #include "cuda/driver/loading.h"
+#include "cuda/driver/stack.h"
 #include "cuda/launch/allocations.h"
 
 #include <algorithm>
@@ -46,8 +47,8 @@ void warn_if_serialised(const annotated_kernel& kernel, const launch_config& con
 }
 
 // Sites in place run whatever comes of it, so their stack is made as soon as it can be.
-std::string obstacle_to_stack(const annotated_kernel& kernel) try {
-  return make_stack_for(kernel.listed.stack, kernel.has_sites_in_place);
+std::string obstacle_to_stack(const annotated_kernel& kernel, stream_handle stream) try {
+  return make_stack_for(kernel.listed.stack, kernel.has_sites_in_place && capture_id(stream));
 } catch (const context_is_busy& busy) {
   return busy.what();
 }
@@ -139,7 +140,7 @@ int launch_annotated(session& s, const annotated_kernel& kernel, const launch_co
   plan.starts_early = twin != nullptr && kernel.has(twin_awaits_marker) &&
                       plan.parameter_flags == 0 && config.attributes.empty() &&
                       !config.is_cooperative;
-  std::string obstacle = obstacle_to_stack(kernel);
+  std::string obstacle = obstacle_to_stack(kernel, config.stream);
   int status = cu::success;
   kernel.channel->announce(config.stream, plan, [&] {
     if (plan.parameter_flags != 0)

@@ -1,8 +1,8 @@
 #include "cuda/launch/modules.h"
 
 #include "cuda/driver/loading.h"
+#include "cuda/driver/stack.h"
 #include "cuda/launch/kernel_names.h"
-#include "cuda/launch/twin.h"
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "cuda/launch/table_reader.h"
 
+#include "cuda/driver/stack.h"
+
 #include <stdexcept>
 
 namespace debug_print::runtime::cuda {

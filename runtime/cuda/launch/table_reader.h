@@ -8,10 +8,6 @@
 
 namespace debug_print::runtime::cuda {
 
-inline stack_growth larger_of(stack_growth a, stack_growth b) {
-  return {larger(a.factor, b.factor), larger(a.extra_bytes, b.extra_bytes)};
-}
-
 struct listed_kernel {
   table_entry entry{};
   std::vector<u64> sites;

@@ -1,45 +1,13 @@
 #include "cuda/launch/twin.h"
 
-#include "core/writing.h"
-#include "cuda/driver/contexts.h"
-#include "cuda/driver/loading.h"
 #include "cuda/launch/modules.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
-#include <map>
-#include <mutex>
 
 namespace debug_print::runtime::cuda {
-namespace {
-
-// Each KiB takes about 270 MB of an H100.
-constexpr size_t most_stack_unannounced = 8192;
-
-struct stack_limits {
-  size_t asked = 0; // by the program
-  size_t raised = 0;
-  stack_growth deferred{};
-};
-
-// Those of the current context, locked.
-struct current_stack {
-  static std::mutex& mutex() {
-    static std::mutex one;
-    return one;
-  }
-  static stack_limits& find() {
-    static auto& contexts = *new std::map<std::optional<u64>, stack_limits>;
-    return contexts[id_of(current_home())];
-  }
-
-  std::unique_lock<std::mutex> lock{mutex()};
-  stack_limits& known = find();
-};
-
-} // namespace
 
 bool launch_config::sets(int attribute) const {
   return std::ranges::any_of(attributes, [&](const launch_attribute& given) {
@@ -87,44 +55,6 @@ std::string prepare_twin(function_handle plain, function_handle twin, const laun
                     u64{config.grid[0]} * config.grid[1] * config.grid[2]))
     return "with its sites, not all blocks of its cooperative launch fit the device at once";
   return "";
-}
-
-std::string make_stack_for(stack_growth growth, bool may_defer) {
-  if (growth.factor == 0)
-    return "";
-  const auto [lock, known] = current_stack();
-  size_t limit = 0;
-  api().cuCtxGetLimit(&limit, cu::stack_limit);
-  known.asked = limit == known.raised ? known.asked : limit;
-  const size_t needed = (known.asked * growth.factor) + growth.extra_bytes;
-  if (needed <= limit)
-    return "";
-  if (bounded_waits::is_in_capture()) {
-    if (!may_defer)
-      return "under recursion its sites need a larger stack, which cannot be had during a capture; "
-             "launch it once before";
-    known.deferred = larger_of(known.deferred, growth);
-    return "";
-  }
-  bounded_waits::await_context();
-  if (api().cuCtxSetLimit(cu::stack_limit, needed) != cu::success)
-    return fmt::format("under recursion its sites need a stack of {} bytes, and the device has no "
-                       "room for that",
-                       needed);
-  api().cuCtxGetLimit(&known.raised, cu::stack_limit);
-  if (needed > known.asked + most_stack_unannounced)
-    warn(
-        fmt::format("raised cudaLimitStackSize from {} to {} bytes for sites under recursion; that "
-                    "takes device memory for each thread that could run",
-                    known.asked, needed));
-  return "";
-}
-
-void make_deferred_stack() {
-  const stack_growth growth = std::exchange(current_stack().known.deferred, {});
-  const bounded_waits bounded(std::nullopt);
-  if (const std::string obstacle = make_stack_for(growth, true); !obstacle.empty())
-    warn_once(fmt::format("a captured kernel may fail: {}", obstacle));
 }
 
 int launch_twin(function_handle twin, const launch_config& config, bool starts_early) {

@@ -24,12 +24,6 @@ struct launch_config {
 std::string prepare_twin(function_handle plain, function_handle twin, const launch_config& config,
                          u64 block_threads);
 
-// Raises the current context's limit on the stack, as far as sites under recursion need. Returns what
-// keeps it from that, or nothing. During a capture it cannot, but it `may_defer` that to
-// make_deferred_stack(), which is soon enough for the graph. It may throw context_is_busy.
-std::string make_stack_for(stack_growth growth, bool may_defer = false);
-void make_deferred_stack();
-
 // Only a launch with no attributes of its own may start early.
 int launch_twin(function_handle twin, const launch_config& config, bool starts_early);
 
