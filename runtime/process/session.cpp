@@ -216,7 +216,8 @@ bool session::pump() {
     }
     any = s.mail.pump() || any;
     printer_.flush();
-    progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
+    if (s.printed_to != s.mail.position())
+      progress_ += s.mail.position() - s.printed_to.exchange(s.mail.position());
   }
   return any;
 }

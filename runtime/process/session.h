@@ -131,14 +131,15 @@ private:
   launch_book launches_;
   flight_monitor flights_{*this};
 
-  dump_mutex mutex_;            // for the printer and the inboxes; taken before the other two
-  std::atomic<int> waiting_{0}; // the program's threads that want it, which go first
+  // The drain thread writes these all the time, so what launches read is in other cache lines.
+  alignas(128) dump_mutex mutex_; // for the printer and the inboxes; taken before the other two
+  std::atomic<int> waiting_{0};   // the program's threads that want it, which go first
   printer printer_;
   bool draining_ = false;
-  std::atomic<bool> is_drain_awake_{false};
   std::atomic<u64> progress_{0};
   std::atomic<u64> skipped_in_handlers_{0};
 
+  alignas(128) std::atomic<bool> is_drain_awake_{false};
   dump_mutex sources_mutex_; // a change to the list takes both
   std::list<source> sources_;
 

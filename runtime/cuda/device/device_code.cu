@@ -172,13 +172,7 @@ DEBUG_PRINT_DEVICE_FN void send_dump(channel& ch, launch_slot* launch, stream_wo
     send_from_grid<scanning_reader>(record.front, nctaid_x());
 }
 
-} // namespace
-
-// One warp, before a launch. A captured launch has a counter of its replays, unless the host
-// has numbered this one.
-DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
-                                     const __attribute__((grid_constant)) launch_plan plan,
-                                     u64* counter) {
+DEBUG_PRINT_DEVICE_FN void open_slot(channel* ch, const launch_plan& plan, u64* counter) {
   if (plan.starts_early)
     asm volatile(DEBUG_PRINT_SINCE_HOPPER "griddepcontrol.launch_dependents;");
   const u64 expected = grid_id() + 1 + leading_launches(plan);
@@ -214,6 +208,22 @@ DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
   }
   // A dependent launch may start before this kernel's stores would be flushed.
   asm volatile("membar.gl;" : : : "memory");
+}
+
+} // namespace
+
+// One warp, before a launch. A captured launch has a counter of its replays, unless the host
+// has numbered this one.
+DEBUG_PRINT_KERNEL debug_print_begin(channel* ch,
+                                     const __attribute__((grid_constant)) launch_plan plan,
+                                     u64* counter) {
+  open_slot(ch, plan, counter);
+}
+
+// The same for a launch that is not captured and lists no allocation. Short parameters are quicker.
+DEBUG_PRINT_KERNEL debug_print_begin_short(channel* ch,
+                                           const __attribute__((grid_constant)) plan_start plan) {
+  open_slot(ch, reinterpret_cast<const launch_plan&>(plan), nullptr);
 }
 
 // One block, after a launch: reports on it, and leaves its slot clean.

@@ -17,6 +17,11 @@ constexpr u32 dump_threads = 256;
 // Few threads with many loads in flight each, since every thread sets up an outgoing record of its own.
 constexpr u32 dump_blocks_per_sm = 2;
 
+// A launch_plan up to its allocations.
+struct plan_start {
+  quad parts[divide_up(__builtin_offsetof(launch_plan, allocations), sizeof(quad))];
+};
+
 // How to make a dump's items. The sources of a struct's bytes follow it, and then a bit for each
 // selected element, which is clear if that is masked.
 struct device_recipe {

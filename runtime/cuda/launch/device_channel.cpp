@@ -130,6 +130,7 @@ device_channel::device_channel(session& s)
 
   module_handle module = load(device_code_ptx);
   check(cu.cuModuleGetFunction(&begin_, module, "debug_print_begin"), "load a kernel");
+  check(cu.cuModuleGetFunction(&short_begin_, module, "debug_print_begin_short"), "load a kernel");
   check(cu.cuModuleGetFunction(&end_, module, "debug_print_end"), "load a kernel");
   check(cu.cuModuleGetFunction(&dump_, module, "debug_print_dump"), "load a kernel");
   check(cu.cuModuleGetFunction(&scan_, module, "debug_print_scan"), "load a kernel");
@@ -265,8 +266,8 @@ void device_channel::announce(stream_handle stream, launch_plan& plan,
   const bool overlaps = overlaps_launches_ && counter == 0;
   plan.starts_early = plan.starts_early && overlaps;
   std::array<void*, 3> opening{&state_, &plan, &counter};
-  check(api().cuLaunchKernel(begin_, 1, 1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(),
-                             nullptr),
+  check(api().cuLaunchKernel(counter == 0 && plan.allocation_count == 0 ? short_begin_ : begin_, 1,
+                             1, 1, begin_kernel_threads, 1, 1, 0, stream, opening.data(), nullptr),
         "announce the launch");
   launch();
   // If this fails, the stream has, and the program's own next call says so.

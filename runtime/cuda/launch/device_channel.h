@@ -93,6 +93,7 @@ private:
   event_handle order_event_ = nullptr;
   event_handle wait_event_ = nullptr;
   function_handle begin_ = nullptr;
+  function_handle short_begin_ = nullptr;
   function_handle end_ = nullptr;
   function_handle dump_ = nullptr;
   function_handle scan_ = nullptr;

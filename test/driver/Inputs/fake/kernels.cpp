@@ -47,6 +47,12 @@ void send(ring& to, std::vector<u8> message) {
   to.head += chunk_bytes(quads);
 }
 
+launch_plan whole_plan(const plan_start& start) {
+  std::array<u8, sizeof(launch_plan)> bytes{};
+  std::memcpy(bytes.data(), &start, sizeof start);
+  return bit_copy<launch_plan>(bytes);
+}
+
 void begin(channel& ch, const launch_plan& plan, u64* counter) {
   open_plan = plan;
   open_plan.label.serial = static_cast<u32>(ch.serials++);
@@ -210,6 +216,8 @@ void fake::run(const launch& work) {
   const std::string& name = work.function->name;
   if (name == "debug_print_begin")
     begin(*argument<channel*>(work, 0), argument<launch_plan>(work, 1), argument<u64*>(work, 2));
+  else if (name == "debug_print_begin_short")
+    begin(*argument<channel*>(work, 0), whole_plan(argument<plan_start>(work, 1)), nullptr);
   else if (name == "debug_print_dump")
     dump_from_host(*argument<channel*>(work, 0), argument<stream_words*>(work, 2) == nullptr,
                    argument<strided_dump>(work, 3));
