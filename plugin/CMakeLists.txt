@@ -91,7 +91,7 @@ set_target_properties(debug_print_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin
 install(TARGETS debug_print_plugin LIBRARY DESTINATION lib/debug_print)
 
 # Build systems and compiler caches see only the loader, so it changes with all that it brings in.
-file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/include/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 set(fingerprint ${CMAKE_CURRENT_BINARY_DIR}/Fingerprint.cpp)
 add_custom_command(OUTPUT ${fingerprint}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${fingerprint}

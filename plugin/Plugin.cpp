@@ -32,7 +32,6 @@ std::string findIncludeDir() {
   return (parent_path(parent_path(parent_path(Path))) + "/include").str();
 }
 
-// As arguments, so that they reach the traced pass too.
 void addPatternsOfEnvironment(CompilerInstance &CI) {
   const char *const List = std::getenv(AddVariable);
   if (List == nullptr || *List == '\0')
@@ -52,6 +51,9 @@ void addPatternsOfEnvironment(CompilerInstance &CI) {
 }
 
 Instrumentation instrumentInput(CompilerInstance &CI, const std::string &IncludeDir) {
+  if (std::optional<Instrumentation> Given = editsOfPlainPass(CI))
+    return std::move(*Given);
+  addPatternsOfEnvironment(CI);
   const SourceManager &SM = CI.getSourceManager();
   const FileEntryRef Main = *SM.getFileEntryRefForID(SM.getMainFileID());
   CompilerInvocation Invocation(CI.getInvocation());
@@ -126,7 +128,6 @@ public:
     if (const auto Dir = CI.getFileManager().getOptionalDirectoryRef(IncludeDir))
       PP.getHeaderSearchInfo().AddSystemSearchPath({*Dir, SrcMgr::C_System, false});
 
-    addPatternsOfEnvironment(CI);
     const Instrumentation Result = instrumentInput(CI, IncludeDir);
     const bool Applies = canApply(CI, Result);
     reportUnhandledAttributes(Applies && !Result.Failed);
@@ -135,7 +136,7 @@ public:
       return;
     const bool IsPlain = isPlainPass(CI);
     if (IsPlain && Result.HasDeviceSites && !Result.Failed)
-      startTracedPass(CI);
+      startTracedPass(CI, Result);
     replaceSources(CI, Result);
     if (!IsPlain && CI.getLangOpts().CUDAIsDevice && !Result.Files.empty())
       pinArithmetic(CI.getCodeGenOpts());

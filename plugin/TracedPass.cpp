@@ -20,6 +20,43 @@ namespace debug_print::plugin {
 namespace {
 
 constexpr StringRef TracedPassMacro = "DEBUG_PRINT_TRACED_PASS";
+constexpr StringRef JoinerName = "debug_print_twins";
+
+// Each text follows its size. The main file goes by no name, since a pipe's changes.
+std::string packed(const Instrumentation &Edits, StringRef MainFile) {
+  std::string Bytes;
+  const auto Add = [&](const std::string &Text) {
+    Bytes += std::to_string(Text.size()) + " " + Text;
+  };
+  Add(Edits.Preamble);
+  Add(Edits.ForcedInclude);
+  for (const InstrumentedFile &File : Edits.Files) {
+    Add(File.Path == MainFile ? "" : File.Path);
+    Add(File.Text);
+  }
+  return Bytes;
+}
+
+Instrumentation unpacked(StringRef Bytes, StringRef MainFile) {
+  const auto Next = [&] {
+    size_t Size = 0;
+    Bytes.consumeInteger(10, Size);
+    return std::exchange(Bytes, Bytes.substr(1 + Size)).substr(1, Size).str();
+  };
+  Instrumentation Edits;
+  Edits.Preamble = Next();
+  Edits.ForcedInclude = Next();
+  while (!Bytes.empty()) {
+    const std::string Path = Next();
+    Edits.Files.push_back({Path.empty() ? MainFile.str() : Path, Next()});
+  }
+  return Edits;
+}
+
+StringRef mainFileOf(const CompilerInstance &CI) {
+  const SourceManager &SM = CI.getSourceManager();
+  return SM.getFileEntryRefForID(SM.getMainFileID())->getName();
+}
 
 // The driver adds the toolkit's headers to the search path, and runs the ptxas that lies beside them.
 std::vector<std::string> assemblerOf(const CompilerInstance &CI) {
@@ -44,8 +81,9 @@ bool goesToPtxas(StringRef Path) {
 
 class TracedPass {
 public:
-  explicit TracedPass(CompilerInstance &CI)
-      : CI(CI), Source(CI.getSourceManager().getBufferData(CI.getSourceManager().getMainFileID())) {
+  TracedPass(CompilerInstance &CI, const Instrumentation &Made)
+      : CI(CI), Source(CI.getSourceManager().getBufferData(CI.getSourceManager().getMainFileID())),
+        Edits(packed(Made, mainFileOf(CI))) {
     CompilerInvocation Other(CI.getInvocation());
     Other.getPreprocessorOpts().addMacroDef(TracedPassMacro);
     Other.getDependencyOutputOpts() = {};
@@ -53,6 +91,7 @@ public:
     Other.getDiagnosticOpts().DiagnosticSerializationFile.clear();
     Other.getCodeGenOpts().OptRecordFile.clear();
     FrontendOptions &Frontend = Other.getFrontendOpts();
+    Frontend.PluginArgs[JoinerName.str()] = {Edits.path()};
     Frontend.OutputFile = "-";
     Frontend.TimeTracePath.clear();
     // A pipe has been read already.
@@ -111,6 +150,7 @@ public:
 private:
   CompilerInstance &CI;
   ptx::ScratchFile Source;
+  ptx::ScratchFile Edits;
   ptx::ScratchFile Traced;
   ptx::ScratchFile Messages;
   ptx::ScratchFile Diverted; // what this compilation writes to standard output
@@ -140,7 +180,7 @@ class JoinAction : public PluginASTAction {
   }
 };
 
-const FrontendPluginRegistry::Add<JoinAction> Registration("debug_print_twins",
+const FrontendPluginRegistry::Add<JoinAction> Registration(JoinerName,
                                                            "adds the kernels that dump");
 
 } // namespace
@@ -153,9 +193,17 @@ bool isPlainPass(const CompilerInstance &CI) {
                              TracedPassMacro);
 }
 
-void startTracedPass(CompilerInstance &CI) {
+std::optional<Instrumentation> editsOfPlainPass(const CompilerInstance &CI) {
+  const auto &Arguments = CI.getFrontendOpts().PluginArgs;
+  const auto Given = Arguments.find(JoinerName.str());
+  if (Given == Arguments.end() || Given->second.empty())
+    return std::nullopt;
+  return unpacked(ptx::readFile(Given->second.front()), mainFileOf(CI));
+}
+
+void startTracedPass(CompilerInstance &CI, const Instrumentation &Edits) {
   if (CI.getFrontendOpts().ProgramAction == frontend::EmitAssembly)
-    Running.emplace(CI);
+    Running.emplace(CI, Edits);
   else
     CI.getDiagnostics().Report(diagnosticId(CI.getDiagnostics(), Diag::NoTwinsInBitcode));
 }

@@ -2,6 +2,10 @@
 #ifndef DEBUG_PRINT_PLUGIN_TRACED_PASS_H
 #define DEBUG_PRINT_PLUGIN_TRACED_PASS_H
 
+#include "Instrumenter.h"
+
+#include <optional>
+
 namespace clang {
 class CompilerInstance;
 } // namespace clang
@@ -12,7 +16,10 @@ namespace debug_print::plugin {
 bool isPlainPass(const clang::CompilerInstance &CI);
 
 // Starts the other compilation. Its twins join this one's PTX once that is written.
-void startTracedPass(clang::CompilerInstance &CI);
+void startTracedPass(clang::CompilerInstance &CI, const Instrumentation &Edits);
+
+// In the other compilation, which thus needs no analysis of its own.
+std::optional<Instrumentation> editsOfPlainPass(const clang::CompilerInstance &CI);
 
 } // namespace debug_print::plugin
 

@@ -26,12 +26,12 @@
 #include "adapters/wmma.h"
 #include "detail/inject/arguments.h"
 #include "detail/inject/described.h"
-#include "detail/inject/guard.h"
-#include "detail/inject/probe.h"
 #include "detail/inject/statements.h"
 #include "detail/inject/sweep.h"
 #include "detail/module/anchor.h"
 #include "detail/module/module.h"
+#include "detail/watch/guard.h"
+#include "detail/watch/probe.h"
 
 // Dumps an expression, evaluated once, and yields its value.
 #define DEBUG_PRINT_SHOW(...)                                                                      \

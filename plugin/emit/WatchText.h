@@ -1,4 +1,4 @@
-// The text of the calls that declare and use a variable's watch; detail/inject/watch.h has them.
+// The text of the calls that declare and use a variable's watch; detail/watch/watch.h has them.
 #ifndef DEBUG_PRINT_PLUGIN_EMIT_WATCH_TEXT_H
 #define DEBUG_PRINT_PLUGIN_EMIT_WATCH_TEXT_H
 

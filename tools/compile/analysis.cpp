@@ -9,16 +9,19 @@
 
 namespace debug_print::tools {
 
+void* load_analysis() {
+  return dlopen((install_prefix() + "/lib/debug_print/analysis.so").c_str(), RTLD_LAZY);
+}
+
 plugin::Instrumentation analyse(const arguments& clang_flags, plugin::Layout layout) {
-  const std::string prefix = install_prefix();
-  void* module = dlopen((prefix + "/lib/debug_print/analysis.so").c_str(), RTLD_LAZY);
+  void* module = load_analysis();
   if (module == nullptr)
     throw std::runtime_error(
         fmt::format("cannot load the instrumenter ({}); run debug-print doctor", dlerror()));
   plugin::Instrumentation result;
   reinterpret_cast<decltype(&debug_print_analyse)>(dlsym(module, "debug_print_analyse"))(
       arguments{matching_clang(), "--driver-mode=g++"} + added_site_flags() + clang_flags,
-      prefix + "/include", layout, result);
+      install_prefix() + "/include", layout, result);
   return result;
 }
 

@@ -8,6 +8,9 @@
 
 namespace debug_print::tools {
 
+// Null on failure. analyse() calls this too, and reports that.
+void* load_analysis();
+
 // `clang_flags` name one input and one pass. Diagnostics go to stderr.
 plugin::Instrumentation analyse(const arguments& clang_flags,
                                 plugin::Layout layout = plugin::Layout::SameLine);

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 namespace debug_print::tools {
 namespace {
@@ -44,7 +45,7 @@ bool defines_annotation(const gcc_command& command) {
 }
 
 bool may_be_annotated(const gcc_command& command, const std::string& source) {
-  if (defines_annotation(command) || !added_sites().empty())
+  if (defines_annotation(command) || !added_sites().empty() || mentions_debug_print(source))
     return true;
   const outcome quick = preprocess(command, source, {"-fdirectives-only"});
   return !quick.succeeded || sources_mention_debug_print(quick.output);
@@ -171,7 +172,10 @@ enum class verdict { plain, instrumented, failed };
 // Leaves the shadows where the compiler will read them.
 verdict instrument(const gcc_command& command, const arguments& whole,
                    const arguments& candidates) {
-  const std::optional<arguments> view = flags_to_see_as(command);
+  // Each of the two takes about as long as the analysis of a small file.
+  std::future asked = std::async(std::launch::async, flags_to_see_as, command);
+  load_analysis();
+  const std::optional<arguments> view = asked.get();
   if (!view) {
     // The compiler will say what is wrong with a command that it rejects too.
     if (!run_captured(whole + arguments{"-###"}).succeeded)

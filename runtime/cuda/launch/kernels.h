@@ -29,7 +29,7 @@ struct annotated_kernel {
   bool is_muted = false;            // its sites would neither print nor leave breadcrumbs
   bool has_sites_in_place = false;  // so even its own symbol must be announced
   function_handle twin = nullptr;   // null if there is none, or it is muted
-  function_handle before = nullptr; // see detail/inject/probe.h
+  function_handle before = nullptr; // see detail/watch/probe.h
   function_handle after = nullptr;
   mutable std::once_flag first_filtered_launch;
   mutable std::once_flag first_serialised_launch;

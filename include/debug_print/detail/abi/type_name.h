@@ -71,7 +71,7 @@ template <class T> DEBUG_PRINT_FN constexpr u64 compute_type_key() {
 template <class T> inline constexpr u64 type_key = compute_type_key<T>();
 
 template <class T, class... Names> DEBUG_PRINT_FN constexpr bool is_named(Names... names) {
-  return ((type_key<T> == name_key(names)) || ...);
+  return is_class<T> && ((type_key<T> == name_key(names)) || ...);
 }
 
 } // namespace debug_print::detail

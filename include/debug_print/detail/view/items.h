@@ -41,6 +41,7 @@ template <class View> struct items {
   static constexpr bool strided = is_same<typename View::read_type, by_stride>;
   // Whether items in row-major order would be laid out in memory as they are in a record.
   static constexpr bool verbatim = strided && !composite && traits::leaf_bits >= 8;
+  static constexpr u32 leaf_bytes = facts_of(traits::type).bytes();
   static_assert(rank <= max_rank, "debug_print prints at most 12 axes, vector lanes included");
 
   DEBUG_PRINT_FN static constexpr dtype type(const View& /*view*/) { return traits::type; }
@@ -54,7 +55,7 @@ template <class View> struct items {
     if constexpr (composite)
       return sizeof(packed_values<element>);
     else
-      return facts_of(traits::type).bytes();
+      return leaf_bytes;
   }
 
   DEBUG_PRINT_FN static constexpr bool float_fields() {

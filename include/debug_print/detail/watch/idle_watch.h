@@ -1,7 +1,7 @@
 // Stands for a watch where sites are not compiled. It does not hold the variable's address, so that the
 // optimizer sees the plain program from its first passes on.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_IDLE_WATCH_H
-#define DEBUG_PRINT_DETAIL_INJECT_IDLE_WATCH_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_IDLE_WATCH_H
+#define DEBUG_PRINT_DETAIL_WATCH_IDLE_WATCH_H
 
 #include "../abi/config.h"
 

@@ -3,10 +3,21 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <array>
+
 namespace debug_print::plugin::ptx {
 namespace {
 
-bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || C == '$' || C == '%'; }
+// A table, since joining reads each character of a module many times.
+constexpr std::array<bool, 256> WordParts = [] {
+  std::array<bool, 256> Table{};
+  for (const char C :
+       std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$%"))
+    Table[static_cast<unsigned char>(C)] = true;
+  return Table;
+}();
+
+bool isWordPart(char C) { return WordParts[static_cast<unsigned char>(C)]; }
 
 // Where the comment or string at `At` ends, or `At` if there is none.
 size_t skipComment(StringRef Text, size_t At) {
@@ -139,11 +150,13 @@ void forEachUse(StringRef Text, llvm::function_ref<void(const Use &)> Visit) {
     const char First = Text[At];
     if (First != '.' && !isWordPart(First)) {
       Parentheses += static_cast<int>(First == '(') - static_cast<int>(First == ')');
-      At = std::max(skipComment(Text, At), At + 1);
+      At = First == '/' || First == '"' ? std::max(skipComment(Text, At), At + 1) : At + 1;
       continue;
     }
-    const StringRef Word = Text.substr(At, 1 + Text.substr(At + 1).take_while(isWordPart).size());
-    At += Word.size();
+    const size_t Start = At++;
+    while (At < Text.size() && isWordPart(Text[At]))
+      ++At;
+    const StringRef Word = Text.slice(Start, At);
     // An opcode has a suffix, and so a user's function may share its name.
     if (Word == "call")
       AwaitsCallee = true;

@@ -1,6 +1,6 @@
 // What dumps a variable when its scope ends.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_GUARD_H
-#define DEBUG_PRINT_DETAIL_INJECT_GUARD_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_GUARD_H
+#define DEBUG_PRINT_DETAIL_WATCH_GUARD_H
 
 #include "watch.h"
 

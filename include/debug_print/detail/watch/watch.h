@@ -1,8 +1,8 @@
 // An annotated variable, and the moments at which it is dumped.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_WATCH_H
-#define DEBUG_PRINT_DETAIL_INJECT_WATCH_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_WATCH_H
+#define DEBUG_PRINT_DETAIL_WATCH_WATCH_H
 
-#include "dump.h"
+#include "../inject/dump.h"
 #include "idle_watch.h"
 #include "last_bits.h"
 #include "stage.h"

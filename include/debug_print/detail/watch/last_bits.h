@@ -1,7 +1,7 @@
 // Tells in device code whether a local number, small array or struct has changed since it was last shown.
 // Where nothing writes it, the compiler drops both the copy and the comparison.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_LAST_BITS_H
-#define DEBUG_PRINT_DETAIL_INJECT_LAST_BITS_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_LAST_BITS_H
+#define DEBUG_PRINT_DETAIL_WATCH_LAST_BITS_H
 
 #include "../view/nested.h"
 

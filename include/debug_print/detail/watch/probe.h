@@ -3,13 +3,15 @@
 // The plugin gives such a kernel a prologue, of which plugin/ptx/ makes kernels of their own. The one
 // that runs before the launch evaluates the user's extents, and describes each view for the runtime's
 // scan. A view that only its own accessor can read is sent by that kernel, and by one after.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_PROBE_H
-#define DEBUG_PRINT_DETAIL_INJECT_PROBE_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_PROBE_H
+#define DEBUG_PRINT_DETAIL_WATCH_PROBE_H
 
 #include "watch.h"
-#ifdef DEBUG_PRINT_CUDA
+#ifdef __CUDA_ARCH__
 #include "../grid/parameter_bounds.h"
+#endif
 
+#ifdef DEBUG_PRINT_CUDA
 namespace debug_print::detail {
 
 template <class Watch>

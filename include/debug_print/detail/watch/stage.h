@@ -1,8 +1,8 @@
 // Dumps the one stage of a pipeline's buffer that a wait has found full. The others may be in flight.
-#ifndef DEBUG_PRINT_DETAIL_INJECT_STAGE_H
-#define DEBUG_PRINT_DETAIL_INJECT_STAGE_H
+#ifndef DEBUG_PRINT_DETAIL_WATCH_STAGE_H
+#define DEBUG_PRINT_DETAIL_WATCH_STAGE_H
 
-#include "dump.h"
+#include "../inject/dump.h"
 
 namespace debug_print::detail {
 
