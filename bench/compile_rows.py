@@ -24,7 +24,7 @@ def compile_time(tools: Toolchain) -> Iterator[Row]:
     for work, chain, source, repeats, most in [
         ("a file with no annotation", tools, "bench/unannotated.cu", 7, 1.10),
         ("an annotated CuTe GEMM", tools, "docs/examples/cute_gemm.cu", 3, 1.5),
-        ("a dozen small kernels, three sites each, sm_90a", hopper, "bench/small_kernels.cu", 3, 3),
+        ("a dozen small kernels, three sites each, sm_90a", hopper, "bench/small_kernels.cu", 9, 3),
     ]:
         seconds: dict[bool, list[float]] = {False: [], True: []}
         for instrumented in [False, True] * repeats:

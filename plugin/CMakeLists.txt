@@ -59,20 +59,21 @@ debug_print_precompile(debug_print_instrumenter <clang/Lex/Preprocessor.h> <llvm
 # Joins a file's plain and traced PTX. It needs LLVM's Support library, and nothing of Clang.
 add_library(debug_print_ptx STATIC
   ptx/Apart.cpp
-  ptx/Bodies.cpp
   ptx/Bypass.cpp
   ptx/Contraction.cpp
   ptx/CrumbCode.cpp
   ptx/Crumbs.cpp
+  ptx/Fusion.cpp
   ptx/Importer.cpp
   ptx/Leaves.cpp
   ptx/Limits.cpp
-  ptx/Module.cpp
-  ptx/CallTree.cpp
   ptx/Registers.cpp
   ptx/Stack.cpp
   ptx/Table.cpp
   ptx/Twins.cpp
+  ptx/code/Bodies.cpp
+  ptx/code/CallTree.cpp
+  ptx/code/Module.cpp
   ptxas/Assembly.cpp)
 target_include_directories(debug_print_ptx PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(debug_print_ptx PUBLIC debug_print_llvm_headers)

@@ -1,7 +1,7 @@
 #include "ptx/Apart.h"
 
-#include "ptx/Bodies.h"
 #include "ptx/Table.h"
+#include "ptx/code/Bodies.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,8 @@
 #include "ptx/Bypass.h"
 
-#include "ptx/Bodies.h"
-#include "ptx/CallTree.h"
+#include "ptx/Fusion.h"
+#include "ptx/code/Bodies.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/channel.h"
 #include "llvm/ADT/STLExtras.h"

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_BYPASS_H
 #define DEBUG_PRINT_PLUGIN_PTX_BYPASS_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include <optional>
 #include <set>

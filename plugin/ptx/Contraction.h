@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_CONTRACTION_H
 #define DEBUG_PRINT_PLUGIN_PTX_CONTRACTION_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 namespace debug_print::plugin::ptx {
 

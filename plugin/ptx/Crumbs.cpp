@@ -1,8 +1,8 @@
 #include "ptx/Crumbs.h"
 
-#include "ptx/Bodies.h"
-#include "ptx/CallTree.h"
 #include "ptx/CrumbCode.h"
+#include "ptx/code/Bodies.h"
+#include "ptx/code/CallTree.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,7 @@
 #include "ptx/Importer.h"
 
-#include "ptx/Bodies.h"
-#include "ptx/CallTree.h"
 #include "ptx/Leaves.h"
+#include "ptx/code/Bodies.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,38 +78,6 @@ std::vector<StringRef> Importer::newVariables() const {
     if (S.Kind == Statement::Variable && !StringRef(S.Head).contains(".shared"))
       Names.emplace_back(S.Name);
   return Names;
-}
-
-std::string withSharedVariablesMerged(StringRef Joined, llvm::ArrayRef<StringRef> Roots) {
-  Module Whole(Joined);
-  llvm::StringSet<> Reached;
-  for (const StringRef Root : Roots) {
-    const CallTree From(Whole.find(Root)->Body, Whole);
-    Reached.insert(Root);
-    Reached.insert_range(From.Callees.keys());
-  }
-  llvm::StringSet<> Seen;
-  std::map<std::string, std::string> Merged; // declarations, and what they are to be in the module
-  for (const StringRef Name : Reached.keys())
-    for (const StringRef Line : llvm::split(Whole.find(Name)->Body, '\n')) {
-      if (!Line.ltrim().starts_with(".shared"))
-        continue;
-      const StringRef Declaration = Line.take_front(Line.find(';') + 1).ltrim();
-      bool IsInModule = false;
-      forEachUse(Declaration, [&](const Use &U) { IsInModule |= Whole.find(U.Name) != nullptr; });
-      if (!Seen.insert(Declaration).second || IsInModule)
-        Merged[Declaration.str()] = IsInModule ? "" : Declaration.str() + "\n";
-    }
-  if (Merged.empty())
-    return Joined.str();
-  std::string Declarations = llvm::join(llvm::make_second_range(Merged), "");
-  std::string Text;
-  for (Statement &S : Whole.Statements) {
-    for (const std::string &Declaration : llvm::make_first_range(Merged))
-      S.Body = Reached.contains(S.Name) ? replaced(S.Body, Declaration, "") : S.Body;
-    Text += (S.HasBody ? std::exchange(Declarations, "") : "") + S.text();
-  }
-  return Text;
 }
 
 } // namespace debug_print::plugin::ptx

@@ -2,9 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_IMPORTER_H
 #define DEBUG_PRINT_PLUGIN_PTX_IMPORTER_H
 
-#include "ptx/Module.h"
-
-#include "llvm/ADT/ArrayRef.h"
+#include "ptx/code/Module.h"
 
 #include <set>
 
@@ -47,10 +45,6 @@ private:
   // In the order of the traced module, where a variable follows those in its initializer.
   std::map<std::pair<const Statement *, bool>, Statement> Imported;
 };
-
-// A function's shared memory is declared in its body, so its copy has its own. Code that holds both
-// versions would need twice as much. This declares such variables once, for all that `Roots` call.
-std::string withSharedVariablesMerged(StringRef Joined, llvm::ArrayRef<StringRef> Roots);
 
 } // namespace debug_print::plugin::ptx
 

@@ -1,6 +1,6 @@
 #include "ptx/Leaves.h"
 
-#include "ptx/Bodies.h"
+#include "ptx/code/Bodies.h"
 #include "ptxas/Assembly.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -10,7 +10,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_LEAVES_H
 #define DEBUG_PRINT_PLUGIN_PTX_LEAVES_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

@@ -1,12 +1,13 @@
 #include "ptx/Limits.h"
 
-#include "ptx/Bodies.h"
-#include "ptx/CallTree.h"
 #include "ptx/Leaves.h"
 #include "ptx/Registers.h"
+#include "ptx/code/Bodies.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace debug_print::plugin::ptx {
 namespace {
@@ -42,9 +43,9 @@ void Limits::measure(llvm::ArrayRef<const Statement *> Kernels, bool HasSitesInP
   for (const Statement *Kernel : Kernels)
     if (needsLimit(*Kernel, HasSitesInPlace))
       Limited.push_back(Kernel->Name);
-  if (Limited.empty() && !(LimitsFunctions && HasSitesInPlace))
+  if (Limited.empty() && !(How.IsRelocatable && HasSitesInPlace))
     return;
-  const bool Few = !LimitsFunctions && 2 * Limited.size() < Kernels.size();
+  const bool Few = !How.IsRelocatable && 2 * Limited.size() < Kernels.size();
   if (!Early || (Few && !Early->hasEnded()))
     Early.emplace(Plain.text(), Plain.target(), How.Assembler,
                   Few ? Limited : std::vector<std::string>());
@@ -86,6 +87,14 @@ std::string Limits::holdInPlace(StringRef Function) {
   return *Own <= highestOwnLimit() && takesOwnLimit(*Traced.find(Function)) ? ownLimitOf(*Own) : "";
 }
 
+unsigned Limits::flagForFunctions(StringRef Function) const {
+  unsigned Limit = std::max(used(Function).value_or(0), RegistersUnderAnyFlags);
+  for (const Statement &S : Plain.Statements)
+    if (S.Kind == Statement::Function && needsLeaves(S.Body))
+      Limit = std::max(Limit, Counts.lookup(S.Name));
+  return llvm::alignTo(Limit, 8);
+}
+
 std::string Limits::directiveOfCopy(StringRef Function) const {
   if (LimitsFunctions && isOwnFunction(Function))
     return ownLimitOf(FewestRegisters);
@@ -98,13 +107,14 @@ std::string Limits::directiveOfCopy(StringRef Function) const {
 bool Limits::needsLimit(const Statement &Kernel, bool HasSitesInPlace) const {
   const CallTree From(Kernel.Body, Traced);
   return (From.HasSites || (From.CallsIndirectly && HasSitesInPlace)) &&
-         !StringRef(Kernel.Body).contains("setmaxnreg.") &&
-         (allowCalls() || callsOnlySender(Kernel.Name));
+         !StringRef(Kernel.Body).contains("setmaxnreg.") && canHold(Kernel.Name);
 }
 
 bool Limits::callsOnlySender(StringRef Kernel) const {
   const CallTree From(Traced.find(Kernel)->Body, Traced);
-  return !From.CallsIndirectly && llvm::all_of(From.Callees.keys(), isOwnFunction);
+  return !From.CallsIndirectly && llvm::all_of(From.Callees.keys(), [](StringRef Name) {
+    return isOwnFunction(Name) || isSystemCall(Name);
+  });
 }
 
 // With the callees that it has in the plain module.

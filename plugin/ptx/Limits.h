@@ -2,8 +2,8 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_LIMITS_H
 #define DEBUG_PRINT_PLUGIN_PTX_LIMITS_H
 
-#include "ptx/Module.h"
 #include "ptx/Twins.h"
+#include "ptx/code/Module.h"
 #include "ptxas/Assembly.h"
 
 namespace debug_print::plugin::ptx {
@@ -18,6 +18,9 @@ public:
   // In relocatable code, a function is compiled with no regard to its callers' limits, and only since
   // PTX 8.8 can it have one of its own. Before that, the sender must be inlined.
   bool allowCalls() const { return !How.IsRelocatable || LimitsFunctions; }
+
+  // Whether the sites leave a kernel its registers, with those of its callees.
+  bool canHold(StringRef Kernel) const { return allowCalls() || callsOnlySender(Kernel); }
 
   // `Early` assembles all of the plain module. If it is still at work, and few kernels matter, only
   // those are measured.
@@ -34,6 +37,10 @@ public:
 
   // Holds a function that keeps its symbol to what it needs in the plain build. Returns its directive.
   std::string holdInPlace(StringRef Function);
+
+  // Where there is no such directive: what ptxas must hold all the module's functions to, for the sake
+  // of this one's callers. It leaves a wgmma its operands.
+  unsigned flagForFunctions(StringRef Function) const;
 
   // The directive for a copy of a traced function. Ask once all in place are held.
   std::string directiveOfCopy(StringRef Function) const;

@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_REGISTERS_H
 #define DEBUG_PRINT_PLUGIN_PTX_REGISTERS_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #include "ptx/Stack.h"
 
-#include "ptx/Bodies.h"
+#include "ptx/code/Bodies.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -27,8 +27,7 @@ bool hasOwnSites(StringRef Body) { return Body.contains(DEBUG_PRINT_AT_SITE); }
 
 bool mayCallBack(const CallTree &From, const Module &Within) {
   return From.CallsIndirectly || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
-           return !Within.find(Name)->HasBody &&
-                  !llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, Name);
+           return !Within.find(Name)->HasBody && !isSystemCall(Name);
          });
 }
 
@@ -45,9 +44,8 @@ detail::stack_growth Stacks::ofExported(llvm::ArrayRef<StringRef> Functions) {
   for (const StringRef Name : Functions) {
     CallTree From(Traced.find(Name)->Body, Traced);
     From.Callees.insert(Name);
-    const detail::stack_growth Own = ofCallees(From.Callees, From.CallsIndirectly);
-    Most = {std::max({Most.factor, Own.factor, mayCallBack(From, Traced) ? FactorAcrossFiles : 1}),
-            std::max(Most.extra_bytes, Own.extra_bytes)};
+    Most = larger_of(Most, ofCallees(From.Callees, From.CallsIndirectly));
+    Most.factor = std::max(Most.factor, mayCallBack(From, Traced) ? FactorAcrossFiles : 1);
   }
   return Most;
 }

@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_STACK_H
 #define DEBUG_PRINT_PLUGIN_PTX_STACK_H
 
-#include "ptx/CallTree.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/ArrayRef.h"

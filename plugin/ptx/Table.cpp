@@ -1,7 +1,7 @@
 #include "ptx/Table.h"
 
-#include "ptx/Bodies.h"
 #include "ptx/Registers.h"
+#include "ptx/code/Bodies.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -24,6 +24,13 @@ template <class Word> std::string listOf(StringRef Bytes) {
     Text += std::to_string(Value);
   }
   return Text;
+}
+
+std::string bytesIn(StringRef Variable) {
+  std::string Bytes;
+  for (const StringRef Number : llvm::split(Variable.split('{').second.rsplit('}').first, ','))
+    Bytes += static_cast<char>(std::stoi(Number.str()));
+  return Bytes;
 }
 
 void readExtents(StringRef Head, StringRef Directive, detail::u32 (&Extents)[3]) {
@@ -58,21 +65,24 @@ void Table::add(const Statement &Kernel, unsigned Flags, detail::stack_growth St
 }
 
 std::string Table::variable(StringRef Name, std::optional<detail::stack_growth> InPlace,
-                            StringRef Linkage) const {
+                            bool Withholds, StringRef Linkage) const {
   const std::string Bytes =
-      bytesOf(detail::table_header{detail::module_version, Kernels, InPlace.has_value(),
+      bytesOf(detail::table_header{detail::module_version, Kernels, InPlace.has_value(), Withholds,
                                    InPlace.value_or(detail::stack_growth{})}) +
       Entries;
   return llvm::formatv("{0}.global .align 8 .b8 {1}[{2}] = {{{3}};\n", Linkage, Name, Bytes.size(),
                        listOf<uint8_t>(Bytes));
 }
 
+std::string withNothingWithheld(StringRef Variable) {
+  std::string All = bytesIn(Variable);
+  All[offsetof(detail::table_header, withholds_sites)] = 0;
+  return llvm::formatv("{0}{{{1}};", Variable.split('{').first, listOf<uint8_t>(All));
+}
+
 std::string withBytesAppended(StringRef Variable, StringRef Bytes) {
-  const auto [Declaration, Rest] = Variable.split('[');
-  std::string All;
-  for (const StringRef Number : llvm::split(Rest.split('{').second.rsplit('}').first, ','))
-    All += static_cast<char>(std::stoi(Number.str()));
-  All += Bytes;
+  const StringRef Declaration = Variable.split('[').first;
+  const std::string All = bytesIn(Variable) + Bytes.str();
   return llvm::formatv("{0}[{1}] = {{{2}};", replaced(Declaration, ".b8", ".b64"),
                        llvm::divideCeil(All.size(), sizeof(uint64_t)), listOf<uint64_t>(All));
 }

@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_TABLE_H
 #define DEBUG_PRINT_PLUGIN_PTX_TABLE_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include "debug_print/detail/abi/module_table.h"
 
@@ -18,7 +18,7 @@ public:
            const std::set<uint64_t> &Sites, StringRef Code, StringRef Places);
 
   // `InPlace` is given if there are sites in place, with what they need of another file's stack.
-  std::string variable(StringRef Name, std::optional<detail::stack_growth> InPlace,
+  std::string variable(StringRef Name, std::optional<detail::stack_growth> InPlace, bool Withholds,
                        StringRef Linkage) const;
 
 private:
@@ -28,6 +28,9 @@ private:
 
 // For the definition of a table's variable.
 std::string withBytesAppended(StringRef Variable, StringRef Bytes);
+
+// The variable, for a module that has had its sites restored; see Fusion.h.
+std::string withNothingWithheld(StringRef Variable);
 
 } // namespace debug_print::plugin::ptx
 

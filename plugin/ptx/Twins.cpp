@@ -1,16 +1,17 @@
 #include "ptx/Twins.h"
 
-#include "ptx/Bodies.h"
 #include "ptx/Bypass.h"
-#include "ptx/CallTree.h"
 #include "ptx/Contraction.h"
 #include "ptx/Crumbs.h"
+#include "ptx/Fusion.h"
 #include "ptx/Importer.h"
 #include "ptx/Leaves.h"
 #include "ptx/Limits.h"
 #include "ptx/Registers.h"
 #include "ptx/Stack.h"
 #include "ptx/Table.h"
+#include "ptx/code/Bodies.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "debug_print/detail/abi/wire_format.h"
@@ -86,14 +87,14 @@ public:
   }
 
   std::string run(std::optional<Assembly> &Early) {
-    fuseFunctions();
+    const std::vector<StringRef> Functions = functionsInPlace();
     std::vector<const Statement *> Kernels;
     for (const Statement &S : Traced.Statements)
       if (S.Kind == Statement::Kernel && S.HasBody && Measured.find(S.Name) != nullptr)
         Kernels.push_back(&S);
-    Registers.measure(Kernels, HasSitesInPlace, Early);
-    for (auto &[Own, Function] : Replaced)
-      Function.Tuning = Registers.holdInPlace(Function.Name);
+    Registers.measure(Kernels, !Functions.empty(), Early);
+    for (const StringRef Name : Functions)
+      fuseFunction(*Plain.find(Name));
     for (const Statement *Kernel : Kernels)
       addKernel(*Kernel);
     Imports.tune([&](StringRef Name) { return Registers.directiveOfCopy(Name); });
@@ -102,19 +103,27 @@ public:
 
 private:
   // A caller that is not known here cannot be pointed at a copy.
-  void fuseFunctions() {
-    for (const Statement &S : Traced.Statements) {
-      const Statement *Own = Plain.find(S.Name);
-      if (S.Kind != Statement::Function || !S.HasBody || Own == nullptr || !Own->HasBody ||
-          !(Addressed.contains(S.Name) || (How.IsRelocatable && S.isExported())) ||
-          !CallTree(S.Body, Traced).HasSites)
-        continue;
-      // With the sites in a copy, the function's frame and registers stay those of the plain code.
-      Replaced.emplace(Own, *Own).first->second.Body =
-          fused(Own->Body, Imports.adapt(forwardingCall(*Own).value_or(S.Body)));
-      InPlace.emplace_back(S.Name);
-      HasSitesInPlace = true;
-    }
+  std::vector<StringRef> functionsInPlace() const {
+    std::vector<StringRef> Names;
+    for (const Statement &S : Traced.Statements)
+      if (const Statement *Own = Plain.find(S.Name);
+          S.Kind == Statement::Function && S.HasBody && Own != nullptr && Own->HasBody &&
+          (Addressed.contains(S.Name) || (How.IsRelocatable && S.isExported())) &&
+          CallTree(S.Body, Traced).HasSites)
+        Names.emplace_back(S.Name);
+    return Names;
+  }
+
+  // With the sites in a copy, the function's frame and registers stay those of the plain code.
+  void fuseFunction(const Statement &Own) {
+    const std::string Body =
+        fused(Own.Body, Imports.adapt(forwardingCall(Own).value_or(Traced.find(Own.Name)->Body)));
+    Statement &Both = Replaced.emplace(&Own, Own).first->second;
+    Both.Body = Registers.allowCalls()
+                    ? Body
+                    : Own.Body + withheld(Body, Registers.flagForFunctions(Own.Name));
+    Both.Tuning = Registers.holdInPlace(Own.Name);
+    InPlace.emplace_back(Own.Name);
   }
 
   bool callsOut(const CallTree &From, const Module &Within) const {
@@ -191,12 +200,13 @@ private:
   }
 
   unsigned fuseKernel(const Statement &Own, const std::string &Body, const std::string &WithCalls) {
+    if (!Registers.canHold(Own.Name))
+      return 0;
     Statement &Both = Replaced.emplace(&Own, Own).first->second;
     Both.Head = Registers.headOf(Own);
     Both.Body =
         fused(Own.Body, Body) + (WithCalls.empty() ? "" : offerOf(fused(Own.Body, WithCalls)));
     InPlace.emplace_back(Own.Name);
-    HasSitesInPlace = true;
     return detail::holds_sites;
   }
 
@@ -246,13 +256,15 @@ private:
   }
 
   std::string table(StringRef Name) {
-    // Files with no host code share a name for it, and may be linked together. So theirs list nothing.
+    // Files with no host code share a name for it, and may be linked together. So theirs list nothing,
+    // and speak for any of them.
     if (How.IsRelocatable && Anchor == nullptr)
-      return Table().variable(Name, Stacks::ofAny(), ".weak ");
+      return Table().variable(Name, Stacks::ofAny(), !Registers.allowCalls(), ".weak ");
     // An exported variable would take the first place among the addresses that the plain code loads.
     const detail::stack_growth Needs =
         How.IsRelocatable ? Stack.ofExported(InPlace) : detail::stack_growth{};
-    return Listing.variable(Name, HasSitesInPlace ? std::optional(Needs) : std::nullopt,
+    return Listing.variable(Name, InPlace.empty() ? std::nullopt : std::optional(Needs),
+                            !InPlace.empty() && !Registers.allowCalls(),
                             How.IsRelocatable ? ".visible " : "");
   }
 
@@ -294,7 +306,6 @@ private:
   std::map<const Statement *, Statement> Replaced;
   std::string NewKernels;
   Table Listing;
-  bool HasSitesInPlace = false;
 };
 
 } // namespace

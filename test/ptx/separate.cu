@@ -31,6 +31,22 @@
 // HELD: '_Z5crowdPKiPi':
 // HELD-NEXT: used [[#PLAIN]] registers
 
+// Before PTX 8.8 that takes a flag for ptxas. Without the launcher, such sites are left out.
+// DEFINE: %{old} = -O2 -fgpu-rdc --offload-arch=sm_90 --cuda-feature=+ptx87 --cuda-device-only \
+// DEFINE:   --no-gpu-bundle-output -c -o %t.old.cubin
+// DEFINE: %{linked} = nvcc -arch=sm_90 -dlink %t.caller.o %t.old.cubin -o %t.linked -Xnvlink -v
+// RUN: %clang_cuda %{old} -w %{callee} && %{linked} 2> %t.log
+// RUN: %clang_cuda %plugin %{old} %{callee} && %{linked} 2>> %t.log
+// RUN: debug-print clang++ %{old} %{callee} -Xcuda-ptxas -func-maxrregcount=64 2>> %t.log
+// RUN: %{linked} 2>> %t.log && FileCheck %s --check-prefix=OLD --implicit-check-not=warning < %t.log
+// OLD: '_Z5crowdPKiPi':
+// OLD-NEXT: used [[#PLAIN:]] registers, {{.*}} 0 stack
+// OLD: '_Z5crowdPKiPi':
+// OLD-NEXT: used [[#PLAIN]] registers, {{.*}} 0 stack
+// OLD: '_Z5crowdPKiPi':
+// OLD-NEXT: used 32 registers, {{.*}} {{[1-9][0-9][0-9]+}} stack
+// RUN: debug-print clang++ %{old} %s
+
 // While its module is not bound, a recursive function has the plain build's frame.
 // DEFINE: %{frames} = -arch=sm_90 -dc -w -Xptxas -v %source/test/gpu/Inputs/recursive.cu -o %t.callee.o
 // RUN: nvcc %{frames} 2> %t.log && debug-print nvcc %{frames} 2>> %t.log

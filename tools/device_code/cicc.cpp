@@ -73,7 +73,7 @@ int run_cicc(arguments command) {
   arguments traced = command;
   traced[input - command.begin()] = source;
   if (!llvm::is_contained(traced, "-split-compile"))
-    llvm::append_values(traced, "-split-compile", "4");
+    llvm::append_values(traced, "-split-compile", "2");
   std::list<ScratchFile> outputs;
   for (const char* option : {"--gen_c_file_name", "--stub_file_name", "--gen_device_file_name",
                              "-olto", "--module_id_file_name", "-o"})

@@ -1,8 +1,9 @@
-// Stands in for ptxas, to hold a module's twins to its flags, and to try their forms that are quicker to
-// assemble; see ptx/Apart.h and ptx/Leaves.h.
+// Stands in for ptxas, to hold a module's sites to their registers, and to try the twins' forms that are
+// quicker to assemble; see ptx/Fusion.h, ptx/Apart.h and ptx/Leaves.h.
 #include "compile/launchers.h"
 #include "compile/process.h"
 #include "ptx/Apart.h"
+#include "ptx/Fusion.h"
 #include "ptx/Leaves.h"
 #include "ptx/Registers.h"
 #include "ptxas/Scratch.h"
@@ -26,6 +27,11 @@ bool rules_out_second_module(StringRef argument) {
                             argument.split('=').first);
 }
 
+bool limits_functions(StringRef argument) {
+  return llvm::is_contained({"func-maxrregcount", "device-function-maxrregcount"},
+                            argument.split('=').first.ltrim('-'));
+}
+
 std::optional<plugin::ptx::FlaggedLimits> limits_in(const arguments& command) {
   plugin::ptx::FlaggedLimits most;
   for (size_t i = 0; i < command.size(); ++i) {
@@ -36,12 +42,26 @@ std::optional<plugin::ptx::FlaggedLimits> limits_in(const arguments& command) {
     llvm::to_integer(value, count);
     if (name == "maxrregcount")
       most.OfAll = count;
-    else if (name == "func-maxrregcount" || name == "device-function-maxrregcount")
+    else if (limits_functions(flag))
       most.OfFunctions = count;
     else if (name == "optf" || name == "options-file")
       most.OfFunctions = std::min(most.OfFunctions, plugin::ptx::RegistersUnderAnyFlags);
   }
   return std::min(most.OfAll, most.OfFunctions) != ~0U ? std::optional(most) : std::nullopt;
+}
+
+// The command's own limit on functions goes, since ptxas warns of a second.
+arguments with_functions_held(const arguments& command, unsigned registers) {
+  const auto most = limits_in(command).value_or(plugin::ptx::FlaggedLimits{});
+  registers = std::min(registers, most.OfFunctions != ~0U ? most.OfFunctions : most.OfAll);
+  arguments held;
+  for (size_t i = 0; i < command.size(); ++i)
+    if (!limits_functions(command[i]))
+      held.push_back(command[i]);
+    else if (!StringRef(command[i]).contains('='))
+      ++i;
+  return held + arguments{fmt::format("--device-function-maxrregcount={}",
+                                      std::max(registers, plugin::ptx::FewestRegisters))};
 }
 
 } // namespace
@@ -57,6 +77,10 @@ int run_ptxas(arguments command) {
   if (const auto most = limits_in(command); most && StringRef(code).contains("debug_print")) {
     code = plugin::ptx::withLimitsAtMost(code, *most);
     *input = memory_file(code).path();
+  }
+  if (const auto restored = plugin::ptx::withSitesRestored(code)) {
+    *input = memory_file(restored->Code).path();
+    replace_process(with_functions_held(command, restored->Registers));
   }
   if (llvm::any_of(command, rules_out_second_module))
     replace_process(command);

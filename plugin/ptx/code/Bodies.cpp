@@ -1,28 +1,16 @@
-#include "ptx/Bodies.h"
+#include "ptx/code/Bodies.h"
 
-#include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Regex.h"
 
-#include <numeric>
 #include <set>
 
 namespace debug_print::plugin::ptx {
 namespace {
 
 using llvm::formatv;
-
-// More would not all travel in registers, and their copies would take more stack than the sites do.
-constexpr unsigned MostForwardedBytes = 48;
-
-std::vector<std::string> namesIn(StringRef Text) {
-  std::vector<std::string> Names;
-  forEachUse(Text, [&](const Use &U) { Names.push_back(U.Name.str()); });
-  return Names;
-}
 
 // Turns parameters into local variables, each of which gets the name of its position and `Suffix`.
 std::string withLocalsFor(StringRef Text, llvm::ArrayRef<std::string> Parameters,
@@ -41,36 +29,6 @@ std::string withLocalsFor(StringRef Text, llvm::ArrayRef<std::string> Parameters
   }
   return Result;
 }
-
-// One of a function's parameters, or its result: ".param .align 8 .b8 name[48]".
-struct Parameter {
-  Parameter(StringRef Declaration, size_t Number)
-      : Name(namesIn(Declaration).back()), Copy(formatv("forwarded{0}", Number)),
-        DeclarationOfCopy(renamed(Declaration, Name, Copy) + ";\n") {
-    unsigned Bits = 8;
-    Declaration.rsplit('.').second.drop_front().consumeInteger(10, Bits);
-    unsigned Count = 1;
-    Declaration.split('[').second.consumeInteger(10, Count);
-    Bytes = Bits / 8 * Count;
-    Alignment = Bits / 8;
-    Declaration.split(".align").second.ltrim().consumeInteger(10, Alignment);
-  }
-
-  std::string move(StringRef From, StringRef To) const {
-    const unsigned Step = std::gcd(std::gcd(Alignment, Bytes), 8U);
-    std::string Code;
-    for (unsigned At = 0; At < Bytes; At += Step)
-      Code += formatv("\tld.param.b{0} piece, [{1}+{3}]; st.param.b{0} [{2}+{3}], piece;\n",
-                      8 * Step, From, To, At);
-    return Code;
-  }
-
-  std::string Name;
-  std::string Copy;
-  std::string DeclarationOfCopy;
-  unsigned Bytes;
-  unsigned Alignment;
-};
 
 class Inliner {
 public:
@@ -153,6 +111,10 @@ bool isOwnFunction(StringRef Name) {
   return Name.contains("11debug_print6detail") && !Name.starts_with("_ZZ");
 }
 
+bool isSystemCall(StringRef Name) {
+  return llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, Name);
+}
+
 std::string replaced(StringRef Text, StringRef From, StringRef To) {
   return llvm::join(llvm::split(Text, From), To);
 }
@@ -212,62 +174,6 @@ bool runsStraightThrough(StringRef Body) {
       IsStraight = false;
   });
   return IsStraight;
-}
-
-std::optional<std::string> forwardingCall(const Statement &Function) {
-  const std::string Head = withoutComments(Function.Head);
-  unsigned Bytes = 0;
-  std::string Before = "\n\t.reg .b64 piece;\n";
-  std::string Stores;
-  std::string Result;
-  std::string After;
-  std::vector<std::string> Arguments;
-  for (size_t At = 0; (At = Head.find(".param", At)) != std::string::npos; ++At) {
-    const Parameter P(StringRef(Head).slice(At, Head.find_first_of(",)", At)), At);
-    Bytes += P.Bytes;
-    if (Bytes > MostForwardedBytes || StringRef(P.DeclarationOfCopy).contains("[]"))
-      return std::nullopt;
-    Before += P.DeclarationOfCopy;
-    if (P.Name == namesIn(Head).front()) { // ahead of the function's own
-      Result = "(" + P.Copy + "), ";
-      After = P.move(P.Copy, P.Name);
-    } else {
-      Arguments.push_back(P.Copy);
-      Stores += P.move(P.Name, P.Copy);
-    }
-  }
-  return formatv("{0}{1}\tcall {2}{3}, ({4});\n{5}\tret;\n", Before, Stores, Result, Function.Name,
-                 llvm::join(Arguments, ", "), After);
-}
-
-std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced) {
-  // The two share their shared memory, or the kernel would need twice as much.
-  std::string Own;
-  for (const StringRef Line : llvm::split(Traced, '\n'))
-    if (!Line.ltrim().starts_with(".shared") || !Plain.contains(Line))
-      Own += Line.str() + "\n";
-  return formatv("\n{0}{1}\tret;\n$L__traced:\n{{{2}}\n", Choice, Plain, Own);
-}
-
-std::string fused(StringRef Plain, StringRef Traced) {
-  return eitherOf(formatv("\t{{ .reg .b64 channel; .reg .pred is_bound;\n"
-                          "\tld.const.u64 channel, [{0}];\n"
-                          "\tsetp.ne.u64 is_bound, channel, 0;\n"
-                          "\t@is_bound bra $L__traced; }\n",
-                          detail::symbols::state)
-                      .str(),
-                  Plain, Traced);
-}
-
-std::string withLateFrame(StringRef Body) {
-  static const llvm::Regex Frame(
-      R"(\.local \.align ([0-9]+) \.b8[[:space:]]+(__local_depot[0-9]+)\[([0-9]+)\];)");
-  llvm::SmallVector<StringRef, 4> Parts;
-  if (!Frame.match(Body, &Parts))
-    return Body.str();
-  return replaced(
-      Body, Parts[0],
-      formatv(".reg .b64 {0}; alloca.u64 {0}, {1}, {2};", Parts[2], Parts[3], Parts[1]).str());
 }
 
 std::string withBareLines(StringRef Body, unsigned FileOffset) {

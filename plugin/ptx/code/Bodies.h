@@ -1,12 +1,10 @@
 // Changes to the body of one PTX function.
-#ifndef DEBUG_PRINT_PLUGIN_PTX_BODIES_H
-#define DEBUG_PRINT_PLUGIN_PTX_BODIES_H
+#ifndef DEBUG_PRINT_PLUGIN_PTX_CODE_BODIES_H
+#define DEBUG_PRINT_PLUGIN_PTX_CODE_BODIES_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include "llvm/ADT/ArrayRef.h"
-
-#include <optional>
 
 namespace debug_print::plugin::ptx {
 
@@ -34,21 +32,11 @@ bool runsStraightThrough(StringRef Body);
 
 bool isOwnFunction(StringRef Name);
 
+// Whether the driver has the function. It calls none of the program's, and adds no registers to a kernel.
+bool isSystemCall(StringRef Name);
+
 // Replaces each call of one of debug_print's own functions by that function's body.
 std::string withOwnCallsInlined(StringRef Body, const Module &Functions);
-
-// Code for a function's body that hands its arguments to its namesake, and returns the result. There
-// is none for a function with variable or large arguments.
-std::optional<std::string> forwardingCall(const Statement &Function);
-
-// A body that starts with `Choice`, which either goes on to `Plain` or branches to $L__traced.
-std::string eitherOf(StringRef Choice, StringRef Plain, StringRef Traced);
-
-// A body that runs `Traced` once the runtime has bound the module, and `Plain` until then.
-std::string fused(StringRef Plain, StringRef Traced);
-
-// The body with its local memory taken from the stack as it starts, and not as its function does.
-std::string withLateFrame(StringRef Body);
 
 // Keeps each instruction's line, with its file renumbered, and drops what refers to debug sections.
 std::string withBareLines(StringRef Body, unsigned FileOffset);

@@ -1,4 +1,4 @@
-#include "ptx/CallTree.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/module_table.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,8 +1,8 @@
 // What code can come to through its direct calls.
-#ifndef DEBUG_PRINT_PLUGIN_PTX_CALLTREE_H
-#define DEBUG_PRINT_PLUGIN_PTX_CALLTREE_H
+#ifndef DEBUG_PRINT_PLUGIN_PTX_CODE_CALLTREE_H
+#define DEBUG_PRINT_PLUGIN_PTX_CODE_CALLTREE_H
 
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include "llvm/ADT/StringSet.h"
 

@@ -1,4 +1,4 @@
-#include "ptx/Module.h"
+#include "ptx/code/Module.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -163,6 +163,12 @@ void forEachUse(StringRef Text, llvm::function_ref<void(const Use &)> Visit) {
     else if (First != '.' && !llvm::isDigit(First) && !Text.substr(At).starts_with("."))
       Visit({Word, Parentheses == 0 && std::exchange(AwaitsCallee, false)});
   }
+}
+
+std::vector<std::string> namesIn(StringRef Text) {
+  std::vector<std::string> Names;
+  forEachUse(Text, [&](const Use &U) { Names.push_back(U.Name.str()); });
+  return Names;
 }
 
 std::string renamed(StringRef Text, llvm::function_ref<std::string(const Use &)> Rename) {

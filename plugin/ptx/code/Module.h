@@ -1,6 +1,6 @@
 // A PTX module as its top-level statements. Instructions stay text.
-#ifndef DEBUG_PRINT_PLUGIN_PTX_MODULE_H
-#define DEBUG_PRINT_PLUGIN_PTX_MODULE_H
+#ifndef DEBUG_PRINT_PLUGIN_PTX_CODE_MODULE_H
+#define DEBUG_PRINT_PLUGIN_PTX_CODE_MODULE_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -53,6 +53,8 @@ struct Use {
 };
 
 void forEachUse(StringRef Text, llvm::function_ref<void(const Use &)> Visit);
+
+std::vector<std::string> namesIn(StringRef Text);
 
 // `Rename` gives a use's new name, or nothing to keep it.
 std::string renamed(StringRef Text, llvm::function_ref<std::string(const Use &)> Rename);

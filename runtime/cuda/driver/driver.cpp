@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <thread>
 
 namespace debug_print::runtime::cuda {
 namespace {
@@ -66,6 +67,13 @@ int attribute_of(function_handle function, int attribute) {
   int value = 0;
   api().cuFuncGetAttribute(&value, attribute, function);
   return value;
+}
+
+int poll_event(event_handle event, const std::function<bool()>& gives_up) {
+  int status = cu::success;
+  while ((status = api().cuEventQuery(event)) == cu::not_ready && !gives_up())
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  return status;
 }
 
 int launch_node(const kernel_node& launch, stream_handle stream) {

@@ -8,6 +8,7 @@
 #include "core/record.h"
 #include "cuda/driver/types.h"
 
+#include <functional>
 #include <stdexcept>
 
 namespace debug_print::runtime::cuda {
@@ -127,6 +128,9 @@ std::optional<u64> capture_id(stream_handle stream);
 std::vector<void*> nodes_of(graph_handle graph);
 
 int attribute_of(function_handle function, int attribute);
+
+// Polls an event until it is done, or `gives_up` says so. Returns the last answer.
+int poll_event(event_handle event, const std::function<bool()>& gives_up);
 
 int launch_node(const kernel_node& launch, stream_handle stream);
 

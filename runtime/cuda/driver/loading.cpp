@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <map>
-#include <thread>
 
 namespace debug_print::runtime::cuda {
 namespace {
@@ -62,11 +62,9 @@ void bounded_waits::await_context() {
     return;
   const relaxed_capture_scope relaxed;
   const std::optional<context_wait> wait = start_wait();
-  while (wait && api().cuEventQuery(wait->event) == cu::not_ready) {
-    if (std::chrono::steady_clock::now() > wait->deadline)
-      throw context_is_busy();
-    std::this_thread::sleep_for(100us);
-  }
+  const auto is_late = [&] { return std::chrono::steady_clock::now() > wait->deadline; };
+  if (wait && poll_event(wait->event, is_late) == cu::not_ready)
+    throw context_is_busy();
 }
 
 module_handle load_module(const void* image, const char* action) {

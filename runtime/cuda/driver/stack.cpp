@@ -38,10 +38,6 @@ struct current_stack {
 
 } // namespace
 
-stack_growth larger_of(stack_growth a, stack_growth b) {
-  return {std::max(a.factor, b.factor), std::max(a.extra_bytes, b.extra_bytes)};
-}
-
 std::string make_stack_for(stack_growth growth, bool may_defer) {
   if (growth.factor == 0)
     return "";

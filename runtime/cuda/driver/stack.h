@@ -6,8 +6,6 @@
 
 namespace debug_print::runtime::cuda {
 
-stack_growth larger_of(stack_growth a, stack_growth b);
-
 // Raises the limit as far as the sites need. Returns what keeps it from that, or nothing. A capture
 // does, but is no obstacle if the caller `may_defer` the work. It may throw context_is_busy.
 std::string make_stack_for(stack_growth growth, bool may_defer = false);

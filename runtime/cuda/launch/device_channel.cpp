@@ -10,12 +10,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <thread>
 
 namespace debug_print::runtime::cuda {
 namespace {
-
-using namespace std::chrono_literals;
 
 // How long anything waits without seeing progress: a producer for room, or the exit for a kernel.
 constexpr std::chrono::seconds patience{10};
@@ -386,18 +383,16 @@ bool device_channel::wait_patiently(std::optional<stream_handle> stream,
   check(status, stream ? "wait for the stream" : "wait for the device");
   auto since = std::chrono::steady_clock::now();
   u64 progress = session_.progress();
-  while ((status = api().cuEventQuery(wait_event_)) == cu::not_ready) {
-    std::this_thread::sleep_for(100us);
+  status = poll_event(wait_event_, [&] {
     const auto now = std::chrono::steady_clock::now();
     if (const u64 latest = session_.progress(); std::exchange(progress, latest) != latest)
       since = now;
-    if (now - since > patience) {
-      warn(fmt::format("stopped waiting {} for a kernel that has been silent for {} s; anything "
-                       "that it dumps later may be missing or out of date",
-                       occasion, patience.count()));
-      break;
-    }
-  }
+    return now - since > patience;
+  });
+  if (status == cu::not_ready)
+    warn(fmt::format("stopped waiting {} for a kernel that has been silent for {} s; anything that "
+                     "it dumps later may be missing or out of date",
+                     occasion, patience.count()));
   if (!has_failed(status))
     session_.catch_up();
   return status == cu::success;

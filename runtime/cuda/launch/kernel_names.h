@@ -14,6 +14,11 @@ std::string_view without_file_tag(std::string_view symbol);
 // "ns::gemm" for the mangled name of void ns::gemm<float>(int).
 std::string short_kernel_name(const std::string& mangled);
 
+// As records and messages have it.
+inline std::string shown_name(std::string_view symbol) {
+  return short_kernel_name(std::string(without_file_tag(symbol)));
+}
+
 } // namespace debug_print::runtime::cuda
 
 #endif

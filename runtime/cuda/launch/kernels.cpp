@@ -171,10 +171,16 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
   if (!kernel->has(dumps) && !kernel->has_sites_in_place)
     return nullptr;
 
+  if (table->withholds_sites && kernel->has(calls_out))
+    warn_once(
+        "annotations in relocatable code may print nothing where calls are not inlined, since "
+        "their registers could make a launch fail; use CUDA 13, or have "
+        "debug-print nvcc or debug-print clang++ compile a program for this GPU");
+
   kernel->function = function;
   kernel->is_named_by_handle = is_handle;
   kernel->channel = device_channel::current(s);
-  kernel->name = short_kernel_name(std::string(without_file_tag(symbol)));
+  kernel->name = shown_name(symbol);
   kernel->number = s.kernel_number(kernel->name);
   kernel->sites = listed.sites;
   if (s.options().follows_launches())
@@ -198,7 +204,7 @@ std::shared_ptr<const annotated_kernel> muted_stand_in(function_handle function)
   auto kernel = std::make_shared<annotated_kernel>();
   kernel->is_muted = true;
   const std::scoped_lock lock(cache().mutex);
-  kernel->count = &cache().counts[short_kernel_name(std::string(without_file_tag(symbol)))];
+  kernel->count = &cache().counts[shown_name(symbol)];
   return kernel;
 }
 

@@ -87,8 +87,7 @@ void warn_of_device_launches(const module_table& table, bool launches_from_devic
     if ((kernel.entry.flags & (has_twin | dumps_parameters)) == 0)
       continue;
     if ((kernel.entry.flags & named_by_device_code) != 0)
-      warn_once(fmt::format("{} prints nothing when the device launches it",
-                            short_kernel_name(std::string(without_file_tag(symbol)))));
+      warn_once(fmt::format("{} prints nothing when the device launches it", shown_name(symbol)));
     else if (launches_from_device) // perhaps from another file
       warn_once("the program uses CUDA's device runtime; a kernel prints nothing when the device "
                 "launches it");

@@ -1,7 +1,5 @@
 #include "cuda/launch/table_reader.h"
 
-#include "cuda/driver/stack.h"
-
 #include <stdexcept>
 
 namespace debug_print::runtime::cuda {
@@ -30,6 +28,7 @@ void module_table::add(std::span<const u8> bytes) {
   const auto header = take<table_header>(bytes);
   stack = larger_of(stack, header.stack);
   has_sites_in_place = has_sites_in_place || header.has_sites_in_place != 0;
+  withholds_sites = withholds_sites || header.withholds_sites != 0;
   for (u32 i = 0; i < header.kernels; ++i) {
     listed_kernel kernel;
     kernel.entry = take<table_entry>(bytes);

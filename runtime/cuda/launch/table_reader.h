@@ -18,6 +18,7 @@ struct listed_kernel {
 struct module_table {
   std::map<std::string, listed_kernel> kernels; // by their symbols
   bool has_sites_in_place = false;
+  bool withholds_sites = false;
   stack_growth stack{};                       // of those
   std::string apart_image;                    // see plugin/ptx/Apart.h
   std::map<std::string, module_handle> apart; // where its kernels are, once it is loaded

@@ -27,7 +27,7 @@ std::string table_named(const std::string& name, const adder& module) {
   place = {0, 9, 30, place_kind::mbarrier, {}, {dtype::i32, dtype::composite}, {}};
   places = module.has_places ? places + bytes_of(place) + wait : "";
   entry.place_bytes = static_cast<u32>(places.size());
-  const std::string bytes = bytes_of(table_header{module.version, 1, 0, {}}) + bytes_of(entry) +
+  const std::string bytes = bytes_of(table_header{module.version, 1, 0, 0, {}}) + bytes_of(entry) +
                             "add" + bytes_of(fake_site) + places;
   std::string text = ".global .b8 " + name + "[" + std::to_string(bytes.size()) + "] = {";
   for (const char byte : bytes)

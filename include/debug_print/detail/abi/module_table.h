@@ -9,7 +9,7 @@
 namespace debug_print::detail {
 
 // Changes with the table, the channel or the record. The runtime reads no other version.
-constexpr u32 module_version = 4;
+constexpr u32 module_version = 5;
 
 namespace symbols {
 // Each file with host code has a kernel whose symbol holds this, and a table named after that symbol.
@@ -30,10 +30,15 @@ struct stack_growth {
   u32 extra_bytes;
 };
 
+DEBUG_PRINT_FN constexpr stack_growth larger_of(stack_growth a, stack_growth b) {
+  return {larger(a.factor, b.factor), larger(a.extra_bytes, b.extra_bytes)};
+}
+
 struct table_header {
   u32 version;
   u32 kernels;
   u32 has_sites_in_place; // in code that runs under the user's own symbols
+  u32 withholds_sites;    // there, where nothing could limit their registers
   stack_growth stack;     // for a recursion that comes to those from another file
 };
 
