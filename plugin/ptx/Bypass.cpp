@@ -2,7 +2,6 @@
 
 #include "ptx/Fusion.h"
 #include "ptx/code/Bodies.h"
-#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/channel.h"
 #include "llvm/ADT/STLExtras.h"
@@ -62,8 +61,8 @@ std::string branchUnlessLost(const std::set<uint64_t> &Elections) {
 
 } // namespace
 
-std::optional<std::set<uint64_t>> electionsOf(StringRef Body, const Module &Within) {
-  const CallTree From(Body, Within);
+std::optional<std::set<uint64_t>> electionsOf(StringRef Body, const CallTree &From,
+                                              const Module &Within) {
   std::vector<StringRef> Bodies{Body};
   for (const StringRef Callee : From.Callees.keys())
     Bodies.emplace_back(Within.find(Callee)->Body);

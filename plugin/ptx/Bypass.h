@@ -2,7 +2,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_BYPASS_H
 #define DEBUG_PRINT_PLUGIN_PTX_BYPASS_H
 
-#include "ptx/code/Module.h"
+#include "ptx/code/CallTree.h"
 
 #include <optional>
 #include <set>
@@ -11,7 +11,8 @@ namespace debug_print::plugin::ptx {
 
 // Those of all the sites that a body can reach. Nothing if a site has no election, or if the compiler
 // has not made one's key a constant.
-std::optional<std::set<uint64_t>> electionsOf(StringRef Body, const Module &Within);
+std::optional<std::set<uint64_t>> electionsOf(StringRef Body, const CallTree &From,
+                                              const Module &Within);
 
 // A body that runs `Plain` in a block that has lost all the elections before it starts, and else
 // `Traced`. It is just `Traced` if the two would not share their shared memory.

@@ -2,7 +2,6 @@
 
 #include "ptx/CrumbCode.h"
 #include "ptx/code/Bodies.h"
-#include "ptx/code/CallTree.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -217,8 +216,7 @@ Crumbs::Crumbs(Module &Traced, bool IsRelocatable)
         S.Body = Changes.finish(false, HasWaits);
 }
 
-CrumbedKernel Crumbs::kernel(StringRef Body) const {
-  const CallTree From(Body, Traced);
+CrumbedKernel Crumbs::kernel(StringRef Body, const CallTree &From) const {
   const auto Holds = [&](StringRef Text) {
     return Body.contains(Text) || llvm::any_of(From.Callees.keys(), [&](StringRef Name) {
              return StringRef(Traced.find(Name)->Body).contains(Text);

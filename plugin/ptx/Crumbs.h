@@ -3,7 +3,7 @@
 #ifndef DEBUG_PRINT_PLUGIN_PTX_CRUMBS_H
 #define DEBUG_PRINT_PLUGIN_PTX_CRUMBS_H
 
-#include "ptx/code/Module.h"
+#include "ptx/code/CallTree.h"
 
 #include "debug_print/detail/abi/flight.h"
 
@@ -27,7 +27,7 @@ public:
   // Changes the module's functions, unless other files' kernels may call them.
   Crumbs(Module &Traced, bool IsRelocatable);
 
-  CrumbedKernel kernel(StringRef Body) const;
+  CrumbedKernel kernel(StringRef Body, const CallTree &From) const;
 
 private:
   const Module &Traced;

@@ -157,7 +157,7 @@ private:
         (&Plain != &Measured || (From.CallsIndirectly && !How.IsRelocatable)))
       Replaced.emplace(&Own, Own).first->second.Head = Registers.headOf(Own);
     const detail::stack_growth Growth = Stack.ofKernel(Body, From);
-    const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body) : CrumbedKernel();
+    const CrumbedKernel Crumbed = From.HasSites ? Breadcrumbs.kernel(Body, From) : CrumbedKernel();
     if (From.HasSites) {
       const std::string Adapted = Imports.adapt(
           needsLeaves(Body) ? withOwnCallsInlined(Crumbed.Body, Traced) : Crumbed.Body);
@@ -166,7 +166,7 @@ private:
       // Under recursion, the sites' frame would come out of the stack that the plain code has.
       Flags |=
           Anchor != nullptr
-              ? addTwin(Kernel, bypassed(Own, Body, Adapted), WithCalls, From.SweepsFloats)
+              ? addTwin(Kernel, bypassed(Own, Body, From, Adapted), WithCalls, From.SweepsFloats)
               : fuseKernel(Own, Growth.factor != 0 ? withLateFrame(Adapted) : Adapted, WithCalls);
     }
     Listing.add(Kernel, Flags | Crumbed.Flags, Growth, From.Sites, Code, Crumbed.Places);
@@ -174,16 +174,16 @@ private:
 
   // A callee of the plain code could have shared memory of its own. A kernel with wgmma is too
   // large to have twice, and its blocks usually all start at once.
-  std::string bypassed(const Statement &Own, StringRef Body, const std::string &Adapted) const {
-    const CallTree From(Own.Body, Plain);
-    if (needsLeaves(Body) || &Plain != &Measured || From.CallsIndirectly ||
-        llvm::any_of(From.Callees.keys(),
+  std::string bypassed(const Statement &Own, StringRef Body, const CallTree &From,
+                       const std::string &Adapted) const {
+    const CallTree FromPlain(Own.Body, Plain);
+    if (needsLeaves(Body) || &Plain != &Measured || FromPlain.CallsIndirectly ||
+        llvm::any_of(FromPlain.Callees.keys(),
                      [&](StringRef Name) { return Plain.find(Name)->HasBody; }))
       return Adapted;
-    const std::optional<std::set<uint64_t>> Elections = electionsOf(Body, Traced);
-    return Elections && !callsOut(CallTree(Body, Traced), Traced)
-               ? withBypass(Own.Body, Adapted, *Elections)
-               : Adapted;
+    const std::optional<std::set<uint64_t>> Elections = electionsOf(Body, From, Traced);
+    return Elections && !callsOut(From, Traced) ? withBypass(Own.Body, Adapted, *Elections)
+                                                : Adapted;
   }
 
   unsigned addTwin(const Statement &Kernel, const std::string &Body, const std::string &WithCalls,

@@ -172,10 +172,9 @@ std::shared_ptr<const annotated_kernel> examine(session& s, u64 context, const v
     return nullptr;
 
   if (table->withholds_sites && kernel->has(calls_out))
-    warn_once(
-        "annotations in relocatable code may print nothing where calls are not inlined, since "
-        "their registers could make a launch fail; use CUDA 13, or have "
-        "debug-print nvcc or debug-print clang++ compile a program for this GPU");
+    warn_once("annotations in relocatable code may print nothing where calls are not inlined, "
+              "since their registers could make a launch fail; use CUDA 13, or have debug-print "
+              "nvcc or debug-print clang++ compile a program for this GPU");
 
   kernel->function = function;
   kernel->is_named_by_handle = is_handle;
