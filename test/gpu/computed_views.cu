@@ -43,6 +43,13 @@ __global__ void share(int count) {
   [[debug_print::shape(count), debug_print("shared", &room[254])]];
 }
 
+__global__ void share_all(int count) {
+  [[debug_print::shape(count)]] extern __shared__ float dynamic[];
+  dynamic[threadIdx.x] = static_cast<float>(threadIdx.x);
+  __syncthreads();
+  [[debug_print::shape(2), debug_print("its start", dynamic)]];
+}
+
 __device__ float variable[2] = {8, 9};
 struct by_value {
   float values[2];
@@ -115,6 +122,13 @@ int main() {
   // CHECK: name=shared,
   // CHECK-NEXT: [254.0000, 255.0000]
   // CHECK-NEXT: name=shared, {{.*}} not read: the shape and strides reach outside the allocation
+
+  share_all<<<1, 3, 3 * sizeof(float)>>>(3);
+  finish("all shared");
+  // CHECK: name=dynamic, {{.*}} space=shared, {{.*}} sync
+  // CHECK-NEXT: [0.0000, 1.0000, 2.0000]
+  // CHECK-NEXT: name=its start,
+  // CHECK-NEXT: [0.0000, 1.0000]
 
   stray<<<64, 256>>>(values);
   finish("every thread");

@@ -219,11 +219,13 @@ template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool show
 }
 
 template <class T, class Options, class View> DEBUG_PRINT_FN constexpr bool is_bundled() {
-  return has_option<Options, when_tag> && shows_own_bytes<T, Options, View>() &&
-         items<View>::rank == 0 && sizeof(T) <= sizeof(u64) &&
-         (!is_class<T> || has_option<Options, local>) && !is_pointer<T> &&
-         !has_option<Options, dtype_tag> && !has_option<Options, swizzle_tag> &&
-         (!has_option<Options, title_tag> || has_option<Options, literal_title>);
+  if constexpr (has_option<Options, when_tag> && shows_own_bytes<T, Options, View>())
+    return items<View>::rank == 0 && sizeof(T) <= sizeof(u64) &&
+           (!is_class<T> || has_option<Options, local>) && !is_pointer<T> &&
+           !has_option<Options, dtype_tag> && !has_option<Options, swizzle_tag> &&
+           (!has_option<Options, title_tag> || has_option<Options, literal_title>);
+  else
+    return false;
 }
 
 template <class T, class Options, class View> DEBUG_PRINT_FN constexpr auto pick_route() {

@@ -277,11 +277,19 @@ DEBUG_PRINT_COLD_FN bool dump_numbers(packed_request r, const T& object) {
   return dump_if_admitted(r.unpacked(), Options{}, object);
 }
 
-// A few numbers in registers are copied by every lane, so that all the rest can be shared.
+// Every lane copies these, so that all the rest can be shared. A lane need not be able to read a reference.
+template <class T, class Options> DEBUG_PRINT_FN constexpr bool are_few_numbers() {
+  if constexpr (shares_code<T, Options> &&
+                (is_same<Options, option_set<>> || is_same<Options, option_set<local>>))
+    return sizeof(T) <= 64 && is_copied<T, Options>();
+  else
+    return false;
+}
+
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
 DEBUG_PRINT_FN bool dump_unless_lost(const request& r, const Options& options, const T& object) {
-  if constexpr (shares_code<T, Options> && sizeof(T) <= 64 && is_copied<T, Options>()) {
+  if constexpr (are_few_numbers<T, Options>()) {
     snapshot<T> copy;
     return dump_numbers<T, Options>(packed_request::of(r), copy.of(object));
   } else {
