@@ -162,7 +162,7 @@ std::string_view explain(view_status status) {
            "dump a debug_print::tensor_memory of its address";
   case view_status::unchecked:
     return "it lies outside the allocations of the launch's arguments, and could not be checked: "
-           "the host did not answer, or too many views have strayed";
+           "the host did not answer, or the launch has asked about too many";
   }
   return "";
 }

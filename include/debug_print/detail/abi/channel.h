@@ -121,7 +121,7 @@ struct offender_search {
 
 // What the host has told a launch of memory that its arguments do not point into.
 struct memory_answers {
-  static constexpr u32 most = 64;
+  static constexpr u32 most = 256;
 
   u64 state; // the launch's serial, and below it the count; so the slot's next launch finds none
   range found[most];

@@ -38,7 +38,7 @@ DEBUG_PRINT_DEVICE_FN range ask_host(memory_question& asked, u64 address) {
 }
 
 // The readable memory around an address. If there is none, `last` is zero, and `first` the address if
-// that is certain. A launch that has used up its questions is trusted unless one has found none.
+// that is certain.
 DEBUG_PRINT_DEVICE_FN range readable_around(launch_slot& launch, u64 address) {
   if (const range* listed = listed_around(launch.plan, address))
     return *listed;
@@ -49,7 +49,6 @@ DEBUG_PRINT_DEVICE_FN range readable_around(launch_slot& launch, u64 address) {
   for (;;) {
     const u64 state = machine::load(&answers.state);
     const u32 count = state >> 32 == serial ? static_cast<u32>(state) : 0;
-    bool has_strayed = false;
     DEBUG_PRINT_ROLLED
     for (u32 i = 0; i < count; ++i) {
       const range memory{machine::load(&answers.found[i].first),
@@ -58,10 +57,9 @@ DEBUG_PRINT_DEVICE_FN range readable_around(launch_slot& launch, u64 address) {
         return memory;
       if (memory.first == 0 && memory.last == 0) // the host does not answer
         return memory;
-      has_strayed = has_strayed || memory.last == 0;
     }
     if (count == memory_answers::most)
-      return {0, has_strayed ? 0 : ~u64{0}};
+      return {0, 0};
     if (machine::load(&ch.is_asking) != 0 || machine::claim(&ch.is_asking, 1) != 0) {
       machine::pause(16000);
       continue;
