@@ -120,29 +120,32 @@ Branch branchAt(const Tokens &T, Index I) {
 }
 
 bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
-                StringRef Callee = {}, int Depth = 0);
+                std::set<Index> &Climbed, StringRef Callee = {});
 
 // The same question for each call of the function.
-bool callerHasPartner(const Tokens &T, Instructions &Code, Span Function, int Depth) {
+bool callerHasPartner(const Tokens &T, Instructions &Code, Span Function,
+                      std::set<Index> &Climbed) {
   const Index Body = T.match(Function.last());
   Index Parameters = Function.Begin;
   while (Parameters < Body && !(isCall(T, Parameters) && bodyAfter(T, Parameters) == Body))
     Parameters = T.next(Parameters);
-  if (Parameters >= Body || Depth == MaxDepth ||
-      !hasCudaAttribute(T, {Function.Begin, Body}, "device"))
+  if (Parameters >= Body || !hasCudaAttribute(T, {Function.Begin, Body}, "device") ||
+      !Climbed.insert(Parameters).second)
     return false;
+  if (Climbed.size() > MaxFunctionsInProof)
+    return true;
   const StringRef Name = T.word(calleeOf(T, Parameters));
   return llvm::any_of(T.occurrences(Name, {Function.End, T.end()}), [&](Index Use) {
     const Index Paren = std::max(skipAngles(T, Use + 1, Context::Expression), Use + 1);
     return isCall(T, Paren) && !outermostFunction(T, Use).empty() &&
            llvm::is_contained(Code.definitionsFor(Paren), Parameters) &&
-           hasPartner(T, Code, Use, {}, Name, Depth + 1);
+           hasPartner(T, Code, Use, {}, Climbed, Name);
   });
 }
 
 // `Callee` is the function that has the barrier, if `Own` is a call of it.
 bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
-                StringRef Callee, int Depth) {
+                std::set<Index> &Climbed, StringRef Callee) {
   const Span Function = outermostFunction(T, Own);
   const Span Body = T.inside(T.match(Function.last()));
   const Branch Role = branchAt(T, Own);
@@ -171,14 +174,15 @@ bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<B
     if (isCall(T, I) ? T.word(calleeOf(T, I)) != Callee : callsThroughPointer(T, I))
       if (const Branch Other = branchAt(T, I); IsPartner(I, Other) && MayHoldBarrier(I, Other))
         return true;
-  return callerHasPartner(T, Code, Function, Depth);
+  return callerHasPartner(T, Code, Function, Climbed);
 }
 
 } // namespace
 
 bool mayBeMetElsewhere(const Tokens &T, Instructions &Code, const Barrier &B,
                        llvm::ArrayRef<Barrier> Found) {
-  return hasPartner(T, Code, B.Call.Begin, Found);
+  std::set<Index> Climbed;
+  return hasPartner(T, Code, B.Call.Begin, Found, Climbed);
 }
 
 } // namespace debug_print::plugin

@@ -46,6 +46,17 @@ bool rejects(Unit &U, const Annotation &A, llvm::ArrayRef<Attribute> Kinds, Stri
   return false;
 }
 
+// Braces hold a lambda's own statements, or designated initializers.
+void reportSideEffect(Unit &U, Span Values) {
+  const Tokens &T = U.T;
+  for (Index I = Values.Begin; I < Values.End; I = T.is(I, tok::l_brace) ? T.next(I) : I + 1)
+    if (T.is(I, tok::plusplus, tok::minusminus) || (isAssignment(T, I) && endsOperand(T, I - 1)) ||
+        (T.word(I).starts_with("atomic") && T.is(I + 1, tok::l_paren))) {
+      U.Report.report(I, Diag::SideEffect);
+      return;
+    }
+}
+
 // Whether the first value could be a title that is computed at run time.
 bool mayBeTitle(const Tokens &T, Span Value) {
   const std::optional<Local> Variable = localNamedBy(T, Value);
@@ -125,6 +136,7 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
 void instrumentExpressions(Unit &U, const Annotation &A, const Statement &S) {
   if (rejects(U, A, {Attribute::At}, "a statement"))
     return;
+  reportSideEffect(U, A.argumentsOf(Attribute::Plain));
   Writer W(U, A);
   const auto Make = [&](const Place &At) { return guarded(W, A, At, dumpCalls(U, A, W, At)); };
   // The expression takes the place of the last attribute, just ahead of the semicolon.

@@ -10,6 +10,27 @@
 using llvm::formatv;
 
 namespace debug_print::plugin {
+namespace {
+
+// Whether code calls a function that asks where it is in the grid, whichever definition is meant.
+bool callsAskForPlace(Unit &U, Span Code, int Depth = 0) {
+  constexpr int MaxDepth = 4;
+  const auto Asks = [&](Index Parameters) {
+    const Span Body = U.T.inside(bodyAfter(U.T, Parameters));
+    return llvm::any_of(std::array{"gridDim", "blockIdx", "threadIdx"},
+                        [&](StringRef Name) { return mentions(U.T, Body, Name); }) ||
+           (Depth < MaxDepth && callsAskForPlace(U, Body, Depth + 1));
+  };
+  return mentions(U.T, Code, "this_grid") ||
+         llvm::any_of(llvm::seq(Code.Begin, Code.End), [&](Index Paren) {
+           if (!isCall(U.T, Paren))
+             return false;
+           const std::vector<Index> All = U.Code.definitionsFor(Paren);
+           return !All.empty() && llvm::all_of(All, Asks);
+         });
+}
+
+} // namespace
 
 void Watch::add(const Anchor &Where, StringRef Purpose, const std::string &Code, int Rank) {
   U.Changes.insert({Where.At, Where.Part, Where.Beside, Code, Name, Purpose, Rank});
@@ -108,7 +129,8 @@ bool Watch::wantsProbe() const {
       D.Indirection > 0 ? Variable.Attributes.has(Attribute::Shape) : !hasArithmeticType(T, D);
   // Such a view is not the grid's, but a block's or a thread's.
   const bool IsLocal = llvm::any_of(Variable.Attributes.Arguments, [&](const auto &Given) {
-    return mentions(T, Given.second, "blockIdx") || mentions(T, Given.second, "threadIdx");
+    return mentions(T, Given.second, "blockIdx") || mentions(T, Given.second, "threadIdx") ||
+           callsAskForPlace(U, Given.second);
   });
   return MayBeView && !IsLocal && !D.IsPack && !Variable.Attributes.has(Attribute::When) &&
          (When.Init || When.Exit);

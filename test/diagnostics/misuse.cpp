@@ -1,6 +1,6 @@
 // Each misuse gets one located diagnostic, with its remedy.
 // RUN: not %clang -std=c++17 -fsyntax-only -ferror-limit=0 -Wno-unused %plugin %s 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
+// RUN:   | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning: --implicit-check-not=remark:
 // clang-format off
 
 // CHECK-DAG: :[[@LINE+1]]:3: error: debug_print cannot annotate a global; write
@@ -48,6 +48,14 @@ void attributes(float* p, int n) {
   [[debug_print(n, p)]] int i = 0;
   // CHECK-DAG: :[[@LINE+1]]:5: warning: 'j' has no block barrier in its scope
   [[debug_print::at(sync)]] int j = 0;
+}
+
+void effects(int n) {
+  // CHECK-DAG: :[[@LINE+1]]:18: remark: this has a side effect, which a plain build lacks
+  [[debug_print(n++)]];
+  // CHECK-DAG: :[[@LINE+1]]:22: remark: this has a side effect
+  [[debug_print(1, n = 2)]];
+  [[debug_print(n == 2, [=] { int own = n; return ++own; }())]];
 }
 
 void places(int n) {

@@ -22,6 +22,13 @@ template <class T>
     big[(blockIdx.x * 1000) + extra.x] = NAN;
 }
 
+__device__ unsigned all_threads() { return gridDim.x * blockDim.x; }
+
+__global__ void by_helper([[using debug_print: shape(all_threads()), at(init)]] const int* each,
+                          int* out) {
+  *out = *each;
+}
+
 __global__ void by_grid([[using debug_print: shape(gridDim.x * blockDim.x), at(exit)]] int* whole,
                         [[using debug_print: shape(blockIdx.x + 1), at(init)]] const int* own) {
   whole[(blockIdx.x * blockDim.x) + threadIdx.x] = *own;
@@ -88,5 +95,8 @@ int main() {
   // CHECK-NEXT: name=whole, {{.*}} shape=(6), {{.*}} exit, kernel=by_grid
   // CHECK-NEXT: [1, 1, 1, 1, 1, 1]
   by_grid<<<3, 2>>>(ramp<int>(6), terms);
+  // CHECK-NEXT: name=each, {{.*}} shape=(4), {{.*}} kernel=by_helper
+  // CHECK-NEXT: [1, 1, 1, 1]
+  by_helper<<<2, 2>>>(terms, sums);
   finish("by grid");
 }

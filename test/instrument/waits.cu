@@ -159,6 +159,18 @@ __device__ void in_step() {
   // CHECK: debug_print_watch_tile.sync(
   __syncthreads();
 }
+__device__ void far_down() {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  __syncthreads();
+}
+__device__ void fourth() { far_down(); }
+__device__ void third() { fourth(); }
+__device__ void second() { third(); }
+__device__ void first() { second(); }
+__global__ void by_chain(bool loads) {
+  if (loads) { __syncthreads(); } else first();
+}
 __global__ void by_function(bool loads) {
   in_step();
   if (loads) lib::some_threads(true); else consume();
