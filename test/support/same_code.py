@@ -58,6 +58,7 @@ def kernels_of(program):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reordered", action="store_true", help="compare all but the bytes")
+    parser.add_argument("--except", dest="left_out", help="a pattern of kernels to leave out")
     parser.add_argument("annotated", type=Path)
     parser.add_argument("plain", type=Path)
     options = parser.parse_args()
@@ -67,6 +68,7 @@ def main():
     faults = [
         f"{symbol} differs from the plain build's in its {name}"
         for symbol, facts in theirs.items()
+        if not (options.left_out and re.search(options.left_out, symbol))
         for name, fact in facts.items()
         if ours[symbol][name] != fact and not (options.reordered and name == "bytes")
     ]
