@@ -184,6 +184,7 @@ private:
     Result.HasDeviceSites =
         Language.CUDA &&
         (Found.IncludesHeader || PP.getIdentifierInfo("__CUDACC_RDC__")->hasMacroDefinition() ||
+         PP.getIdentifierInfo("__CUDACC_EWP__")->hasMacroDefinition() ||
          llvm::any_of(Starts, [&](Index I) { return mayRunOnDevice(T, I); }));
     const bool HasHostSites =
         llvm::any_of(Starts, [&](Index I) { return !Language.CUDA || !mayRunOnDevice(T, I); });

@@ -16,8 +16,8 @@ namespace {
 
 using llvm::formatv;
 
-// More would not all travel in registers, and their copies would take more stack than the sites do.
-constexpr unsigned MostForwardedBytes = 48;
+// More arguments than this do not all travel in registers.
+constexpr unsigned BytesInRegisters = 48;
 
 // A count of registers follows the first, and the second starts each line of the body that needs them.
 constexpr StringRef WithheldMark = "\n// debug_print withheld unless held to ";
@@ -52,6 +52,19 @@ struct Parameter {
   unsigned Bytes;
   unsigned Alignment;
 };
+
+// What a call may pass and get back without making the body's frame larger.
+unsigned roomForCall(StringRef Body) {
+  unsigned Most = BytesInRegisters;
+  for (const StringRef Call : llvm::drop_begin(llvm::split(Body, "{ // callseq"))) {
+    unsigned Bytes = 0;
+    for (const StringRef Line : llvm::split(Call.split("} // callseq").first, '\n'))
+      if (Line.ltrim().starts_with(".param"))
+        Bytes += Parameter(Line.split(';').first, 0).Bytes;
+    Most = std::max(Most, Bytes);
+  }
+  return Most;
+}
 
 } // namespace
 
@@ -100,6 +113,7 @@ std::optional<Restored> withSitesRestored(StringRef Joined) {
 
 std::optional<std::string> forwardingCall(const Statement &Function) {
   const std::string Head = withoutComments(Function.Head);
+  const unsigned Room = roomForCall(Function.Body);
   unsigned Bytes = 0;
   std::string Before = "\n\t.reg .b64 piece;\n";
   std::string Stores;
@@ -109,7 +123,7 @@ std::optional<std::string> forwardingCall(const Statement &Function) {
   for (size_t At = 0; (At = Head.find(".param", At)) != std::string::npos; ++At) {
     const Parameter P(StringRef(Head).slice(At, Head.find_first_of(",)", At)), At);
     Bytes += P.Bytes;
-    if (Bytes > MostForwardedBytes || StringRef(P.DeclarationOfCopy).contains("[]"))
+    if (Bytes > Room || StringRef(P.DeclarationOfCopy).contains("[]"))
       return std::nullopt;
     Before += P.DeclarationOfCopy;
     if (P.Name == namesIn(Head).front()) { // ahead of the function's own
@@ -143,6 +157,12 @@ std::string withSharedVariablesMerged(StringRef Joined, llvm::ArrayRef<StringRef
     Reached.insert(Root);
     Reached.insert_range(From.Callees.keys());
   }
+  // A twin may call a copy that no root does.
+  for (const Statement &S : Whole.Statements)
+    if (StringRef Original = S.Name; S.Kind == Statement::Function &&
+                                     Original.consume_back(detail::symbols::twin) &&
+                                     Reached.contains(Original))
+      Reached.insert(S.Name);
   llvm::StringSet<> Seen;
   std::map<std::string, std::string> Merged; // declarations, and what they are to be in the module
   for (const StringRef Name : Reached.keys())

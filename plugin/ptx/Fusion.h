@@ -29,7 +29,7 @@ struct Restored {
 std::optional<Restored> withSitesRestored(StringRef Joined);
 
 // Code for a function's body that hands its arguments to its namesake, and returns the result. There
-// is none for a function with variable or large arguments.
+// is none if the arguments are variable, or if their copies would make the frame larger.
 std::optional<std::string> forwardingCall(const Statement &Function);
 
 // The body with its local memory taken from the stack as it starts, and not as its function does.

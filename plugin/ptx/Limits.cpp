@@ -88,11 +88,9 @@ std::string Limits::holdInPlace(StringRef Function) {
 }
 
 unsigned Limits::flagForFunctions(StringRef Function) const {
-  unsigned Limit = std::max(used(Function).value_or(0), RegistersUnderAnyFlags);
-  for (const Statement &S : Plain.Statements)
-    if (S.Kind == Statement::Function && needsLeaves(S.Body))
-      Limit = std::max(Limit, Counts.lookup(S.Name));
-  return llvm::alignTo(Limit, 8);
+  return std::min<unsigned>(
+      llvm::alignTo(std::max(used(Function).value_or(0), RegistersUnderAnyFlags), 8),
+      MostPerThread);
 }
 
 std::string Limits::directiveOfCopy(StringRef Function) const {
@@ -112,8 +110,8 @@ bool Limits::needsLimit(const Statement &Kernel, bool HasSitesInPlace) const {
 
 bool Limits::callsOnlySender(StringRef Kernel) const {
   const CallTree From(Traced.find(Kernel)->Body, Traced);
-  return !From.CallsIndirectly && llvm::all_of(From.Callees.keys(), [](StringRef Name) {
-    return isOwnFunction(Name) || isSystemCall(Name);
+  return !From.CallsIndirectly && llvm::all_of(From.Callees.keys(), [&](StringRef Name) {
+    return isOwnFunction(Name) || (isSystemCall(Name) && !Traced.find(Name)->HasBody);
   });
 }
 

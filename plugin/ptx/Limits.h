@@ -39,7 +39,7 @@ public:
   std::string holdInPlace(StringRef Function);
 
   // Where there is no such directive: what ptxas must hold all the module's functions to, for the sake
-  // of this one's callers. It leaves a wgmma its operands.
+  // of this one's callers.
   unsigned flagForFunctions(StringRef Function) const;
 
   // The directive for a copy of a traced function. Ask once all in place are held.

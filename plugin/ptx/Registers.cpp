@@ -9,7 +9,6 @@ namespace {
 
 // Each quarter of a multiprocessor has this many for each lane, and gives them out by eights.
 constexpr unsigned RegistersPerLane = 512;
-constexpr unsigned MostPerThread = 255;
 constexpr unsigned RegistersBesideWgmma = 24;
 
 constexpr StringRef YieldsToFlag = " // or -maxrregcount";

@@ -9,6 +9,7 @@
 
 namespace debug_print::plugin::ptx {
 
+constexpr unsigned MostPerThread = 255;
 // ptxas can be held to no fewer.
 constexpr unsigned FewestRegisters = 24;
 // No card has a use for a lower -maxrregcount.

@@ -116,8 +116,8 @@ private:
 
   // With the sites in a copy, the function's frame and registers stay those of the plain code.
   void fuseFunction(const Statement &Own) {
-    const std::string Body =
-        fused(Own.Body, Imports.adapt(forwardingCall(Own).value_or(Traced.find(Own.Name)->Body)));
+    const std::string Body = fused(Own.Body, Imports.adapt(forwardingCall(Own).value_or(
+                                                 withLateFrame(Traced.find(Own.Name)->Body))));
     Statement &Both = Replaced.emplace(&Own, Own).first->second;
     Both.Body = Registers.allowCalls()
                     ? Body
@@ -228,15 +228,18 @@ private:
     return "";
   }
 
+  bool isLinked() const { return How.IsRelocatable || How.IsExtensible; }
+
   std::vector<std::string> namesToHold(StringRef TableName) const {
     std::vector<std::string> Names;
     // nvlink drops what no host code names, unless a kernel that it keeps refers to it.
-    if (How.IsRelocatable) {
+    if (isLinked()) {
       Names = {TableName.str(), symbols::state};
       for (const Statement &S : Module(NewKernels).Statements)
         Names.push_back(S.Name);
-      return Names;
     }
+    if (How.IsRelocatable)
+      return Names;
     // A function whose address is taken saves the registers that it uses. Else ptxas spills the
     // caller's, even in its loops. But it would count as a target of the plain code's indirect calls.
     if (llvm::none_of(Plain.Statements, [&](const Statement &S) {
@@ -265,7 +268,7 @@ private:
         How.IsRelocatable ? Stack.ofExported(InPlace) : detail::stack_growth{};
     return Listing.variable(Name, InPlace.empty() ? std::nullopt : std::optional(Needs),
                             !InPlace.empty() && !Registers.allowCalls(),
-                            How.IsRelocatable ? ".visible " : "");
+                            isLinked() ? ".visible " : "");
   }
 
   // All that is new or changed follows the plain code, so that none of its constants moves.
@@ -326,14 +329,16 @@ std::optional<std::string> addTwins(StringRef PlainText,
   for (Statement &S : Traced.Statements)
     S.Body = withDumpedProductsContracted(S.Body, Plain.find(S.Name));
   const Crumbs Breadcrumbs(Traced, How.IsRelocatable);
+  // CUDA 12.8's fatbinary drops a module's first line, which its compilers make a comment.
+  const std::string FirstLine = "// with the twins of debug_print\n";
   if (!disagreeOnStatics(Plain, Traced))
-    return Joiner(Plain, Traced, Plain, Breadcrumbs, How).run(Early);
+    return FirstLine + Joiner(Plain, Traced, Plain, Breadcrumbs, How).run(Early);
   // The traced code then stands in for the plain, with a state that is never bound.
   Module Unbound(renamed(*TracedText, symbols::state, "debug_print_unbound"));
   if (How.IsRelocatable) // the sender has no limit on its registers there
     for (Statement &S : Unbound.Statements)
       S.Body = isOwnFunction(S.Name) ? S.Body : withOwnCallsInlined(S.Body, Unbound);
-  return Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run(Early);
+  return FirstLine + Joiner(Unbound, Traced, Plain, Breadcrumbs, How).run(Early);
 }
 
 } // namespace debug_print::plugin::ptx

@@ -17,6 +17,7 @@ struct Build {
   std::vector<std::string> Assembler; // ptxas and its flags; empty if there is none
   bool MeasuresEarly = true;          // while the traced compilation runs
   bool HeedsFlags = true; // `Assembler` has the real run's -maxrregcount, or a stand-in will see it
+  bool IsExtensible = false; // by -ewp: a whole program, which nvlink still sees
 };
 
 // `AwaitTraced` gives the other compilation's text, or nothing if that has failed; so does this then.

@@ -8,6 +8,8 @@
 // GPU: %t.unseen through_both_files 2>&1 | FileCheck %s --check-prefixes=DUMP,CHECK
 // GPU: %t in_the_other_file 2>&1 | FileCheck %s --check-prefixes=RAISED,DUMP,CHECK
 // GPU: %t captured 2>&1 | FileCheck %s --check-prefixes=RAISED,DUMP,CHECK
+// GPU: %t wide 2>&1 | FileCheck %s --check-prefixes=RAISED,DUMP,CHECK
+// GPU: env DEBUG_PRINT=0 %t wide 2>&1 | FileCheck %s
 // GPU: %t %t.cubin 2>&1 | FileCheck %s --check-prefixes=DUMP,CHECK
 // GPU: env DEBUG_PRINT=0 %t in_the_other_file 2>&1 | FileCheck %s
 // GPU: env DEBUG_PRINT=0 %t through_both_files 2>&1 | FileCheck %s
@@ -24,6 +26,7 @@ __device__ int bottom(int depth);
 __device__ int shown_descent(int depth);
 __device__ int plain_descent(int depth);
 __device__ int step_back(int depth);
+__device__ float wide_descent(float4 a, float4 b, float4 c, float4 d, int depth);
 
 // NOLINTBEGIN(misc-no-recursion)
 __device__ int descent_to_site(int depth) {
@@ -36,6 +39,9 @@ __device__ int step_there(int depth) { return step_back(depth) + 1; }
 __global__ void to_a_site(int* number) { *number = descent_to_site(*number); }
 __global__ void in_the_other_file(int* number) { *number = shown_descent(*number); }
 __global__ void through_both_files(int* number) { *number = step_there(*number / 2); }
+__global__ void wide(int* number) {
+  *number = static_cast<int>(wide_descent({}, {}, {}, {}, *number / 2));
+}
 
 __global__ void from_a_twin(int* number) {
   [[debug_print]] const int ballast[200] = {*number};
@@ -73,6 +79,8 @@ int main(int /*argc*/, char** argv) {
     from_a_twin<<<1, 1>>>(number);
   else if (mode == "through_both_files")
     through_both_files<<<1, 1>>>(number);
+  else if (mode == "wide")
+    wide<<<1, 1>>>(number);
   else if (mode == "captured")
     capture_and_replay(number);
   else

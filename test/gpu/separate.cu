@@ -1,15 +1,19 @@
 // With relocatable device code, nvlink removes kernels and renames those with internal linkage.
 // RUN: %cuda %rdc %s %S/Inputs/callee.cu -DWITH_CALLEE -o %t
 // RUN: %cuda %rdc %s -o %t.alone
-// GPU: %t 2>&1 | FileCheck %s --check-prefixes=CHECK,CALLEE --implicit-check-not=debug_print:
+// GPU: %t 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --check-prefixes=CHECK,CALLEE --implicit-check-not=debug_print:
 // GPU: %t crowd 2>&1 | FileCheck %s --check-prefix=CROWD
 // GPU: %t.alone 2>&1 | FileCheck %s --implicit-check-not=debug_print:
+
+// An extensible whole program goes through nvlink too.
+// RUN: %if nvcc %{ %cuda -ewp %s -o %t.whole %}
+// GPU: %if nvcc %{ %t.whole 2>&1 | FileCheck %s --implicit-check-not=debug_print: %}
 
 // PTX before 8.8 cannot limit one function's registers.
 // DEFINE: %{old} = %rdc --cuda-feature=+ptx87 %s %S/Inputs/callee.cu -DWITH_CALLEE
 // RUN: %if clang %{ %cuda %{old} -o %t.old %}
 // RUN: %if clang %{ %plain_cuda %plugin %{old} -L%build/lib -ldebug_print -o %t.bare %}
-// GPU: %if clang %{ %t.old crowd 2>&1 | FileCheck %s --check-prefix=CROWD --implicit-check-not=debug_print: %}
+// GPU: %if clang %{ %t.old crowd 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --check-prefix=CROWD --implicit-check-not=debug_print: %}
 // GPU: %if clang %{ %t.bare crowd 2>&1 | FileCheck %s --check-prefix=BARE --implicit-check-not=sum %}
 // BARE: debug_print: annotations in relocatable code may print nothing
 // BARE-NEXT: done: crowd

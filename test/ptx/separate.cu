@@ -51,6 +51,7 @@
 // DEFINE: %{frames} = -arch=sm_90 -dc -w -Xptxas -v %source/test/gpu/Inputs/recursive.cu -o %t.callee.o
 // RUN: nvcc %{frames} 2> %t.log && debug-print nvcc %{frames} 2>> %t.log
 // RUN: grep -A1 'shown_descenti$' %t.log | FileCheck %s --check-prefix=FRAME
+// RUN: grep -A1 'wide_descent.*_i$' %t.log | FileCheck %s --check-prefix=FRAME
 // FRAME: {{^ *}}[[#BYTES:]] bytes stack frame
 // FRAME: {{^ *}}[[#BYTES]] bytes stack frame
 
@@ -68,6 +69,11 @@
 // LINKS: '_Z5crowdPKiPi':
 
 // RUN: debug-print nvcc -arch=sm_90 -ewp -c %s -o %t.o
+// RUN: debug-print nvcc -arch=sm_90 -ewp -c %source/test/gpu/separate.cu -I%source/test/support -o %t.o
+// RUN: nvcc -arch=sm_90 -ewp -dlink -cubin %t.o -o %t.linked && llvm-nm %t.linked | grep 'unnamed.*_traced'
+
+// CUDA 12.8 drops the first line of the PTX that it embeds.
+// RUN: debug-print nvcc -arch=compute_90 -ptx %{callee} -o %t.ptx && head -1 %t.ptx | grep '^//'
 
 // Its two versions have one tile, since two would not fit.
 __device__ __noinline__ void shown(float* data) {

@@ -31,6 +31,9 @@ std::string* value_of(arguments& args, StringRef option) {
 
 plugin::ptx::Build build_of(arguments& args) {
   plugin::ptx::Build build{llvm::is_contained(args, "--device-c"), {find_program("ptxas")}};
+  build.IsExtensible = llvm::is_contained(args, "--partial-link");
+  if (build.IsExtensible)
+    build.Assembler.emplace_back("-ewp");
   if (build.IsRelocatable)
     build.Assembler.emplace_back("-c");
   if (llvm::is_contained(args, "-g"))

@@ -79,8 +79,14 @@ int run_ptxas(arguments command) {
     *input = memory_file(code).path();
   }
   if (const auto restored = plugin::ptx::withSitesRestored(code)) {
-    *input = memory_file(restored->Code).path();
-    replace_process(with_functions_held(command, restored->Registers));
+    arguments own = command;
+    own[input - command.begin()] = memory_file(restored->Code).path();
+    // It fails if a function has operands that cannot be spilled. The sites then stay out.
+    if (const outcome held = run_captured(with_functions_held(own, restored->Registers));
+        held.succeeded) {
+      fmt::print(stderr, "{}{}", held.output, held.errors);
+      return 0;
+    }
   }
   if (llvm::any_of(command, rules_out_second_module))
     replace_process(command);

@@ -12,9 +12,6 @@
 namespace debug_print::runtime::cuda {
 namespace {
 
-// Each KiB takes about 270 MB of an H100.
-constexpr size_t most_unannounced = 8192;
-
 struct stack_limits {
   size_t asked = 0; // by the program
   size_t raised = 0;
@@ -61,10 +58,10 @@ std::string make_stack_for(stack_growth growth, bool may_defer) {
                        "room for that",
                        needed);
   api().cuCtxGetLimit(&known.raised, cu::stack_limit);
-  if (needed > known.asked + most_unannounced)
-    warn(fmt::format("raised cudaLimitStackSize from {} to {} bytes for sites under recursion; "
-                     "that takes device memory for each thread that could run",
-                     known.asked, needed));
+  warn(fmt::format(
+      "raised cudaLimitStackSize from {} to {} bytes in case sites run under recursion; "
+      "that takes device memory for each thread that could run",
+      known.asked, needed));
   return "";
 }
 

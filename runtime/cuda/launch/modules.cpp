@@ -119,7 +119,7 @@ module_table open_module(session& s, module_handle module, bool may_lack_host_co
   if (!table.apart_image.empty())
     load_apart(s, table, module);
   if (const std::string obstacle = make_stack_for(table.stack, true); !obstacle.empty())
-    warn_once(fmt::format("kernels that call annotated functions may fail: {}", obstacle));
+    throw std::runtime_error(obstacle);
   if (table.has_sites_in_place || std::ranges::any_of(table.kernels, [](const auto& listed) {
         return (listed.second.entry.flags & dumps) != 0;
       }))

@@ -22,6 +22,11 @@ extern "C" __global__ void loaded(int* number) {
 #else
 __device__ int step_there(int depth);
 
+// Its arguments do not fit the registers.
+__device__ float wide_descent(float4 a, float4 b, float4 c, float4 d, [[debug_print]] int depth) {
+  return depth == 0 ? a.x : 1 - wide_descent(b, c, d, a, depth - 1) * a.y;
+}
+
 __device__ int step_back([[debug_print]] int depth) {
   return depth == 0 ? 0 : step_there(depth - 1) + 1;
 }

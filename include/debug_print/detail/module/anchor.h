@@ -25,7 +25,7 @@ template <int> __global__ void DEBUG_PRINT_ANCHOR([[maybe_unused]] channel** to)
 }
 
 #if !defined(DEBUG_PRINT_PLUGIN_INTERFACE) || defined(DEBUG_PRINT_HAS_ANCHOR)
-#if defined(__NVCC__) && defined(__CUDACC_RDC__)
+#if defined(__NVCC__) && (defined(__CUDACC_RDC__) || defined(__CUDACC_EWP__))
 // nvlink removes the kernels that no host code names.
 __attribute__((used)) const void* keep_anchor() {
   return reinterpret_cast<const void*>(&DEBUG_PRINT_ANCHOR<0>);
