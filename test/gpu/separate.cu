@@ -38,7 +38,7 @@ __global__ void crowd(const int* one, int* out) { out[threadIdx.x] = hoard(one);
 
 int main(int argc, char** /*argv*/) {
   if (argc > 1) {
-    // CROWD: sum = 1 ({{.*}} kernel=crowd, launch=0)
+    // CROWD: sum = 1 (callee.cu:
     // CROWD-NEXT: sum = 25 (
     // CROWD-NEXT: done: crowd
 #ifdef WITH_CALLEE

@@ -94,6 +94,9 @@ class GpuAwareTest(lit.formats.ShTest):
         folder, base = lit.TestRunner.getTempPaths(test)
         substitutions = lit.TestRunner.getDefaultSubstitutions(test, folder, base)
         script = lit.TestRunner.applySubstitutions(
-            commands, substitutions, recursion_limit=test.config.recursiveExpansionLimit
+            commands,
+            substitutions,
+            conditions=dict.fromkeys(test.config.available_features, True),
+            recursion_limit=test.config.recursiveExpansionLimit,
         )
         return lit.TestRunner._runShTest(test, lit_config, False, script, base)
