@@ -23,7 +23,8 @@ bool callsAskForPlace(Unit &U, Span Code, int Depth = 0) {
   };
   return mentions(U.T, Code, "this_grid") ||
          llvm::any_of(llvm::seq(Code.Begin, Code.End), [&](Index Paren) {
-           if (!isCall(U.T, Paren))
+           // isCall() leaves attributes out.
+           if (!U.T.is(Paren, tok::l_paren) || !U.T.is(calleeOf(U.T, Paren), tok::identifier))
              return false;
            const std::vector<Index> All = U.Code.definitionsFor(Paren);
            return !All.empty() && llvm::all_of(All, Asks);
