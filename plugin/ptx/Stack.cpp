@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned FewestSavedBytes = 16;
 constexpr unsigned MostSavedBytes = 256;
 
+constexpr size_t MostBytesOfIdleSite = 512;
+
 // No file sees a recursion through several. Any program that may have one pays for this, in memory.
 constexpr unsigned FactorAcrossFiles = 4;
 
@@ -19,6 +21,12 @@ unsigned localBytes(StringRef Body) {
   unsigned Bytes = 0;
   Body.split("__local_depot").second.split('[').second.consumeInteger(10, Bytes);
   return Bytes;
+}
+
+// The least that the plain build has. Without an optimizer, our plain code keeps the sites' variables.
+unsigned smallestFrame(StringRef PlainBody) {
+  const size_t OfSites = PlainBody.count(DEBUG_PRINT_AT_IDLE_SITE) * MostBytesOfIdleSite;
+  return std::max<size_t>(localBytes(PlainBody), OfSites) - OfSites + FewestSavedBytes;
 }
 
 unsigned largestFrame(StringRef Body) { return localBytes(Body) + MostSavedBytes; }
@@ -73,7 +81,7 @@ detail::stack_growth Stacks::ofCallees(llvm::StringSet<> Callees, bool CallsIndi
     if (!Further.Callees.contains(Name) && !(Further.CallsIndirectly && Addressed.contains(Name)))
       continue;
     const Statement *Own = Plain.find(Name);
-    const unsigned PlainFrame = (Own != nullptr ? localBytes(Own->Body) : 0) + FewestSavedBytes;
+    const unsigned PlainFrame = smallestFrame(Own != nullptr ? StringRef(Own->Body) : "");
     // A call by pointer passes through the plain function's frame too.
     Growth.factor =
         std::max(Growth.factor,

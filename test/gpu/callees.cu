@@ -20,15 +20,15 @@ __device__ int (*functions[])(int) = {hidden, shown};
 
 __global__ void direct(int* out) { *out = shown(1); }
 __global__ void indirect(int* out) { *out = functions[*out](2); }
-__global__ void recursive(int* out) { *out = descend(*out + 3); }
+__global__ void recursive(int* out) { *out = descend(*out + 10); }
 __global__ void bystander(int* out) { ++*out; }
 
 int main() {
   int* out = ramp<int>(1);
   // CHECK: value = 1 (
   // CHECK-NEXT: value = 2 ({{.*}} kernel=indirect, launch=0)
-  // CHECK-NEXT: depth = 5 ({{.*}} kernel=recursive, launch=0)
-  // CHECK-COUNT-4: depth = {{[1-4]}} (
+  // CHECK-NEXT: depth = 12 ({{.*}} kernel=recursive, launch=0)
+  // CHECK-COUNT-11: depth = {{[1-9][01]?}} (
   // CHECK-NEXT: depth = 0 (
   // CHECK-NEXT: value = 3 (
   // CHECK-NEXT: done: callees

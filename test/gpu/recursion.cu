@@ -40,7 +40,7 @@ __global__ void to_a_site(int* number) { *number = descent_to_site(*number); }
 __global__ void in_the_other_file(int* number) { *number = shown_descent(*number); }
 __global__ void through_both_files(int* number) { *number = step_there(*number / 2); }
 __global__ void wide(int* number) {
-  *number = static_cast<int>(wide_descent({}, {}, {}, {}, *number / 2));
+  *number = static_cast<int>(wide_descent({}, {}, {}, {}, *number - 24));
 }
 
 __global__ void from_a_twin(int* number) {

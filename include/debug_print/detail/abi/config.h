@@ -55,6 +55,19 @@
 #define DEBUG_PRINT_COLD_FN [[maybe_unused]] static __attribute__((device, noinline))
 #endif
 
+#if defined(__CUDA_ARCH__) &&                                                                      \
+    (defined(__CUDACC_DEBUG__) || (defined(__CUDA__) && !defined(__OPTIMIZE__)))
+#define DEBUG_PRINT_UNOPTIMIZED
+#endif
+
+// With no optimizer, what is inlined keeps all its variables in the caller's frame, and a recursion would
+// have them at each level. But in relocatable code, only a kernel's own body leaves breadcrumbs.
+#if defined(DEBUG_PRINT_UNOPTIMIZED) && !defined(__CUDACC_RDC__) && !defined(__CLANG_RDC__)
+#define DEBUG_PRINT_SITE_FN DEBUG_PRINT_COLD_FN
+#else
+#define DEBUG_PRINT_SITE_FN DEBUG_PRINT_FN
+#endif
+
 // Precedes a template that calls the user's code, which may be host-only or device-only.
 #if defined(__NVCC__) && defined(__CUDACC__)
 #define DEBUG_PRINT_ANY_SIDE _Pragma("nv_exec_check_disable")

@@ -83,6 +83,7 @@ struct table_entry {
 
 // Comments by which injected code points plugin/ptx/ to places in the PTX.
 #define DEBUG_PRINT_AT_SITE "// debug_print site "
+#define DEBUG_PRINT_AT_IDLE_SITE "// debug_print idle" // in plain code that is not optimized
 #define DEBUG_PRINT_AT_ELECTION "// debug_print election "
 #define DEBUG_PRINT_AT_CRUMB "// debug_print crumb "
 #define DEBUG_PRINT_AT_VIEW "// debug_print view"

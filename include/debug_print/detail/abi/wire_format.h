@@ -242,6 +242,10 @@ struct site {
 template <u64 Id> DEBUG_PRINT_FN void note_site() {
   if constexpr (sites_are_compiled)
     asm volatile(DEBUG_PRINT_AT_SITE "%0" : : "n"(Id));
+#ifdef DEBUG_PRINT_UNOPTIMIZED
+  else
+    asm volatile(DEBUG_PRINT_AT_IDLE_SITE);
+#endif
 }
 #endif
 

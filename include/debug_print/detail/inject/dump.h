@@ -71,26 +71,38 @@ template <class Options> struct field_dumper {
   }
 };
 
-// False if this thread will not dump here for the rest of the launch.
 DEBUG_PRINT_ANY_SIDE
 template <class T, class Options>
-DEBUG_PRINT_FN bool dump_object(const request& r, const Options& options, const T& object) {
-  if constexpr (has_option<Options, when_tag> && sites_are_compiled) {
-    if (!options.condition())
-      return true;
-  }
-  if constexpr (sites_are_compiled && is_printable<T, Options>) {
+DEBUG_PRINT_SITE_FN bool dump_with_fields(const request& r, const Options& options,
+                                          const T& object) {
+  if constexpr (is_printable<T, Options>) {
     field_dumper<Options> fields{r, options,
                                  dump_here(with_unwritten<T, Options>(r), options, object)};
     if constexpr (has_tensor_fields<T, Options>())
       for_each_tensor(const_cast<const bare<T>&>(object),
                       whole_name<Options>{r.where.name_and_file, options}, r.step, fields);
     return fields.may_dump_later;
-  } else if constexpr (sites_are_compiled && has_option<Options, lenient>) {
+  } else if constexpr (has_option<Options, lenient>) {
     return dump_here(r, options, nothing{view_status::unprintable});
   } else {
     return false;
   }
+}
+
+// False if this thread will not dump here for the rest of the launch.
+DEBUG_PRINT_ANY_SIDE
+template <class T, class Options>
+DEBUG_PRINT_FN bool dump_object([[maybe_unused]] const request& r,
+                                [[maybe_unused]] const Options& options,
+                                [[maybe_unused]] const T& object) {
+  if constexpr (has_option<Options, when_tag> && sites_are_compiled) {
+    if (!options.condition())
+      return true;
+  }
+  if constexpr (sites_are_compiled)
+    return dump_with_fields(r, options, object);
+  else
+    return false;
 }
 
 } // namespace debug_print::detail

@@ -51,6 +51,11 @@ struct refers {};
 // An option: asynchronous copies write the variable, and no barrier holds those back.
 struct filled_by_copies {};
 
+template <class Watch>
+DEBUG_PRINT_SITE_FN bool show_at(const Watch& watch, moment when, u32 line, u32 step) {
+  return watch.show(watch.request_for(when, line, step));
+}
+
 // A literal type, so that it can live in a constexpr function.
 template <class T, class Options, bool Initialized> struct watched : watch_base {
   static constexpr bool keeps_pointer = Initialized && is_pointer<T> && is_element<T>;
@@ -93,7 +98,7 @@ template <class T, class Options, bool Initialized> struct watched : watch_base 
   DEBUG_PRINT_FN constexpr bool show([[maybe_unused]] moment when, [[maybe_unused]] u32 line,
                                      [[maybe_unused]] u32 step) const {
     if constexpr (is_active) {
-      return !at_compile_time() && show(request_for(when, line, step));
+      return !at_compile_time() && show_at(*this, when, line, step);
     } else {
       return false;
     }
