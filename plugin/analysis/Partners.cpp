@@ -120,7 +120,7 @@ Branch branchAt(const Tokens &T, Index I) {
 }
 
 bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
-                std::set<Index> &Climbed, StringRef Callee = {});
+                std::set<Index> &Climbed, Index Callee = None);
 
 // The same question for each call of the function.
 bool callerHasPartner(const Tokens &T, Instructions &Code, Span Function,
@@ -135,17 +135,19 @@ bool callerHasPartner(const Tokens &T, Instructions &Code, Span Function,
   if (Climbed.size() > MaxFunctionsInProof)
     return true;
   const StringRef Name = T.word(calleeOf(T, Parameters));
-  return llvm::any_of(T.occurrences(Name, {Function.End, T.end()}), [&](Index Use) {
+  return llvm::any_of(T.occurrences(Name), [&](Index Use) {
     const Index Paren = std::max(skipAngles(T, Use + 1, Context::Expression), Use + 1);
-    return isCall(T, Paren) && !outermostFunction(T, Use).empty() &&
+    // A library that comes first is unlikely to mean this function.
+    const bool MayCall = Use >= Function.End || (Use < Function.Begin && !T.isInSystemHeader(Use));
+    return MayCall && isCall(T, Paren) && !outermostFunction(T, Use).empty() &&
            llvm::is_contained(Code.definitionsFor(Paren), Parameters) &&
-           hasPartner(T, Code, Use, {}, Climbed, Name);
+           hasPartner(T, Code, Use, {}, Climbed, Parameters);
   });
 }
 
-// `Callee` is the function that has the barrier, if `Own` is a call of it.
+// `Callee` is the parameter list of the function that has the barrier, if `Own` is a call of it.
 bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<Barrier> Found,
-                std::set<Index> &Climbed, StringRef Callee) {
+                std::set<Index> &Climbed, Index Callee) {
   const Span Function = outermostFunction(T, Own);
   const Span Body = T.inside(T.match(Function.last()));
   const Branch Role = branchAt(T, Own);
@@ -170,8 +172,12 @@ bool hasPartner(const Tokens &T, Instructions &Code, Index Own, llvm::ArrayRef<B
     return (Role.Start != None && Other.Start != None && isOpaque(T, Code, Call)) ||
            Quick.findsOne(Call);
   };
+  const auto MeansCallee = [&](Index Call) {
+    return Callee != None && T.word(calleeOf(T, Call)) == T.word(calleeOf(T, Callee)) &&
+           llvm::is_contained(Code.definitionsFor(Call), Callee);
+  };
   for (Index I = Body.Begin; I < Body.End; ++I)
-    if (isCall(T, I) ? T.word(calleeOf(T, I)) != Callee : callsThroughPointer(T, I))
+    if (isCall(T, I) ? !MeansCallee(I) : callsThroughPointer(T, I))
       if (const Branch Other = branchAt(T, I); IsPartner(I, Other) && MayHoldBarrier(I, Other))
         return true;
   return callerHasPartner(T, Code, Function, Climbed);

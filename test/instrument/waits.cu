@@ -171,6 +171,25 @@ __device__ void first() { second(); }
 __global__ void by_chain(bool loads) {
   if (loads) { __syncthreads(); } else first();
 }
+__device__ void under_namesake() {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  __syncthreads();
+}
+namespace loader { __device__ void serve() { __syncthreads(); } }
+namespace worker { __device__ void serve() { under_namesake(); } }
+__global__ void by_namesake(bool loads) {
+  if (loads) loader::serve(); else worker::serve();
+}
+__device__ void defined_late();
+__global__ void by_prototype(bool loads) {
+  if (loads) { __syncthreads(); } else defined_late();
+}
+__device__ void defined_late() {
+  [[debug_print]] __shared__ float tile[16];
+  // CHECK: __syncthreads(); debug_print_watch_tile.wait({{.*}}moment::sync
+  __syncthreads();
+}
 __global__ void by_function(bool loads) {
   in_step();
   if (loads) lib::some_threads(true); else consume();
