@@ -46,15 +46,23 @@ bool rejects(Unit &U, const Annotation &A, llvm::ArrayRef<Attribute> Kinds, Stri
   return false;
 }
 
-// Braces hold a lambda's own statements, or designated initializers.
-void reportSideEffect(Unit &U, Span Values) {
+bool isAtomic(StringRef Name) {
+  return Name.consume_front("atomic") && !Name.empty() && llvm::isUpper(Name.front());
+}
+
+// In a lambda or a designated initializer, the same tokens may change nothing of the program's.
+void reportSideEffect(Unit &U, Span Arguments) {
   const Tokens &T = U.T;
-  for (Index I = Values.Begin; I < Values.End; I = T.is(I, tok::l_brace) ? T.next(I) : I + 1)
-    if (T.is(I, tok::plusplus, tok::minusminus) || (isAssignment(T, I) && endsOperand(T, I - 1)) ||
-        (T.word(I).starts_with("atomic") && T.is(I + 1, tok::l_paren))) {
-      U.Report.report(I, Diag::SideEffect);
-      return;
-    }
+  const auto Changes = [&](Index I) {
+    return T.is(I, tok::plusplus, tok::minusminus) || isAssignment(T, I) ||
+           (isAtomic(T.word(I)) && T.is(I + 1, tok::l_paren));
+  };
+  for (const Span Value : splitAtCommas(T, Arguments, Context::Expression)) {
+    const auto All = llvm::seq(Value.Begin, Value.End);
+    if (const auto Found = llvm::find_if(All, Changes);
+        Found != All.end() && llvm::none_of(All, [&](Index I) { return T.is(I, tok::l_brace); }))
+      U.Report.report(*Found, Diag::SideEffect);
+  }
 }
 
 // Whether the first value could be a title that is computed at run time.
@@ -136,7 +144,8 @@ std::vector<std::string> dumpCalls(Unit &U, const Annotation &A, Writer &W, cons
 void instrumentExpressions(Unit &U, const Annotation &A, const Statement &S) {
   if (rejects(U, A, {Attribute::At}, "a statement"))
     return;
-  reportSideEffect(U, A.argumentsOf(Attribute::Plain));
+  for (const Attribute Kind : {Attribute::Plain, Attribute::When})
+    reportSideEffect(U, A.argumentsOf(Kind));
   Writer W(U, A);
   const auto Make = [&](const Place &At) { return guarded(W, A, At, dumpCalls(U, A, W, At)); };
   // The expression takes the place of the last attribute, just ahead of the semicolon.

@@ -12,23 +12,26 @@ using llvm::formatv;
 namespace debug_print::plugin {
 namespace {
 
-// Whether code calls a function that asks where it is in the grid, whichever definition is meant.
-bool callsAskForPlace(Unit &U, Span Code, int Depth = 0) {
-  constexpr int MaxDepth = 4;
-  const auto Asks = [&](Index Parameters) {
-    const Span Body = U.T.inside(bodyAfter(U.T, Parameters));
-    return llvm::any_of(std::array{"gridDim", "blockIdx", "threadIdx"},
-                        [&](StringRef Name) { return mentions(U.T, Body, Name); }) ||
-           (Depth < MaxDepth && callsAskForPlace(U, Body, Depth + 1));
+// Whether code calls a function that reads the grid's size. A method's name, or one deep in a library, has
+// many meanings, so then all of them must.
+bool callsReadGrid(Unit &U, Span Code, int Depth = 0) {
+  constexpr int MaxDepth = 5;
+  const Tokens &T = U.T;
+  const auto Reads = [&](Index Parameters) {
+    const Span Body = T.inside(bodyAfter(T, Parameters));
+    return mentions(T, Body, "gridDim") || (Depth < MaxDepth && callsReadGrid(U, Body, Depth + 1));
   };
-  return mentions(U.T, Code, "this_grid") ||
-         llvm::any_of(llvm::seq(Code.Begin, Code.End), [&](Index Paren) {
-           // isCall() leaves attributes out.
-           if (!U.T.is(Paren, tok::l_paren) || !U.T.is(calleeOf(U.T, Paren), tok::identifier))
-             return false;
-           const std::vector<Index> All = U.Code.definitionsFor(Paren);
-           return !All.empty() && llvm::all_of(All, Asks);
-         });
+  const auto LeadsThere = [&](Index Paren) {
+    // isCall() leaves attributes out.
+    if (!T.is(Paren, tok::l_paren) || !T.is(calleeOf(T, Paren), tok::identifier))
+      return false;
+    const std::vector<Index> All = U.Code.definitionsFor(Paren);
+    if (Depth == 0 && !T.is(calleeOf(T, Paren) - 1, tok::period, tok::arrow))
+      return llvm::any_of(All, Reads);
+    return !All.empty() && llvm::all_of(All, Reads);
+  };
+  return mentions(T, Code, "this_grid") ||
+         llvm::any_of(llvm::seq(Code.Begin, Code.End), LeadsThere);
 }
 
 } // namespace
@@ -131,7 +134,7 @@ bool Watch::wantsProbe() const {
   // Such a view is not the grid's, but a block's or a thread's.
   const bool IsLocal = llvm::any_of(Variable.Attributes.Arguments, [&](const auto &Given) {
     return mentions(T, Given.second, "blockIdx") || mentions(T, Given.second, "threadIdx") ||
-           callsAskForPlace(U, Given.second);
+           callsReadGrid(U, Given.second);
   });
   return MayBeView && !IsLocal && !D.IsPack && !Variable.Attributes.has(Attribute::When) &&
          (When.Init || When.Exit);

@@ -12,7 +12,10 @@ namespace {
 constexpr unsigned FewestSavedBytes = 16;
 constexpr unsigned MostSavedBytes = 256;
 
-constexpr size_t MostBytesOfIdleSite = 512;
+// Without an optimizer, our plain code keeps the sites' variables, so the program's own frame can only
+// be estimated. A guess that it is tiny may cost no more than this factor.
+constexpr unsigned BytesOfIdleSite = 128;
+constexpr unsigned MostGuessedFactor = 32;
 
 // No file sees a recursion through several. Any program that may have one pays for this, in memory.
 constexpr unsigned FactorAcrossFiles = 4;
@@ -23,13 +26,18 @@ unsigned localBytes(StringRef Body) {
   return Bytes;
 }
 
-// The least that the plain build has. Without an optimizer, our plain code keeps the sites' variables.
-unsigned smallestFrame(StringRef PlainBody) {
-  const size_t OfSites = PlainBody.count(DEBUG_PRINT_AT_IDLE_SITE) * MostBytesOfIdleSite;
-  return std::max<size_t>(localBytes(PlainBody), OfSites) - OfSites + FewestSavedBytes;
-}
-
 unsigned largestFrame(StringRef Body) { return localBytes(Body) + MostSavedBytes; }
+
+// How many times the plain function's frame the traced one's is.
+unsigned ratioOfFrames(StringRef Traced, StringRef Plain) {
+  const auto Without = [&](size_t IdleBytes) -> unsigned {
+    const size_t Own = std::max<size_t>(localBytes(Plain), IdleBytes) - IdleBytes;
+    return llvm::divideCeil(largestFrame(Traced), Own + FewestSavedBytes);
+  };
+  return std::max(Without(0),
+                  std::min(Without(Plain.count(DEBUG_PRINT_AT_IDLE_SITE) * BytesOfIdleSite),
+                           MostGuessedFactor));
+}
 
 bool hasOwnSites(StringRef Body) { return Body.contains(DEBUG_PRINT_AT_SITE); }
 
@@ -81,11 +89,10 @@ detail::stack_growth Stacks::ofCallees(llvm::StringSet<> Callees, bool CallsIndi
     if (!Further.Callees.contains(Name) && !(Further.CallsIndirectly && Addressed.contains(Name)))
       continue;
     const Statement *Own = Plain.find(Name);
-    const unsigned PlainFrame = smallestFrame(Own != nullptr ? StringRef(Own->Body) : "");
+    const StringRef PlainCode = Own != nullptr ? StringRef(Own->Body) : "";
     // A call by pointer passes through the plain function's frame too.
     Growth.factor =
-        std::max(Growth.factor,
-                 1 + (hasOwnSites(Code) ? llvm::divideCeil(largestFrame(Code), PlainFrame) : 1));
+        std::max(Growth.factor, 1 + (hasOwnSites(Code) ? ratioOfFrames(Code, PlainCode) : 1));
   }
   Growth.extra_bytes += Sender;
   return Growth;

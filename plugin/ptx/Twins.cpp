@@ -116,8 +116,8 @@ private:
 
   // With the sites in a copy, the function's frame and registers stay those of the plain code.
   void fuseFunction(const Statement &Own) {
-    const std::string Body = fused(Own.Body, Imports.adapt(forwardingCall(Own).value_or(
-                                                 withLateFrame(Traced.find(Own.Name)->Body))));
+    const std::string Body =
+        fused(Own.Body, Imports.adapt(forwardingCall(Own).value_or(Traced.find(Own.Name)->Body)));
     Statement &Both = Replaced.emplace(&Own, Own).first->second;
     Both.Body = Registers.allowCalls()
                     ? Body

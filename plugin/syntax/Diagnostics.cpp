@@ -29,7 +29,8 @@ void Reporter::report(Index At, Diag Kind, std::initializer_list<std::string> Ar
   const Preprocessor &PP = T.preprocessor();
   DiagnosticsEngine &Engine = PP.getDiagnostics();
   const unsigned Id = diagnosticId(Engine, Kind);
-  const bool IsWarning = Specs[static_cast<size_t>(Kind)].Level == DiagnosticIDs::Warning;
+  const bool IsWarning =
+      Specs[static_cast<size_t>(Kind)].Level == DiagnosticIDs::Warning || Kind == Diag::SideEffect;
   // An error ends the build at the first pass.
   if (IsWarning && PP.getLangOpts().CUDAIsDevice && !warnsInDevicePass(At))
     return;

@@ -277,7 +277,7 @@ DEBUG_PRINT_COLD_FN bool dump_numbers(packed_request r, const T& object) {
   return dump_if_admitted(r.unpacked(), Options{}, object);
 }
 
-// Every lane copies these, so that all the rest can be shared. A lane need not be able to read a reference.
+// Every lane copies these, so that all the rest can be shared.
 template <class T, class Options> DEBUG_PRINT_FN constexpr bool are_few_numbers() {
   if constexpr (shares_code<T, Options> &&
                 (is_same<Options, option_set<>> || is_same<Options, option_set<local>>))
