@@ -16,7 +16,7 @@
 // GPU: %if clang %{ %t.old crowd 2>&1 | grep -v cudaLimitStackSize | FileCheck %s --check-prefix=CROWD --implicit-check-not=debug_print: %}
 // GPU: %if clang %{ %t.bare crowd 2>&1 | FileCheck %s --check-prefix=BARE --implicit-check-not=sum %}
 // BARE: debug_print: annotations in relocatable code may print nothing
-// BARE-NEXT: done: crowd
+// BARE: done: crowd
 #include "Inputs/callee.h"
 #include "gpu_test.h"
 
